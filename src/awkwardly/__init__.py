@@ -1,0 +1,1 @@
+"""Awkwardly: which messages need an answer, and what could I say?"""

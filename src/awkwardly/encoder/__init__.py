@@ -1,0 +1,1 @@
+"""The text encoder and its heads, on ONNX Runtime."""

@@ -1,0 +1,36 @@
+"""Every error that Awkwardly raises on purpose. Its text is one line that names the cause and the remedy."""
+
+
+class AwkwardlyError(Exception):
+    """Something that the user can put right."""
+
+
+class InputError(AwkwardlyError):
+    """An argument, a setting or a data file is not usable."""
+
+
+class NotFoundError(InputError):
+    """No stored message, account, sender or source goes by that name."""
+
+
+class MessageError(InputError):
+    """One message is not mail, or is past a limit."""
+
+
+class MailboxError(AwkwardlyError):
+    """A mailbox cannot be opened, read or written."""
+
+
+class StoreError(AwkwardlyError):
+    """The store cannot be opened or written."""
+
+
+class ModelError(AwkwardlyError):
+    """A model folder is missing, damaged or of a newer format."""
+
+
+class MissingExtraError(AwkwardlyError):
+    """The job needs an optional part of the package."""
+
+    def __init__(self, job: str, extra: str) -> None:
+        super().__init__(f"{job} needs the extra '{extra}': in the project's folder, run pip install '.[{extra}]'")

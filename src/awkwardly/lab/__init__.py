@@ -1,0 +1,1 @@
+"""Training and experiments. The only package that imports torch (the extra `lab`)."""

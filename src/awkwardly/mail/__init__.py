@@ -1,0 +1,1 @@
+"""From bytes to a Message, and from a reply to a draft."""

@@ -1,0 +1,62 @@
+"""What the rest of the product knows about one message."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import NamedTuple
+
+
+class Address(NamedTuple):
+    email: str  # lower case; empty where only a name is known
+    name: str = ""
+
+
+NOBODY = Address("")
+
+
+class Machine(StrEnum):
+    """Why the headers say that no person wrote a message."""
+
+    NO = ""
+    BULK = "bulk"  # newsletters and notifications, but not people writing to a discussion list
+    NO_REPLY = "no-reply"
+    AUTO_REPLY = "auto-reply"  # vacation notices, read receipts
+    BOUNCE = "bounce"
+    CALENDAR = "calendar"  # accepted, declined, tentative; an invitation is not one
+
+
+@dataclass(frozen=True, slots=True)
+class Quote:
+    """The first message that another one quotes or forwards."""
+
+    text: str  # its own words, without quote marks, its header block or what it quotes in turn
+    forwarded: bool = False  # a forward marker introduces it
+    sender: Address = NOBODY
+    subject: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Message:
+    """One message. A chat line or a draft has `body` and `text` only; its previous turn is `quote`."""
+
+    body: str = ""  # all of the readable text, with "\n" line ends and no control codes
+    text: str = ""  # the sender's own words, greeting and sign-off included, without quotes and signature
+    quote: Quote | None = None
+    subject: str = ""
+    sender: Address = NOBODY
+    reply_to: tuple[Address, ...] = ()
+    to: tuple[Address, ...] = ()
+    cc: tuple[Address, ...] = ()  # and Bcc
+    delivered_to: str = ""
+    date: int | None = None  # seconds since 1970
+    utc_offset: int = 0  # of the sender's clock, in minutes
+    message_id: str = ""  # ids come without angle brackets
+    in_reply_to: str = ""
+    references: tuple[str, ...] = ()
+    thread_index: str = ""  # Outlook's, in hexadecimal
+    list_address: str = ""  # where posts to its discussion list go
+    attachments: tuple[str, ...] = ()  # names
+    machine: Machine = Machine.NO
+    html: bool = False
+    urgent: bool = False
+    spam: bool = False  # a filter's header says so
+    draft: bool = False  # a header says that it is unsent

@@ -1,0 +1,1 @@
+"""Places where mail is kept, one file a format. Tags and drafts are written here only."""

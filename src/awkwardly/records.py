@@ -1,0 +1,177 @@
+"""The records that the public API returns. `as_json` gives the form that `--json` and HTTP show."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, fields, is_dataclass
+from datetime import datetime
+from typing import Any, Literal, TypeVar, overload
+
+Action = Literal["reply", "forward", "none"]
+Item = TypeVar("Item")
+
+
+@dataclass(frozen=True, slots=True)
+class Verdict:
+    reply: float  # the chance that this owner answers
+    forward: float
+    needs_reply: bool
+    reasons: tuple[str, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Suggestion:
+    text: str
+    act: str
+    intent: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class PastAnswer:
+    """What the owner wrote in answer to a message much like this one."""
+
+    text: str
+    date: datetime
+    to: str
+
+
+@dataclass(frozen=True, slots=True)
+class Suggestions(Sequence[Suggestion]):
+    """Up to three replies, best first."""
+
+    replies: tuple[Suggestion, ...] = ()
+    silent_because: str | None = None
+    answered_before: PastAnswer | None = None
+
+    def __len__(self) -> int:
+        return len(self.replies)
+
+    def __iter__(self) -> Iterator[Suggestion]:
+        return iter(self.replies)
+
+    @overload
+    def __getitem__(self, index: int) -> Suggestion: ...
+    @overload
+    def __getitem__(self, index: slice) -> Sequence[Suggestion]: ...
+    def __getitem__(self, index: int | slice) -> Suggestion | Sequence[Suggestion]:
+        return self.replies[index]
+
+
+@dataclass(frozen=True, slots=True)
+class InboxItem:
+    """The latest unanswered message of a thread."""
+
+    id: str
+    account: str
+    message_id: str
+    sender: str  # the address; "from" in JSON
+    sender_name: str
+    subject: str
+    date: datetime
+    preview: str
+    reply: float
+    forward: float
+    needs_reply: bool
+    reasons: tuple[str, ...]
+    suggestions: Suggestions
+    usual_delay: float | None  # seconds that the owner usually takes to answer this sender
+    overdue: bool
+
+
+@dataclass(frozen=True, slots=True)
+class WaitingItem:
+    """A question of the owner's that nobody has answered."""
+
+    id: str
+    account: str
+    message_id: str
+    to: str
+    to_name: str
+    subject: str
+    date: datetime
+    preview: str
+    usual_delay: float | None  # seconds that this correspondent usually takes to answer
+    overdue: bool
+    nudge: str
+
+
+class Listing(list[Item]):
+    """Rows, and the time from which they look back: now, or where the mail of an old export ends."""
+
+    def __init__(self, items: Iterable[Item], as_of: datetime, mail_ended: bool) -> None:
+        super().__init__(items)
+        self.as_of = as_of
+        self.mail_ended = mail_ended
+
+
+@dataclass(frozen=True, slots=True)
+class ThreadMessage:
+    id: str
+    sender: str
+    sender_name: str
+    to: tuple[str, ...]
+    subject: str
+    date: datetime
+    sent: bool
+    text: str  # the sender's own words
+    body: str  # with quotes and signature
+
+
+@dataclass(frozen=True, slots=True)
+class Outcome:
+    id: str
+    message_id: str
+    action: Action
+
+
+@dataclass(frozen=True, slots=True)
+class AccountStatus:
+    account: str
+    owner: tuple[str, ...]
+    sources: tuple[str, ...]
+    received: int
+    sent: int
+    replied: int
+    forwarded: int
+    dismissed: int
+    first: datetime | None
+    last: datetime | None
+
+
+@dataclass(frozen=True, slots=True)
+class Status:
+    home: str
+    store_bytes: int
+    accounts: tuple[AccountStatus, ...]
+
+
+@dataclass(slots=True)
+class Learned:
+    """What one `learn` did. While it runs, the same record is its progress."""
+
+    step: str = "reading"
+    new: int = 0
+    duplicates: int = 0
+    skipped: dict[str, int] = field(default_factory=dict)  # by reason
+    examples: dict[str, str] = field(default_factory=dict)  # for each reason, the first place where it arose
+    accounts: tuple[AccountStatus, ...] = ()
+
+
+def as_json(value: object) -> Any:
+    """A record as plain dicts, lists, strings and numbers."""
+    if isinstance(value, Suggestions):
+        return {
+            "suggestions": as_json(value.replies),
+            "silent_because": value.silent_because,
+            "answered_before": as_json(value.answered_before),
+        }
+    if is_dataclass(value):
+        plain: dict[str, Any] = {}
+        for name in (each.name for each in fields(value)):
+            part = getattr(value, name)
+            if isinstance(part, Suggestions):
+                plain |= as_json(part)
+            else:
+                plain["from" if name == "sender" else name] = as_json(part)
+        return plain
+    if isinstance(value, list | tuple):
+        return [as_json(part) for part in value]
+    return value.isoformat() if isinstance(value, datetime) else value
