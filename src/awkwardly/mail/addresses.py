@@ -1,0 +1,102 @@
+"""Addresses in headers, and the names of the people behind them."""
+
+import re
+from functools import lru_cache
+
+from awkwardly.mail.headers import header_text
+from awkwardly.mail.message import Address
+from awkwardly.mail.text import one_line
+from awkwardly.mail.words import words
+
+# The standard library's getaddresses gives up on a whole header for one stray comma or semicolon.
+_ENTRY = re.compile(r'(?:"(?:[^"\\]|\\.){0,300}+"|\([^()]{0,300}+\)|<[^<>]{0,400}+>|[^,;])++')
+_ANGLED = re.compile(r"<([^<>]*+)>[^<>\"]*+$")
+_COMMENT = re.compile(r"\([^()]*+\)")
+_GROUP = re.compile(r'[^"<>@:=]*+:')
+_BARE = re.compile(r"(?<![^\s<>\[\]:\"])(?:\"[^\"]{1,64}+\"|[^\s<>()\[\]:@\"]++)@[^\s<>()\"]++")
+_VIA = re.compile(r" \(?via .*", re.IGNORECASE)
+_NAME = re.compile(r"[^\W\d_]+(?:['’-][^\W\d_]+)*")
+_TITLES, _SUFFIXES, _NOT_NAMES = words("titles"), words("name_suffixes"), words("not_names")
+_LONGEST_ENTRY = 1000
+
+
+def parse_addresses(header: str) -> tuple[Address, ...]:
+    """Each address of a header once, in order. A name that comes with no address is kept alone."""
+    if not header:
+        return ()
+    return _parse_short(header) if len(header) < 500 else _parse(header)
+
+
+def _parse(header: str) -> tuple[Address, ...]:
+    found: dict[str, Address] = {}
+    plain = '"' not in header and "(" not in header and ";" not in header
+    surname = ""
+    for entry in header.split(",") if plain else _ENTRY.findall(header):
+        address = _address(entry[-_LONGEST_ENTRY:].strip())
+        if surname and address.email and address.name:  # Doe, John <j@x>
+            del found[surname]
+            address = Address(address.email, f"{surname}, {address.name}")
+        surname = "" if address.email or " " in address.name else address.name
+        if address.email or address.name:
+            found.setdefault(address.email or address.name, address)
+    return tuple(found.values())
+
+
+_parse_short = lru_cache(maxsize=4096)(_parse)
+
+
+@lru_cache(maxsize=16384)
+def _address(entry: str) -> Address:
+    if group := _GROUP.match(entry):
+        entry = entry[group.end() :]
+    if angled := _ANGLED.search(entry):
+        name, email = entry[: angled.start()], _COMMENT.sub("", angled[1]).rpartition(":")[2]
+    elif bare := _BARE.search(_COMMENT.sub(lambda comment: " " * len(comment[0]), entry)):
+        name, email = (entry[: bare.start()] + entry[bare.end() :]).strip(" <>").strip("()"), bare[0]
+    else:
+        name, email = entry, ""
+    email = one_line(email).strip(" '").lower()
+    name = header_text(name.replace('\\"', "\0").replace('"', "").replace("\0", '"').replace("\\", ""))
+    name = name.strip(" '")
+    if "@" not in email:
+        return Address("", name or email)
+    return Address(email.replace(" ", ""), "" if name.lower() == email else name)
+
+
+def canonical(email: str) -> str:
+    """The address in lower case and without its plus tag (RFC 5233)."""
+    local, at, domain = email.lower().rpartition("@")
+    return (local.partition("+")[0] or local) + at + domain
+
+
+def without_via(name: str) -> str:
+    """The author's name in "Dana Smith via a list"."""
+    return _VIA.sub("", name).strip(" '\"")
+
+
+@lru_cache(maxsize=4096)
+def first_name(address: Address) -> str:
+    """What to call this person, or "" where there is no believable name."""
+    name = _COMMENT.sub("", without_via(address.name[:200]))
+    if not name or "@" in name:
+        parts = re.split("[._]", canonical(address.email).partition("@")[0].rstrip("0123456789"))
+        if len(parts) < 2 or len(parts[0]) < 3:
+            return ""
+    else:
+        pieces = re.split(r"[/|\[<]| - ", name)[0].split(",")
+        pieces = [piece for piece in pieces if piece.replace(".", "").strip().lower() not in _SUFFIXES]
+        if len(pieces) > 1 and len(pieces[0].split()) < 3:
+            pieces = [pieces[1], pieces[0]]
+        parts = " ".join(pieces).split()
+        if parts and parts[0].rstrip(".").lower() in _TITLES:
+            parts = parts[1:] if len(parts) > 2 else []  # in "Dr Smith" there is only a surname
+        if len(parts) > 1 and parts[0].isupper() and parts[-1].istitle() and len(parts[0]) > 2:
+            parts = parts[1:]  # DUPONT Marie
+        elif len(parts) > 2 and len(parts[0].rstrip(".")) == 1:
+            parts = parts[1:]  # J. Robert Smith
+    if not parts or len(parts) > 5 or any(part.strip(".").lower() in _NOT_NAMES for part in parts):
+        return ""
+    first = parts[0]
+    if len(first) < 2 or not _NAME.fullmatch(first):
+        return ""
+    return first.title() if first.islower() or (first.isupper() and len(first) > 2) else first
