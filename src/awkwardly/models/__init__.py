@@ -1,0 +1,1 @@
+"""Models trained in the lab, run without torch."""

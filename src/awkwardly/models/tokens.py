@@ -1,0 +1,55 @@
+"""Text to tokens and back.
+
+The tokens are NLTK's (Penn Treebank), found by one pattern, so that a model runs without NLTK. Unlike NLTK,
+it leaves quotation marks as they are and parts every full stop from the word before it.
+"""
+
+import re
+from collections.abc import Iterable
+from enum import IntEnum
+
+_CLITIC = r"(?i:n't|'(?:s|m|d|re|ve|ll))\b"
+_TOKEN = re.compile(
+    rf"""
+      [^\W\d_]+?(?=[nN]'[tT]\b)                      # "do" of "don't"
+    | (?<=\w){_CLITIC}
+    | \w+(?:(?:[-./]|(?<=\d)[,:](?=\d)|(?!{_CLITIC})')\w+)*   # e-mail, enron.com, 1,000, 10:30, o'clock
+    | \.{{2,}} | -{{2,}}
+    | \S
+    """,
+    re.VERBOSE,
+)
+_NUMBER = re.compile(r"\d[\d.,:/-]*")
+_NO_SPACE = re.compile(rf" (?=[.,!?;:%)\]]|{_CLITIC})|(?<=[(\[$#@]) ")
+
+
+class Casing(IntEnum):
+    NONE = 0  # padding, numbers and punctuation
+    LOWER = 1
+    TITLE = 2
+    UPPER = 3
+    MIXED = 4
+
+
+def tokenize(text: str) -> list[str]:
+    """The tokens of a text, in their own casing."""
+    return _TOKEN.findall(text.replace("’", "'"))
+
+
+def detokenize(tokens: Iterable[str]) -> str:
+    """Tokens as running text."""
+    return _NO_SPACE.sub("", " ".join(tokens))
+
+
+def is_number(token: str) -> bool:
+    return _NUMBER.fullmatch(token) is not None
+
+
+def casing(token: str) -> Casing:
+    if token.islower():
+        return Casing.LOWER
+    if token.istitle():
+        return Casing.TITLE
+    if token.isupper():
+        return Casing.UPPER
+    return Casing.NONE if token.lower() == token else Casing.MIXED
