@@ -20,6 +20,10 @@ class Flags(IntFlag):
     ANSWERED = 1
     FORWARDED = 2
 
+    @classmethod
+    def of(cls, *, answered: bool, forwarded: bool) -> "Flags":
+        return cls(answered | forwarded << 1)
+
 
 class Filing(NamedTuple):
     """How one copy of a message is filed."""
@@ -29,7 +33,10 @@ class Filing(NamedTuple):
 
 
 class Arrived(NamedTuple):
-    """A copy that the store has not seen. `key` names it within its folder, for as long as it is there."""
+    """A copy that the store has not seen. `key` names it within its folder, for as long as it is there.
+
+    A key that comes again replaces its copy. Spam and drafts may come with no bytes.
+    """
 
     folder: str
     key: str

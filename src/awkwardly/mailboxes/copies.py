@@ -1,0 +1,82 @@
+"""What all readers share: a copy of a message, and its comparison with what the store has seen."""
+
+import hashlib
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from email.utils import mktime_tz, parsedate_tz
+from typing import NamedTuple
+
+from awkwardly.mailboxes.roles import UNREAD
+from awkwardly.mailboxes.source import Arrived, Change, Filing, Gone, Refiled, Skipped
+
+MAX_MESSAGE_BYTES = 64 << 20
+TOO_LARGE = f"larger than {MAX_MESSAGE_BYTES >> 20} MB"
+
+_BLANK_LINE = re.compile(rb"\n\r?\n")
+_DATE = re.compile(rb"^date:(.{,200})", re.IGNORECASE | re.MULTILINE)
+
+
+class Copy(NamedTuple):
+    key: str
+    filing: Filing
+    raw: bytes
+    received: int | None = None
+
+
+def digest(*parts: bytes | memoryview) -> str:
+    state = hashlib.sha1(usedforsecurity=False)
+    for part in parts:
+        state.update(part)
+    return state.hexdigest()[:20]
+
+
+def head_of(raw: bytes) -> bytes:
+    """The header block, with the line end of its last line."""
+    blank = _BLANK_LINE.search(raw)
+    return raw[: blank.start() + 1] if blank else raw
+
+
+def seconds(date: bytes) -> int | None:
+    """A mail or mbox date in seconds since 1970. One with no zone is taken as UTC."""
+    try:
+        fields = parsedate_tz(date.decode("latin-1"))
+        return mktime_tz(fields) if fields else None
+    except (ValueError, OverflowError, IndexError):
+        return None
+
+
+def is_known(was: Filing | None, now: Filing) -> bool:
+    """Whether the store needs no bytes for this copy. It has none of former spam or a former draft."""
+    return was is not None and (was.role not in UNREAD or now.role in UNREAD)
+
+
+def arrival(folder: str, copy: Copy, since: int | None) -> Iterator[Arrived]:
+    """The copy as a change, unless it is from before `since`."""
+    if since is not None:
+        header = _DATE.search(head_of(copy.raw))
+        date = (seconds(header[1]) if header else None) or copy.received
+        if date is not None and date < since:
+            return
+    yield Arrived(folder, *copy)
+
+
+def compare(
+    folder: str, found: Iterable[Copy | Change], known: Mapping[str, Filing], since: int | None
+) -> Iterator[Change]:
+    """The changes that turn the `known` copies of a folder into those `found`."""
+    missing = set(known)
+    for copy in found:
+        if not isinstance(copy, Copy):
+            yield copy
+            continue
+        missing.discard(copy.key)
+        was = known.get(copy.key)
+        if not is_known(was, copy.filing):
+            yield from arrival(folder, copy, since)
+        elif was != copy.filing:
+            yield Refiled(folder, copy.key, copy.filing)
+    yield from (Gone(folder, key) for key in sorted(missing))
+
+
+def unreadable(where: str, error: OSError) -> Skipped:
+    return Skipped(where, f"cannot be read ({(error.strerror or str(error)).lower()})")

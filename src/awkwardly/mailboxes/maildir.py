@@ -1,0 +1,112 @@
+"""Maildir folders: one file a message, with its flags in its name (https://cr.yp.to/proto/maildir.html)."""
+
+import os
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+from pathlib import Path
+
+from awkwardly.mailboxes.copies import (
+    MAX_MESSAGE_BYTES,
+    TOO_LARGE,
+    Copy,
+    compare,
+    digest,
+    is_known,
+    unreadable,
+)
+from awkwardly.mailboxes.kinds import without_preamble
+from awkwardly.mailboxes.roles import UNREAD
+from awkwardly.mailboxes.source import Change, Cursor, Filing, Flags, Role, Seen, Skipped
+
+_INFO = re.compile(r"[:;!]2,")  # Windows allows no colon in a name
+_DELIVERED = re.compile(r"\d{9,10}(?=\.)")
+
+
+def is_maildir(path: Path) -> bool:
+    return (path / "cur").is_dir() or ((path / "new").is_dir() and (path / "tmp").is_dir())
+
+
+def listing(path: Path) -> list[str]:
+    """Each message's file, as "new/NAME" or "cur/NAME"."""
+    # new/ comes first, so that a message on its way to cur/ is seen twice rather than never.
+    return [
+        f"{part}/{name}"
+        for part in ("new", "cur")
+        if (path / part).is_dir()
+        for name in os.listdir(path / part)  # noqa: PTH208 - a Path for each of 100,000 names is slow
+        if name[0] != "."
+    ]
+
+
+def key_and_letters(file: str) -> tuple[str, str]:
+    """The part of a file's name that stays, and its flags."""
+    key, *letters = _INFO.split(file.rpartition("/")[2], maxsplit=1)
+    # mbsync adds ",U=17" once it has uploaded a message.
+    return printable(key.partition(",U=")[0]), "".join(letters)
+
+
+def printable(name: str) -> str:
+    """A file name that can be stored as text, whatever its bytes."""
+    return name if name.isascii() else os.fsencode(name).decode("utf-8", "backslashreplace")
+
+
+@lru_cache(maxsize=1024)
+def filing_of(letters: str, role: Role) -> Filing:
+    if role not in UNREAD and ("D" in letters or "T" in letters):
+        role = Role.DRAFTS if "D" in letters else Role.TRASH
+    return Filing(role, Flags.of(answered="R" in letters, forwarded="P" in letters))
+
+
+def maildir_changes(
+    path: Path, folder: str, role: Role, seen: Seen, cursor: str, since: int | None
+) -> Iterator[Change]:
+    """The names are compared, not the folder's time: it is too coarse on some disks to show a change."""
+    files = sorted(listing(path), key=lambda file: file[4:])
+    position = digest(os.fsencode("/".join([str(since), *files])))
+    if position == cursor:
+        return
+    known = seen.copies(folder)
+    complete = True
+
+    def copies() -> Iterator[Copy | Skipped]:
+        nonlocal complete
+        for file in files:
+            key, letters = key_and_letters(file)
+            filing = filing_of(letters, role)
+            if filing.role in UNREAD or is_known(known.get(key), filing):
+                yield Copy(key, filing, b"")
+                continue
+            try:
+                yield _read(f"{path}/{file}", key, filing)
+            except (FileNotFoundError, IsADirectoryError):  # renamed just now, so the next listing differs
+                continue
+            except OSError as error:
+                complete = False
+                yield unreadable(printable(f"{path}/{file}"), error)
+
+    yield from compare(folder, copies(), known, since)
+    yield Cursor(folder, position if complete else "retry")
+
+
+def read_file(path: str, limit: int) -> bytes:
+    """At most `limit` bytes of a file, with fewer system calls than `open` makes."""
+    descriptor = os.open(path, os.O_RDONLY | getattr(os, "O_BINARY", 0) | getattr(os, "O_NONBLOCK", 0))
+    try:
+        wanted = min(limit, os.fstat(descriptor).st_size)
+        content = os.read(descriptor, wanted)
+        while len(content) < wanted and (more := os.read(descriptor, wanted - len(content))):
+            content += more
+        return content
+    finally:
+        os.close(descriptor)
+
+
+def _read(path: str, key: str, filing: Filing) -> Copy | Skipped:
+    raw = without_preamble(read_file(path, MAX_MESSAGE_BYTES + 1))
+    if len(raw) > MAX_MESSAGE_BYTES:
+        return Skipped(printable(path), TOO_LARGE)
+    if raw.startswith(b"From "):  # procmail leaves the envelope line in
+        raw = raw.partition(b"\n")[2]
+    delivered = _DELIVERED.match(key)
+    return Copy(key, filing, raw, int(delivered[0]) if delivered else None)

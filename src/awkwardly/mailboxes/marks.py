@@ -1,0 +1,64 @@
+"""The headers in which mail programs note how a message is filed."""
+
+import csv
+import re
+from email.errors import HeaderParseError
+from email.header import decode_header
+
+from awkwardly.mailboxes.copies import Copy, digest, head_of
+from awkwardly.mailboxes.roles import role_of_labels
+from awkwardly.mailboxes.source import Filing, Flags, Role
+
+_MARK = re.compile(
+    rb"\n(status|x-(?:status|mozilla-(?:status2?|keys)|gmail-labels|keywords|uid|imapbase)):(.*(?:\n[ \t].*)*+)",
+    re.IGNORECASE,
+)
+_TAKEOUT = (b"x-gm-", b"x-gmail-labels")  # Takeout's headers come before any other
+_HEX = re.compile(rb"[0-9a-fA-F]{1,8}")
+
+# Thunderbird's nsMsgMessageFlags; X-Mozilla-Status2 holds the upper half.
+_REPLIED, _EXPUNGED, _FORWARDED, _IMAP_DELETED = 0x2, 0x8, 0x1000, 0x200000
+
+
+def marked_copy(raw: bytes, role: Role, received: int | None = None) -> Copy:
+    """A copy filed as its headers say, under a key that stays when a mail program rewrites them."""
+    head = head_of(raw)
+    pieces = _MARK.split(b"\n" + head)
+    key = digest(*pieces[::3], memoryview(raw)[len(head) :])
+    # Mail programs put their own marks first or replace the sender's, so the first of each counts.
+    marks = dict(zip(map(bytes.lower, reversed(pieces[1::3])), reversed(pieces[2::3]), strict=True))
+    if not head[:16].lower().startswith(_TAKEOUT):  # else a sender could label their own mail as sent
+        marks.pop(b"x-gmail-labels", None)
+    return Copy(key, _filing(marks, role) if marks else Filing(role), raw, received)
+
+
+def _filing(marks: dict[bytes, bytes], role: Role) -> Filing:
+    mozilla = _bits(marks.get(b"x-mozilla-status", b"")) | _bits(marks.get(b"x-mozilla-status2", b""))
+    letters = marks.get(b"x-status", b"")
+    if b"x-gmail-labels" in marks and role in (Role.OTHER, Role.ARCHIVE):
+        role = role_of_labels(_labels(marks[b"x-gmail-labels"]))
+    if role not in (Role.SPAM, Role.DRAFTS) and (mozilla & (_EXPUNGED | _IMAP_DELETED) or b"D" in letters):
+        role = Role.TRASH
+    return Filing(
+        role,
+        Flags.of(
+            answered=bool(mozilla & _REPLIED) or b"A" in letters,
+            forwarded=bool(mozilla & _FORWARDED) or b"$Forwarded" in marks.get(b"x-keywords", b""),
+        ),
+    )
+
+
+def _bits(value: bytes) -> int:
+    digits = _HEX.search(value)
+    return int(digits[0], 16) if digits else 0
+
+
+def _labels(value: bytes) -> list[str]:
+    """Takeout encodes the list as a whole, always as UTF-8, and quotes a label that has a comma."""
+    text = " ".join(value[:8192].decode("utf-8", "replace").split())
+    try:
+        words = decode_header(text)
+    except HeaderParseError:
+        words = [(text, None)]
+    text = "".join(word if isinstance(word, str) else word.decode("utf-8", "replace") for word, _ in words)
+    return next(csv.reader([" ".join(text.split())], skipinitialspace=True))
