@@ -1,0 +1,96 @@
+"""What the owner wrote when they were asked the same thing before."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from datetime import UTC, datetime
+
+from awkwardly.encoder.excerpt import sentences
+from awkwardly.encoder.reading import Reading, read
+from awkwardly.mail.message import Message
+from awkwardly.mail.signoff import split_courtesies
+from awkwardly.records import PastAnswer
+from awkwardly.replies.language import is_english
+from awkwardly.replies.phrasings import load_phrasings, plain_words, written_words
+
+SAME_WORDS = 0.85  # overlap that needs no second opinion
+SOME_WORDS = 0.4  # overlap below which the encoder is not asked
+SAME_MEANING = 0.72  # cosine of two embeddings
+_MOST_READ = 2  # candidates that the encoder may read
+_LOOKED_AT = 1500  # characters
+
+_POINTS_ELSEWHERE = frozenset({"this", "that", "these", "those", "it", "attached", "below"})
+
+
+@dataclass(frozen=True, slots=True)
+class _Question:
+    text: str
+    topic: frozenset[str]
+    details: frozenset[str]  # names, numbers and days
+
+    def overlap(self, other: "_Question") -> float:
+        """Dice's coefficient, or 0 where they are about different people or things."""
+        if not self.topic or (self.details - other.topic and other.details - self.topic):
+            return 0
+        return 2 * len(self.topic & other.topic) / (len(self.topic) + len(other.topic))
+
+
+def answered_before(
+    message: Message, reading: Reading, candidates: Iterable[tuple[Message, Message]]
+) -> PastAnswer | None:
+    """The newest answer among (received, reply) pairs whose message closely resembles this one."""
+    pairs = [pair for pair in candidates if not _same_message(message, pair[0])]
+    if not pairs or (reading.asks < 0.5 and "?" not in message.text[:_LOOKED_AT]):
+        return None
+    question = _question(message)
+    alike = []
+    for received, reply in sorted(pairs, key=lambda pair: -(pair[1].date or 0)):
+        earlier = _question(received)
+        if (overlap := question.overlap(earlier)) >= SOME_WORDS and (answer := _answer(received, reply)):
+            alike.append((overlap, earlier, answer))
+    alike.sort(key=lambda found: -min(found[0], SAME_WORDS))
+    if alike and alike[0][0] >= SAME_WORDS:
+        return alike[0][2]
+    if not alike or not is_english(question.text):  # the encoder finds all foreign text alike
+        return None
+    meaning = (reading if reading.text == question.text else read(Message(text=question.text))).embedding
+    for _, earlier, answer in alike[:_MOST_READ]:
+        if meaning @ read(Message(text=earlier.text)).embedding >= SAME_MEANING:
+            return answer
+    return None
+
+
+def _same_message(message: Message, other: Message) -> bool:
+    return bool(message.message_id) and message.message_id == other.message_id
+
+
+def _question(message: Message) -> _Question:
+    """A message's questions where they can stand alone ("Any thoughts on this?" cannot), else all of it."""
+    core = split_courtesies(message.text)[1][:_LOOKED_AT] or message.subject
+    parts = sentences(core)
+    asked = [sentence for sentence in parts if sentence.endswith("?")]
+    questions = _describe(asked)
+    if len(questions.topic) > 1 and _POINTS_ELSEWHERE.isdisjoint(plain_words(questions.text)):
+        return questions
+    whole = _describe(parts)
+    return whole if len(whole.topic) > 1 else _describe([])
+
+
+def _describe(parts: list[str]) -> _Question:
+    known = load_phrasings()
+    text = " ".join(parts)
+    topic = set(plain_words(text)) - known.function_words
+    named = {word.lower() for each in parts for word in written_words(each)[1:] if word[0].isupper()}
+    details = {word for word in topic if word in named or word in known.facts or not word.isalpha()}
+    return _Question(text, frozenset(map(_stem, topic)), frozenset(map(_stem, details)))
+
+
+def _stem(word: str) -> str:
+    return word.removesuffix("'s").removesuffix("ing").removesuffix("s") if len(word) > 4 else word
+
+
+def _answer(received: Message, reply: Message) -> PastAnswer | None:
+    text = split_courtesies(reply.text)[1]
+    if not text or reply.date is None:
+        return None
+    to = reply.to[0] if reply.to else received.sender
+    return PastAnswer(text, datetime.fromtimestamp(reply.date, UTC), to.email or to.name)
