@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 
 from awkwardly.mail.headers import header_text
-from awkwardly.mail.message import Address
+from awkwardly.mail.message import NOBODY, Address
 from awkwardly.mail.text import one_line
 from awkwardly.mail.words import words
 
@@ -34,7 +34,7 @@ def _parse(header: str) -> tuple[Address, ...]:
     for entry in header.split(",") if plain else _ENTRY.findall(header):
         address = _address(entry[-_LONGEST_ENTRY:].strip())
         if surname and address.email and address.name:  # Doe, John <j@x>
-            del found[surname]
+            found.pop(surname, None)
             address = Address(address.email, f"{surname}, {address.name}")
         surname = "" if address.email or " " in address.name else address.name
         if address.email or address.name:
@@ -61,6 +61,11 @@ def _address(entry: str) -> Address:
     if "@" not in email:
         return Address("", name or email)
     return Address(email.replace(" ", ""), "" if name.lower() == email else name)
+
+
+def first_address(header: str) -> Address:
+    addresses = parse_addresses(header)
+    return next((one for one in addresses if one.email), addresses[0]) if addresses else NOBODY
 
 
 def canonical(email: str) -> str:

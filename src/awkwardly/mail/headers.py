@@ -11,6 +11,7 @@ from awkwardly.mail.text import decode, one_line
 Headers = dict[str, str]  # by lower-case name; values are still folded and encoded
 
 _END = re.compile(rb"\n\r?\n")
+_FIELD_START = re.compile(rb"[!-9;-~]++[ \t]*+:|[ \t]")
 _FIELD = re.compile(r"\n([!-9;-~]++)[ \t]*+:[ \t]*+(.*+(?:\n[ \t].*+)*+)")
 _WORD = re.compile(r"=\?([^?\s*]{1,40})(?:\*[\w-]{0,20})?\?([bBqQ])\?([^?]*+)\?=")
 _WORDS = re.compile(rf"{_WORD.pattern}(?:\s*+{_WORD.pattern})*+")
@@ -28,7 +29,9 @@ def read_headers(raw: bytes, start: int = 0, end: int | None = None) -> tuple[He
     if blank is None and end - start > limits.HEADER_BYTES:
         raise MessageError(f"its headers are longer than {limits.HEADER_BYTES >> 20} MB")
     stop, body = blank.span() if blank else (end, end)
-    fields = _FIELD.findall("\n" + raw[start:stop].decode(errors="replace"))
+    while stop > start and not _FIELD_START.match(raw, last := max(raw.rfind(b"\n", start, stop) + 1, start)):
+        stop, body = last - 1, last  # the body came with no empty line before it
+    fields = _FIELD.findall("\n" + raw[start : max(start, stop)].decode(errors="replace"))
     headers = {name.lower(): value.strip() for name, value in reversed(fields)}
     if len(headers) < len(fields):
         for listed in ("to", "cc"):  # RFC 5322, 4.5.3
@@ -83,10 +86,13 @@ def message_ids(value: str) -> tuple[str, ...]:
 
 
 def parse_date(value: str) -> tuple[int, int] | None:
-    """Seconds since 1970 and the clock's offset in minutes, or None for what is no date."""
+    """Seconds since 1970 and the clock's offset in minutes, or None for what is no date.
+
+    A clock that was never set starts in 1970 or 1980.
+    """
     try:
         parts = parsedate_tz(value[:200])
-        if parts is None or not (1970 <= parts[0] <= 9000 and 1 <= parts[2] <= 31 and 0 <= parts[3] <= 24):
+        if parts is None or not (1980 < parts[0] <= 9000 and 1 <= parts[2] <= 31 and 0 <= parts[3] <= 24):
             return None
         offset = parts[9] if parts[9] and abs(parts[9]) < 86400 else 0
         return mktime_tz((*parts[:9], offset)), offset // 60

@@ -1,7 +1,13 @@
-"""Bounds on one message, set above what real mail brings. Past one, it is refused."""
+"""Bounds on one message, set above what real mail brings."""
 
+# Past one of these, a message is refused.
 MESSAGE_BYTES = 150 * 2**20  # Exchange Online's largest
 HEADER_BYTES = 2**20  # about 15,000 recipients with their names
 MIME_DEPTH = 30
 MIME_PARTS = 2000
-HTML_DEPTH = 500
+HTML_DEPTH = 1000
+
+# Past one of these, the rest is left unread.
+TEXT_BYTES = 8 * 2**20
+HTML_TAGS = 20_000
+LABELLED_LINES = 5000  # later lines go with the last one

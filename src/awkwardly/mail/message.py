@@ -60,3 +60,4 @@ class Message:
     urgent: bool = False
     spam: bool = False  # a filter's header says so
     draft: bool = False  # a header says that it is unsent
+    bcc: tuple[Address, ...] = ()  # those of `cc` whom the others cannot see

@@ -1,67 +1,177 @@
 """Bytes, or whatever else a caller holds, to a Message."""
 
-import email.message
+import codecs
+import re
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 from awkwardly.errors import InputError, MessageError
-from awkwardly.mail.addresses import parse_addresses
-from awkwardly.mail.headers import header_text, message_ids, parse_date, read_headers
-from awkwardly.mail.machine import machine_kind
-from awkwardly.mail.message import NOBODY, Message, Quote
+from awkwardly.mail import limits
+from awkwardly.mail.addresses import first_address, parse_addresses
+from awkwardly.mail.headers import Headers, from_base64, header_text, message_ids, parse_date, read_headers
+from awkwardly.mail.lists import list_address, real_author
+from awkwardly.mail.machine import is_draft, is_spam, is_urgent, machine_kind
+from awkwardly.mail.message import Address, Machine, Message, Quote
 from awkwardly.mail.mime import read_content
 from awkwardly.mail.quotes import separate
+from awkwardly.mail.subjects import split_subject
 from awkwardly.mail.text import decode, printable
+
+if TYPE_CHECKING:
+    import email.message
+
+_MAIL_HEADERS = frozenset(
+    ("from", "to", "subject", "date", "message-id", "received", "return-path", "mime-version", "content-type")
+)
+_FIRST_LINE = re.compile(rb"\s{0,100}+(?=>?From |[!-9;-~]{1,100}+[ \t]*+:)")
+_BYTE_ORDER_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 
 
 def parse_message(raw: bytes) -> Message:
-    headers, start = read_headers(raw)
-    if headers.keys().isdisjoint(("from", "to", "subject", "date", "message-id", "content-type")):
-        raise MessageError("not mail: it has no headers")
+    """Read one RFC 5322 message. Raises MessageError for what is no mail, or is past a limit."""
+    raw = _normalised(raw)
+    found = _mail_headers(raw)
+    if found is None:
+        raise MessageError("it is not mail: it has no mail headers" if raw.strip() else "it is empty")
+    return _read(raw, *found, outermost=True)
+
+
+def to_message(x: "bytes | email.message.Message | str | Sequence[str] | Message") -> Message:
+    """A Message from raw mail, the standard library's message, plain text, or the turns of a chat."""
+    if isinstance(x, Message):
+        return x
+    if isinstance(x, bytes | bytearray | memoryview):
+        raw = _normalised(bytes(x))
+        if found := _mail_headers(raw):
+            return _read(raw, *found, outermost=True)
+        x = decode(raw)
+    if isinstance(x, str):
+        body = printable(x[: limits.TEXT_BYTES])
+        return Message(body, *separate(body))
+    if isinstance(x, Sequence):
+        return _chat(x)
+
+    import email.message
+
+    from awkwardly.mail.flatten import flatten
+
+    if not isinstance(x, email.message.Message):
+        raise InputError(f"{type(x).__name__} is not a message: give bytes, text or a list of chat turns")
+    raw = flatten(x)
+    return _read(raw, *read_headers(raw), outermost=True)
+
+
+def _chat(turns: Sequence[object]) -> Message:
+    texts = [turn for turn in turns if isinstance(turn, str)]
+    if len(texts) < len(turns):
+        odd = next(turn for turn in turns if not isinstance(turn, str))
+        raise InputError(f"{type(odd).__name__} is not a chat turn: give each turn as text")
+    *earlier, last = [printable(text[: limits.TEXT_BYTES]) for text in texts[-2:]] or [""]
+    return Message(last, last.strip(), Quote(earlier[0].strip()) if earlier else None)
+
+
+def _normalised(raw: bytes) -> bytes:
+    """Undo what saving a message from an editor may have done to it."""
+    if len(raw) > limits.MESSAGE_BYTES:
+        raise MessageError(f"it is larger than {limits.MESSAGE_BYTES >> 20} MB")
+    raw = decode(raw).encode() if raw.startswith(_BYTE_ORDER_MARKS) else raw.removeprefix(codecs.BOM_UTF8)
+    return raw if b"\n" in raw else raw.replace(b"\r", b"\n")
+
+
+def _mail_headers(raw: bytes) -> tuple[Headers, int] | None:
+    if not (first := _FIRST_LINE.match(raw)):
+        return None
+    headers, start = read_headers(raw, first.end())
+    known = len(_MAIL_HEADERS.intersection(headers))
+    # "Date: Friday?" alone is a line of text, unless an empty line ends it as it does headers.
+    if known > 1 or (known and raw.endswith((b"\n\n", b"\n\r\n"), 0, start)):
+        return headers, start
+    return None
+
+
+def _read(raw: bytes, headers: Headers, start: int, *, outermost: bool) -> Message:
     get = headers.get
+    to = parse_addresses(get("to", ""))
+    cc = parse_addresses(get("cc", ""))
+    bcc = parse_addresses(get("bcc", ""))
+    if bcc:
+        seen = {one.email or one.name for one in to + cc}
+        bcc = tuple([one for one in bcc if (one.email or one.name) not in seen])
+    sender = _sender(headers)
+    if posts_to := list_address(headers, to + cc):
+        sender = real_author(headers, sender, posts_to)
+    subject = header_text(get("subject", ""))
+    parents = message_ids(get("in-reply-to", ""))
+
     content = read_content(raw, headers, start)
     body = "\n".join(content.texts)
-    text, quote = separate(body)
-    sender = (*parse_addresses(get("from", "")), NOBODY)[0]
-    if not sender.name:
-        sender = sender._replace(name=header_text(get("x-from", "").partition("<")[0]).strip('"'))
-    subject = header_text(get("subject", ""))
-    date, offset = parse_date(get("date", "")) or (None, 0)
-    list_address = (*parse_addresses(get("list-post", "")), NOBODY)[0].email
+    text, quote = separate(body, sender, split_subject(subject)[0] or ("reply" if parents else ""))
+    machine = machine_kind(
+        headers,
+        sender=sender.email,
+        subject=subject,
+        text=text,
+        on_list=bool(posts_to),
+        calendar_method=content.calendar_method,
+    )
+    if content.enclosed and outermost and quote is None and machine is not Machine.BOUNCE:
+        quote = _enclosed_quote(content.data(content.enclosed))
+    date, utc_offset = _date(raw, headers) or (None, 0)
     return Message(
         body=body,
         text=text,
         quote=quote,
         subject=subject,
         sender=sender,
-        date=date,
-        utc_offset=offset,
         reply_to=parse_addresses(get("reply-to", "")),
-        to=parse_addresses(get("to", "")),
-        cc=parse_addresses(get("cc", "")),
-        message_id=(*message_ids(get("message-id", "")), "")[0],
-        in_reply_to=(*message_ids(get("in-reply-to", "")), "")[0],
+        to=to,
+        cc=cc + bcc,
+        delivered_to=first_address(
+            get("x-original-to") or get("delivered-to") or get("envelope-to", "")
+        ).email,
+        date=date,
+        utc_offset=utc_offset,
+        message_id=next(iter(message_ids(get("message-id", ""))), ""),
+        in_reply_to=parents[0] if parents else "",
         references=message_ids(get("references", "")),
-        list_address=list_address,
+        thread_index=from_base64(headers["thread-index"].encode()).hex() if "thread-index" in headers else "",
+        list_address=posts_to,
         attachments=tuple(content.attachments),
+        machine=machine,
         html=content.html,
-        machine=machine_kind(headers, sender, subject, list_address),
+        urgent=is_urgent(headers),
+        spam=is_spam(headers),
+        draft=is_draft(headers),
+        bcc=bcc,
     )
 
 
-def to_message(x: bytes | email.message.Message | str | Sequence[str] | Message) -> Message:
-    if isinstance(x, Message):
-        return x
-    if isinstance(x, email.message.Message):
-        x = x.as_bytes()
-    if isinstance(x, bytes):
-        try:
-            return parse_message(x)
-        except MessageError:
-            x = decode(x)
-    if isinstance(x, str):
-        body = printable(x)
-        return Message(body, *separate(body))
-    if isinstance(x, Sequence) and all(isinstance(turn, str) for turn in x):
-        body = printable(x[-1]) if x else ""
-        return Message(body, body.strip(), Quote(printable(x[-2])) if len(x) > 1 else None)
-    raise InputError(f"a {type(x).__name__} is not a message: give bytes, text or a list of chat turns")
+def _sender(headers: Headers) -> Address:
+    sender = first_address(headers.get("from") or headers.get("sender", ""))
+    if sender.name or "x-from" not in headers:
+        return sender
+    # Exports from Exchange and Notes keep the name here: Dana Smith <Dana Smith/Sales/Example@Example>
+    name = header_text(headers["x-from"].partition("<")[0]).replace('"', "").strip("' ")
+    return sender if "@" in name else Address(sender.email, name)
+
+
+def _date(raw: bytes, headers: Headers) -> tuple[int, int] | None:
+    """The Date header's time, or else the last server's, or else that on an mbox line."""
+    return (
+        parse_date(headers.get("date", ""))
+        or parse_date(headers.get("received", "").rpartition(";")[2])
+        or (
+            parse_date(decode(raw[:200].partition(b"\n")[0]).split(" ", 2)[-1])
+            if raw[:5] == b"From "
+            else None
+        )
+    )
+
+
+def _enclosed_quote(raw: bytes) -> Quote | None:
+    """A message forwarded as an attachment. A fault in it does not spoil the message around it."""
+    try:
+        inner = _read(raw, *read_headers(raw), outermost=False)
+    except MessageError:
+        return None
+    return Quote(inner.text, True, inner.sender, inner.subject)

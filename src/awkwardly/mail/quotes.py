@@ -1,28 +1,140 @@
-"""Own text and the first quoted message of a body."""
+"""Own words apart from quoted ones, by labelling each line of a body."""
 
-import re
+from enum import Enum
+from typing import NamedTuple
 
-from awkwardly.mail.message import Quote
+from awkwardly.mail import limits
+from awkwardly.mail.blocks import was_wrapped
+from awkwardly.mail.markers import Marker, find_marker, next_line
+from awkwardly.mail.message import NOBODY, Address, Quote
+from awkwardly.mail.signature import without_signature
+from awkwardly.mail.subjects import Kind
 
-_MARK = re.compile(
-    r"^(?:[ \t]*-{3,} ?(?:Original|Forwarded).*|On .{5,200}wrote:|>|.*\n.*\d [AP]M *\n\s*To:)", re.M
-)
-_END = re.compile(r"Subject:.*\n")
+
+class Label(Enum):
+    OWN = "own"
+    MARKER = "marker"  # introduces a quoted message
+    MARKED = "marked"  # quoted with ">"
+
+
+class Layout(NamedTuple):
+    labels: list[Label]  # they stop where unmarked history or a patch begins, which runs to the end
+    marker: Marker | None  # of the first quoted message
+    first: int | None  # the line on which that message begins
+
+
+def split_lines(body: str) -> list[str]:
+    return body.split("\n", limits.LABELLED_LINES)
+
+
+def label_lines(lines: list[str]) -> Layout:
+    labels = [Label.OWN] * len(lines)
+    first_marker, first = None, None
+    floor = 0  # lines before this one are settled
+    for at, line in enumerate(lines):
+        lead = line.lstrip()[:1]
+        if at < floor or not lead:
+            continue
+        if lead == ">" and _is_marked(lines, at, floor):
+            floor = at + 1 + _spilled(lines, at)
+            labels[at:floor] = [Label.MARKED] * (floor - at)
+            first = at if first is None else first
+        elif lead == "`" and line.startswith("```"):
+            floor = next((end + 1 for end in range(at + 1, len(lines)) if lines[end].startswith("```")), at)
+        elif lead == "d" and line.startswith("diff --git "):
+            return Layout(labels[:at], first_marker, first)
+        elif (":" in line or lead in "-_=*>12" or "：" in line) and (marker := find_marker(lines, at, floor)):
+            floor = marker.end
+            labels[marker.start : floor] = [Label.MARKER] * (floor - marker.start)
+            if first is None:
+                first_marker, first = marker, floor
+            following = next_line(lines, floor)
+            if not (marker.inline and following < len(lines) and lines[following].lstrip().startswith(">")):
+                return Layout(labels[:floor], first_marker, first)
+    return Layout(labels, first_marker, first)
+
+
+def _is_marked(lines: list[str], at: int, floor: int) -> bool:
+    """Whether a line that starts with ">" is quoted."""
+    line = lines[at].strip()
+    if line.endswith(">>>") or (at > floor and line.endswith(":") and "<" in lines[at - 1]):
+        marker = find_marker(lines, at, floor)  # GroupWise's, or an attribution wrapped inside its address
+        return marker is None or (marker.start == at and not line.endswith(">>>"))
+    if line.startswith(">From ") or line[1:2] in tuple("0123456789=$"):  # an mbox escape, or "more than"
+        return at == floor > 0 or any(other.startswith(">") for other in lines[at + 1 : at + 2])
+    return True
+
+
+def _spilled(lines: list[str], at: int) -> bool:
+    """Whether the next line is the end of this quoted one, wrapped again without its mark."""
+    if at + 2 >= len(lines) or lines[at + 1].lstrip()[:1] in ">":
+        return False
+    line, spill = lines[at].rstrip(), lines[at + 1].strip()
+    if not lines[at + 2].lstrip().startswith(">") or line.endswith(("?", ".", "!", ":", ";")):
+        return False
+    return was_wrapped(line, spill) and (spill[0].islower() or len(spill) < 25)
+
+
+def _own_text(lines: list[str], layout: Layout, sender: Address) -> str:
+    if layout.first is None:
+        return without_signature(lines[: len(layout.labels)], sender)
+    own: list[str] = []
+    for line, label in zip(lines, layout.labels, strict=False):
+        if label is Label.OWN and line.strip():
+            own.append(line)
+        elif own and own[-1]:
+            own.append("")
+    return without_signature(own, sender)
+
+
+def _unmarked(line: str) -> str:
+    line = line.lstrip()
+    return line[1:].removeprefix(" ") if line.startswith(">") else line
+
+
+def _quoted_lines(lines: list[str], layout: Layout, first: int) -> list[str]:
+    if first == len(layout.labels):
+        return lines[first:]
+    pairs = zip(lines[first:], layout.labels[first:], strict=False)
+    return [_unmarked(line) for line, label in pairs if label is Label.MARKED]
+
+
+def _first_quote(lines: list[str], layout: Layout, first: int) -> Quote:
+    marker = layout.marker or Marker(0, 0)
+    for _ in range(3):
+        lines = _quoted_lines(lines, layout, first)
+        layout = label_lines(lines)
+        inner = layout.marker
+        if layout.first is None or next_line(lines, 0) < (inner.start if inner else layout.first):
+            break
+        first = layout.first
+        if inner and not inner.inline and marker.sender == NOBODY:  # its marker was quoted along with it
+            marker = inner._replace(forwarded=marker.forwarded or inner.forwarded)
+        elif inner or _own_text(lines, layout, marker.sender):
+            break
+        elif marker.inline or not marker.end:  # only a header block can have its whole message marked
+            break
+    return Quote(_own_text(lines, layout, marker.sender), marker.forwarded, marker.sender, marker.subject)
+
+
+def separate(body: str, sender: Address = NOBODY, kind: Kind = "") -> tuple[str, Quote | None]:
+    """A body's own text, and the first message that it quotes. `kind` is what its subject calls it."""
+    lines = split_lines(body)
+    layout = label_lines(lines)
+    text = _own_text(lines, layout, sender)
+    if layout.first is None:
+        return text, None
+    quote = _first_quote(lines, layout, layout.first)
+    # Outlook marks a forward as it does a reply, so the subject decides, or else the lack of any answer.
+    if not quote.forwarded and (kind == "forward" or not (kind or text or quote.sender == NOBODY)):
+        quote = Quote(quote.text, True, quote.sender, quote.subject)
+    return text, quote
 
 
 def quote_offset(body: str) -> int | None:
-    """Where the first quoted or forwarded text starts, after its marker; None if there is none."""
-    if not (mark := _MARK.search(body, 0, 50000)):
+    """Where the first quoted or forwarded text begins, after its marker. None if nothing is quoted."""
+    lines = split_lines(body)
+    first = label_lines(lines).first
+    if first is None:
         return None
-    end = _END.search(body, mark.end(), mark.end() + 2000)
-    return end.end() if end else mark.end()
-
-
-def separate(body: str) -> tuple[str, Quote | None]:
-    if not (mark := _MARK.search(body, 0, 50000)):
-        return body.strip(), None
-    rest = re.sub(r"(?m)^> ?", "", body[quote_offset(body) :])
-    inner = _MARK.search(rest, 0, 50000)
-    return body[: mark.start()].strip(), Quote(
-        rest[: inner.start() if inner else None].strip(), "Forwarded" in mark[0]
-    )
+    return min(sum(len(line) + 1 for line in lines[: next_line(lines, first)]), len(body))

@@ -1,0 +1,150 @@
+"""The header block that Outlook, Notes and most forwards put above a quoted message."""
+
+import re
+from typing import NamedTuple
+
+from awkwardly.mail.words import any_of, words
+
+_KINDS = {
+    label: kind for kind in ("other", "date", "to", "subject", "from") for label in words(f"{kind}_labels")
+}
+_LABEL = re.compile(r"[\s*]{0,80}+([^:：*]{1,20}+)\*?\s?[:：]\**")
+_STAMP = re.compile(
+    r"\b\d{1,4}[/.-]\d\d?[/.-]\d{2,4}\s++\d\d?[:.]\d\d(?::\d\d)?(?:\s*+[AP]M)?(?: [A-Z]{2,4}\d?\b)?"
+)
+_SUBJECT_LABEL = re.compile(rf"{any_of('subject_labels')}\s?:")
+_NOTES_ASIDE = ("Please respond", "Sent by:")
+_LIST_OF_PEOPLE = re.compile("[@,;/]")
+_WRAP = 70  # mail is wrapped at a little over this width
+
+
+class Block(NamedTuple):
+    start: int
+    end: int
+    sender: str = ""
+    subject: str = ""
+
+
+def was_wrapped(line: str, following: str) -> bool:
+    """Whether the first word of the following line would not have fitted on this one."""
+    return len(line) + len(following[:100].strip().partition(" ")[0]) >= _WRAP
+
+
+def _field(line: str) -> tuple[str, str] | None:
+    if (label := _LABEL.match(line)) and (kind := _KINDS.get(label[1].rstrip().lower())):
+        return kind, line[label.end() :].strip()
+    return None
+
+
+def header_block(lines: list[str], at: int, floor: int, *, announced: bool = False) -> Block | None:
+    """The block whose first label is on this line. It may begin earlier, but not before `floor`."""
+    line = lines[at]
+    if line.count(":") > 2 and (block := _run_on(line, at)):
+        return block
+    first = _field(line)
+    if first is None or first[0] == "other":
+        return None
+    fields, end = _read_fields(lines, at)
+    sender, subject = fields.get("from", ""), fields.get("subject", "")
+    if first[0] == "to" and len(fields) > 1 and (lead := _notes_lead(lines, at, floor)):
+        return Block(lead[0], end, lead[1], subject)
+    if first[0] == "from" and "to" in fields and (stamp := _STAMP.search(sender)):
+        return Block(_letterhead(lines, at, floor), end, sender[: stamp.start()], subject)
+    if announced or _is_mail(first[0], fields):
+        return Block(at, end, sender, subject)
+    return None
+
+
+def _is_mail(first: str, fields: dict[str, str]) -> bool:
+    """Tell a header block from an itinerary (From, To, Date) or a memo (To, From, Date, Subject)."""
+    if "from" not in fields:
+        return first == "to" and "subject" in fields and "other" in fields and "date" not in fields
+    if "@" in fields["from"]:
+        return "date" in fields or len(fields) > 2
+    return first == "from" and "subject" in fields and len(fields) > 2
+
+
+def _read_fields(lines: list[str], start: int) -> tuple[dict[str, str], int]:
+    fields: dict[str, str] = {}
+    last, end, blanks = "", start, 0
+    for at in range(start, len(lines)):
+        line = lines[at]
+        if not line or line.isspace():
+            blanks += 1
+            if blanks > 3 or ("subject" in fields and "to" in fields):
+                break
+        elif field := _field(line):
+            kind, value = field
+            if kind in fields and kind != "other":
+                break
+            if at > end and last in ("from", "subject"):
+                fields[last] = " ".join([fields[last], *lines[end:at]])
+            fields[kind], last, end, blanks = value, kind, at + 1, 0
+        elif last in ("to", "other") and (not blanks or _LIST_OF_PEOPLE.search(line)):
+            blanks = 0
+        elif blanks or at > end + 1:
+            break
+    return fields, _past_wrapped_value(lines, end, last, fields)
+
+
+def _past_wrapped_value(lines: list[str], end: int, last: str, fields: dict[str, str]) -> int:
+    """Take in what was wrapped from the last field, where an empty line shows that it is not the body."""
+    for at in range(end, min(end + 20, len(lines))):
+        if not lines[at].strip():
+            if last == "subject":
+                fields[last] = " ".join([fields[last], *lines[end:at]])
+            return at
+        if len(lines[at - 1]) > 100 or not was_wrapped(lines[at - 1], lines[at]):
+            break
+        if at > end + 1 if last in ("subject", "date") else not _LIST_OF_PEOPLE.search(lines[at]):
+            break
+    return end
+
+
+def _notes_lead(lines: list[str], to: int, floor: int) -> tuple[int, str] | None:
+    """Lotus Notes puts the sender and the time above "To:", with no labels. Their first line, and the sender."""
+    above = [at for at in range(max(floor, to - 12), to) if lines[at].strip()]
+    for place in range(len(above) - 1, max(len(above) - 6, -1), -1):
+        text = " ".join([lines[at][:200].strip() for at in above[place:]])
+        if not (stamp := _STAMP.search(text)):
+            continue
+        rest = text[stamp.end() :].strip()
+        if rest and not rest.startswith(_NOTES_ASIDE):
+            return None
+        start, sender = above[place], text[: stamp.start()]
+        while start - 1 in above and _lacks_name(sender, lines[start - 1]):
+            start -= 1
+            sender = f"{lines[start].strip()} {sender}"
+        return start, sender
+    return None
+
+
+def _lacks_name(sender: str, above: str) -> bool:
+    return (
+        sender.strip() in ("", "on")
+        or sender.startswith(("Sent by:", "on ", "@"))
+        or (sender.startswith("<") and above.lstrip().startswith('"'))
+        or above.lstrip().startswith("Sent by:")
+    )
+
+
+def _letterhead(lines: list[str], start: int, floor: int) -> int:
+    """Notes stationery indents "From:", and puts the company's name over it."""
+    above = start - 2
+    if above >= floor and lines[start][0] == lines[above][:1] == "\t" and lines[start - 1].isspace():
+        return above
+    return start
+
+
+def _run_on(line: str, at: int) -> Block | None:
+    """A block that lost its line breaks, as in Yahoo's plain text and in Notes mail moved to Exchange."""
+    first = _field(line)
+    if first and first[0] == "from":
+        sender = first[1][: first[1].find(">") + 1] or first[1].partition(":")[0].rpartition(" ")[0]
+    elif (stamp := _STAMP.search(line, 0, 200)) and "To:" in line:
+        sender = line[: stamp.start()]
+    else:
+        return None
+    if line.count(":") < 4 or not (subject := _SUBJECT_LABEL.search(line.replace("İ", "I").lower())):
+        return None
+    return Block(at, at + 1, _STAMP.split(sender)[0], line[subject.end() :])

@@ -1,0 +1,124 @@
+"""A threaded draft that answers a message."""
+
+import re
+from collections.abc import Iterable, Sequence
+from datetime import UTC, datetime, timedelta
+from email import headerregistry, policy, utils
+from email.message import EmailMessage
+
+from awkwardly.errors import InputError
+from awkwardly.mail.addresses import canonical
+from awkwardly.mail.machine import DRAFT_HEADER
+from awkwardly.mail.message import NOBODY, Address, Message
+from awkwardly.mail.subjects import split_subject
+from awkwardly.mail.text import one_line, printable
+
+# At the usual 78 columns Python folds a long message id into encoded words, which breaks the thread.
+_POLICY = policy.default.clone(max_line_length=998)
+_USABLE_ADDRESS = re.compile(r'(?:[^\s"(),:;<>@\[\\\]]{1,64}|"[^"\\\r\n]{1,64}")@[\w-]+(?:\.[\w-]+)*')
+_USABLE_ID = re.compile(r"[!-;=?-~]{1,900}")
+_REFERENCES = 20
+_QUOTED_LINES = 500
+
+
+def compose(parent: Message, text: str, owner: Sequence[Address], *, reply_all: bool = False) -> bytes:
+    """The draft's bytes. Where the parent is the owner's own mail, the draft goes to its recipients."""
+    to, cc = recipients(parent, owner, reply_all=reply_all)
+    sender = answering_address(parent, owner)
+    ascii_only = all(one.email.isascii() for one in (sender, *to, *cc))
+    draft = EmailMessage(_POLICY if ascii_only else _POLICY.clone(utf8=True))  # RFC 6532
+    for name, people in (("From", _usable([sender])), ("To", to), ("Cc", cc)):
+        if people:
+            draft[name] = [_header_address(one) for one in people]
+    subject = _inert(parent.subject)
+    draft["Subject"] = subject if split_subject(subject)[0] == "reply" else f"Re: {subject}".strip()
+    draft["Date"] = utils.formatdate(localtime=True)
+    domain = sender.email.rpartition("@")[2] if _usable([sender]) and sender.email.isascii() else "localhost"
+    draft["Message-ID"] = utils.make_msgid(domain=domain)  # by default it would give away the host's name
+    ancestors = [*(parent.references or [parent.in_reply_to]), parent.message_id]  # RFC 5322, 3.6.4
+    ids = [f"<{one}>" for one in dict.fromkeys(ancestors) if _is_usable_id(one)]
+    if _is_usable_id(parent.message_id):
+        draft["In-Reply-To"] = f"<{parent.message_id}>"
+    if ids:
+        draft["References"] = " ".join([ids[0], *ids[1:][1 - _REFERENCES :]])
+    draft["X-Unsent"] = "1"
+    draft[DRAFT_HEADER] = "1"
+    draft.set_content(f"{printable(text).strip()}\n{_quotation(parent)}")
+    return draft.as_bytes()
+
+
+def recipients(
+    parent: Message, owner: Sequence[Address], *, reply_all: bool = False
+) -> tuple[list[Address], list[Address]]:
+    """To and Cc of an answer. Never the owner, and never a list unless all are answered."""
+    own = {canonical(one.email) for one in owner if one.email}
+
+    def others(people: Iterable[Address]) -> list[Address]:
+        return [one for one in _usable(people) if canonical(one.email) not in own]
+
+    if canonical(parent.sender.email) in own:
+        to = others(parent.to) or others(parent.reply_to)
+    else:
+        # A list sets Reply-To to itself, and may not say that it is one: then it is among the recipients.
+        shared = {parent.list_address, *(one.email for one in parent.to + parent.cc)} - {parent.sender.email}
+        private = [one for one in others(parent.reply_to) if one.email not in shared | {parent.list_address}]
+        to = private or [one for one in others([parent.sender]) if one.email != parent.list_address]
+    everyone = (*parent.reply_to, *parent.to, *parent.cc, Address(parent.list_address))
+    taken = {one.email for one in to}
+    cc = (
+        [one for one in others(everyone) if one.email not in taken and one not in parent.bcc]
+        if reply_all
+        else []
+    )
+    if not to and not cc:
+        if others(everyone):
+            raise InputError("only a list or other recipients can be answered here: reply to all (--all)")
+        raise InputError("the message has no address to answer, other than your own: write the draft by hand")
+    return (to, cc) if to else (cc, [])
+
+
+def answering_address(parent: Message, owner: Sequence[Address]) -> Address:
+    """The owner's address that was written to, plus tag and all; or else their first one."""
+    known = {canonical(one.email): one for one in reversed(owner) if one.email}
+    name = next((one.name for one in owner if one.name), "")
+    for seen in (parent.sender, *parent.to, *parent.cc, Address(parent.delivered_to)):
+        if mine := known.get(canonical(seen.email)):
+            return Address(seen.email, mine.name or name)
+    return Address(owner[0].email, name) if owner else NOBODY
+
+
+def _usable(people: Iterable[Address]) -> list[Address]:
+    usable: dict[str, Address] = {}
+    for one in people:
+        if one.email.isprintable() and "=?" not in one.email and _USABLE_ADDRESS.fullmatch(one.email):
+            usable.setdefault(one.email, one)
+    return list(usable.values())
+
+
+def _is_usable_id(message_id: str) -> bool:
+    return "=?" not in message_id and _USABLE_ID.fullmatch(message_id) is not None
+
+
+def _inert(text: str) -> str:
+    """Python decodes encoded words in a value that it is given, line breaks included."""
+    return one_line(text[:900]).replace("=?", "= ?")
+
+
+def _header_address(address: Address) -> headerregistry.Address:
+    local, _, domain = address.email.rpartition("@")
+    return headerregistry.Address(_inert(address.name[:100]), local.strip('"'), domain)
+
+
+def _quotation(parent: Message) -> str:
+    lines = printable(parent.body or parent.text).strip("\n").split("\n", _QUOTED_LINES)
+    if not any(line.strip() for line in lines):
+        return ""
+    if len(lines) > _QUOTED_LINES:
+        lines[-1] = "[...]"
+    name, email = one_line(parent.sender.name), one_line(parent.sender.email)
+    who = f"{name} <{email}>" if name and email else name or email or "you"
+    if parent.date is not None:
+        when = datetime.fromtimestamp(parent.date, UTC) + timedelta(minutes=parent.utc_offset)
+        who = f"On {when:%a}, {when.day} {when:%b %Y at %H:%M}, {who}"
+    quoted = "".join(f">{line}\n" if line[:1] in ">" else f"> {line}\n" for line in lines)
+    return f"\n{who} wrote:\n{quoted}"

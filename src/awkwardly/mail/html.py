@@ -1,0 +1,113 @@
+"""HTML as the text that a reader sees, with quoted blocks marked by ">" as in plain mail."""
+
+import re
+from itertools import islice
+from typing import NamedTuple
+
+from selectolax.lexbor import LexborHTMLParser, LexborNode
+
+from awkwardly.errors import MessageError
+from awkwardly.mail import limits
+
+_UNSEEN = frozenset(("script", "style", "title", "head", "template", "svg", "select", "iframe", "-comment"))
+_PARAGRAPHS = frozenset(("p", "h1", "h2", "h3", "h4", "h5", "h6"))
+_BLOCKS = _PARAGRAPHS | {
+    *("div", "table", "tr", "ul", "ol", "li", "dl", "dt", "dd", "blockquote", "pre", "center", "address"),
+    *("section", "article", "header", "footer", "main", "aside", "nav", "figure", "form", "fieldset"),
+}
+_HIDDEN = re.compile(r"display:none|visibility:hidden|(?<![\w-])opacity:0(?![.\d]*[1-9])")
+_CLIPPED = re.compile(r"(?<!line-)(?<!min-)height:0(?![.\d]*[1-9])")
+_FONT_SIZE = re.compile(r"font-size:([\d.]*+)(px|pt)?")
+# HTML parsers reopen each unclosed formatting tag in every later block, so a few kilobytes can fill memory.
+_FORMATTING = r"(?i:a|b|big|code|em|font|i|nobr|s|small|strike|strong|tt|u)(?=[\s/>])"
+_OPENING, _CLOSING = re.compile(f"<{_FORMATTING}"), re.compile(f"</{_FORMATTING}")
+_SPACES = re.compile(r"[ \t\r\n]+")
+_DEEPEST_MARK = 20
+
+
+class _Context(NamedTuple):
+    quoted: int = 0
+    preformatted: bool = False
+    tiny: bool = False  # layouts set a zero font size on a cell and a real one inside it
+
+
+class _Page:
+    """Lines of text, built piece by piece."""
+
+    def __init__(self) -> None:
+        self.lines: list[str] = []
+        self.pieces: list[str] = []
+
+    def end_line(self, context: _Context, *, even_empty: bool = False) -> None:
+        text = "".join(self.pieces)
+        self.pieces.clear()
+        if not context.preformatted:
+            text = _SPACES.sub(" ", text).strip(" ")
+        if text or even_empty:
+            mark = "> " * min(context.quoted, _DEEPEST_MARK)
+            for line in text.replace("\xa0", " ").split("\n"):
+                if line.strip(" \u200c") or (self.lines and self.lines[-1].strip("> ")):
+                    self.lines.append(mark + (line if line == "-- " else line.rstrip(" \u200c")))
+
+
+def html_to_text(html: str) -> str:
+    if html.count("<") > limits.HTML_TAGS:
+        html = html[: next(islice(re.finditer("<", html), limits.HTML_TAGS, None)).start()]
+    body = LexborHTMLParser(_CLOSING.sub("</span", _OPENING.sub("<span", html))).body
+    page, context = _Page(), _Context()
+    # Each open element, with the context outside it, and whether it ends a line and leaves an empty one.
+    opened: list[tuple[LexborNode, _Context, bool, bool]] = []
+    node = body.first_child if body else None
+    while node is not None or opened:
+        if node is None:
+            node, outer, block, spaced = opened.pop()
+            if block:
+                page.end_line(context)
+            if spaced:
+                page.end_line(context, even_empty=True)
+            context = outer
+        elif (tag := node.tag) == "-text":
+            if not context.tiny:
+                page.pieces.append(node.text_content or "")
+        elif tag == "br":
+            page.end_line(context, even_empty=True)
+        elif tag == "hr":
+            page.end_line(context)
+            page.pieces.append("_" * 32)  # as Outlook writes it in plain text
+            page.end_line(context)
+        elif tag and tag not in _UNSEEN and (inner := _enter(tag, attributes := node.attributes, context)):
+            if len(opened) >= limits.HTML_DEPTH:
+                raise MessageError(f"its HTML is nested more than {limits.HTML_DEPTH} deep")
+            if block := tag in _BLOCKS:
+                page.end_line(context)
+            if tag in ("li", "td", "th"):
+                page.pieces.append("- " if tag == "li" else " ")
+            spaced = tag in _PARAGRAPHS and "MsoNormal" not in (attributes.get("class") or "")
+            opened.append((node, context, block, spaced))
+            node, context = node.first_child, inner
+            continue
+        node = node.next
+    page.end_line(context)
+    return "\n".join(page.lines).rstrip()
+
+
+def _enter(tag: str, attributes: dict[str, str | None], context: _Context) -> _Context | None:
+    """The context inside an element, or None if it is hidden."""
+    if "hidden" in attributes:
+        return None
+    if style := "".join((attributes.get("style") or "")[:2000].lower().split()):
+        if _HIDDEN.search(style) or ("overflow:hidden" in style and _CLIPPED.search(style)):
+            return None
+        if size := _FONT_SIZE.search(style):
+            tiny = bool(size[1]) and (not size[1].strip("0.") or (size[1] == "1" and bool(size[2])))
+            context = _Context(context.quoted, context.preformatted, tiny)
+    if tag == "pre" or "white-space:pre" in style:
+        context = context._replace(preformatted=True)
+    # Gmail's indent button makes a blockquote without a border.
+    if tag == "blockquote" and (attributes.get("type") == "cite" or not _is_indent(style)):
+        context = context._replace(quoted=context.quoted + 1)
+    return context
+
+
+def _is_indent(style: str) -> bool:
+    return "border:none" in style and "border-left" not in style

@@ -1,0 +1,34 @@
+"""Our verdict in a message's headers. This runs in delivery pipes, so it imports next to nothing."""
+
+import re
+from collections.abc import Mapping
+
+PREFIX = "X-Awkwardly-"
+
+_START = re.compile(rb"(?:\xef\xbb\xbf)?(?:From (?![ \t]*:)[^\n]*+\n)?")
+_BLANK = re.compile(rb"^\r?\n", re.MULTILINE)
+_OURS = re.compile(rb"^%s[^\n]*+\n?(?:[ \t][^\n]*+\n?)*+" % PREFIX.encode(), re.MULTILINE | re.IGNORECASE)
+_FIELD = re.compile(rb"[!-9;-~]++[ \t]*+:")
+
+
+def stamp(raw: bytes, headers: Mapping[str, str]) -> bytes:
+    """The message with these headers on top, in place of any X-Awkwardly-* that it had.
+
+    Names may come with or without the prefix. Every other byte stays, and what has no headers is returned as it is.
+    """
+    opening = _START.match(raw)
+    start = opening.end() if opening else 0
+    blank = _BLANK.search(raw, start)
+    end = blank.start() if blank else len(raw)
+    head = raw[start:end]
+    kept = _OURS.sub(b"", head)
+    if not _FIELD.match(head):
+        return raw[:start] + kept + raw[end:]
+    line_end = b"\r\n" if head.partition(b"\n")[0].endswith(b"\r") else b"\n"
+    added = b"".join(_field(name, value) + line_end for name, value in headers.items())
+    return raw[:start] + added + kept + raw[end:]
+
+
+def _field(name: str, value: str) -> bytes:
+    name = name if name.lower().startswith(PREFIX.lower()) else PREFIX + name
+    return f"{re.sub('[^A-Za-z0-9-]', '-', name)}: {re.sub('[^ -~]+', ' ', value)[:900]}".encode()
