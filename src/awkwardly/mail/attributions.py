@@ -62,8 +62,6 @@ def _begins(line: str, rest: str) -> bool:
 def _is_attribution(text: str, marked: bool) -> bool:
     colon = text.endswith((":", "："))
     address, date, time = _ADDRESS.search(text), _DATE.search(text), _TIME.search(text)
-    if not (address or date or time or marked):
-        return False
     lower = text.lower().rstrip(":： \xa0")
     verb = _VERB.search(lower)
     if marked and colon:
@@ -72,9 +70,11 @@ def _is_attribution(text: str, marked: bool) -> bool:
         return bool(date and (address or time))
     if verb:
         ends_well = verb.end() == len(lower) or lower.endswith((">", ")"))
-        return bool((date and time) or (ends_well and (address or (_opens(text) and (date or time)))))
+        return bool(
+            (date and (time or address)) or (ends_well and (address or (_opens(text) and (date or time))))
+        )
     if address and lower.endswith(">"):
-        return bool(date and (time if colon else date.start() == 0))
+        return bool(date and (date.start() == 0 or (time and colon)))
     return bool(date and date.start() == 0 and time and " gmt+" in lower.replace("-", "+"))
 
 

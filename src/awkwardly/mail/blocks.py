@@ -15,6 +15,7 @@ _STAMP = re.compile(
 _SUBJECT_LABEL = re.compile(rf"{any_of('subject_labels')}\s?:")
 _NOTES_ASIDE = ("Please respond", "Sent by:")
 _LIST_OF_PEOPLE = re.compile("[@,;/]")
+_INDENT = " " * 10
 _WRAP = 70  # mail is wrapped at a little over this width
 
 
@@ -41,6 +42,8 @@ def header_block(lines: list[str], at: int, floor: int, *, announced: bool = Fal
     line = lines[at]
     if line.count(":") > 2 and (block := _run_on(line, at)):
         return block
+    if "  To:   " in line and (block := _two_columns(lines, at, floor)):
+        return block
     first = _field(line)
     if first is None or first[0] == "other":
         return None
@@ -61,6 +64,8 @@ def _is_mail(first: str, fields: dict[str, str]) -> bool:
         return first == "to" and "subject" in fields and "other" in fields and "date" not in fields
     if "@" in fields["from"]:
         return "date" in fields or len(fields) > 2
+    if list(fields)[:3] == ["from", "date", "to"] and ":" in fields["date"]:
+        return True
     return first == "from" and "subject" in fields and len(fields) > 2
 
 
@@ -134,6 +139,18 @@ def _letterhead(lines: list[str], start: int, floor: int) -> int:
     if above >= floor and lines[start][0] == lines[above][:1] == "\t" and lines[start - 1].isspace():
         return above
     return start
+
+
+def _two_columns(lines: list[str], to: int, floor: int) -> Block | None:
+    """Notes, writing to the Internet, sets the sender and the time to the left of the labels."""
+    column, start, end = lines[to].index("To:"), to, to
+    while start > max(floor, to - 3) and lines[start - 1].startswith(_INDENT) and lines[start - 1].strip():
+        start -= 1
+    while end < min(len(lines), to + 200) and lines[end].startswith(_INDENT):
+        end += 1
+    _, found, subject = " ".join([line[column:] for line in lines[to:end]]).partition("Subject:")
+    left = " ".join([line[:column].strip() for line in lines[start:end]])
+    return Block(start, end, re.split(r"\d\d/", left)[0], subject) if found and column >= 25 else None
 
 
 def _run_on(line: str, at: int) -> Block | None:

@@ -13,7 +13,7 @@ from awkwardly.mail.words import words
 _FORWARD, _ORIGINAL = words("forward_banners"), words("original_banners")
 _BANNER = re.compile(r"[\s*]{0,80}+[-_=]{2,}+\s*+([^-_=].{0,200}?)\s*+(?:([-_=]{2,}+)(.*)|$)")
 _ANY_FIELD = re.compile(r"[^\s:]{1,15}(?: [^\s:]{1,15})?\s?: ")
-_MAILTO = re.compile(r"\[(?:mailto|smtp):([^\]]{1,200})\]|<mailto:[^<>]{0,200}>", re.IGNORECASE)
+_MAILTO = re.compile(r"[\[<](?:mailto|smtp):([^\]<>]{1,200})[\]>]", re.IGNORECASE)
 _RULE = frozenset("-_=*~—─ \t")
 
 
@@ -72,6 +72,8 @@ def _banner(lines: list[str], at: int) -> Marker | None:
         known = forwarded or title in _ORIGINAL or any(phrase in title for phrase in _ORIGINAL)
     else:
         known = forwarded = title in _FORWARD
+    if dashed and dashed[2] and title.endswith(" wrote") and (block := _announced_block(lines, end)):
+        return _marker(block)._replace(start=at)
     if not known:
         return None
     if dashed and not dashed[2]:  # wrapped before its closing dashes
@@ -112,7 +114,7 @@ def _ruled_fields(lines: list[str], at: int) -> Block | None:
 def _person(text: str) -> Address:
     text = text[:300].partition("Sent by:")[0].strip().removesuffix(" on")
     if ":" in text:
-        text = _MAILTO.sub(lambda found: f"<{found[1]}>" if found[1] else "", text)
+        text = _MAILTO.sub(lambda found: "" if found[1] in text[: found.start()] else f"<{found[1]}>", text)
     text = re.split("On Behalf Of|on behalf of", text)[-1].strip()
     if "@" not in text or "." not in text.partition("@")[2]:  # Notes: Dana Smith/Sales/Example@Example
         return Address("", one_line(text.partition("@")[0].partition("/")[0]).strip('"'))

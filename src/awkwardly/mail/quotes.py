@@ -1,5 +1,6 @@
 """Own words apart from quoted ones, by labelling each line of a body."""
 
+import re
 from enum import Enum
 from typing import NamedTuple
 
@@ -9,6 +10,9 @@ from awkwardly.mail.markers import Marker, find_marker, next_line
 from awkwardly.mail.message import NOBODY, Address, Quote
 from awkwardly.mail.signature import without_signature
 from awkwardly.mail.subjects import Kind
+
+# Outlook writes these into a quotation, where the message had an attachment.
+_PLACEHOLDER = re.compile(r"<< (?:File|Message|OLE Object):[^<>]{0,300}>>")
 
 
 class Label(Enum):
@@ -88,33 +92,32 @@ def _own_text(lines: list[str], layout: Layout, sender: Address) -> str:
 
 
 def _unmarked(line: str) -> str:
-    line = line.lstrip()
-    return line[1:].removeprefix(" ") if line.startswith(">") else line
-
-
-def _quoted_lines(lines: list[str], layout: Layout, first: int) -> list[str]:
-    if first == len(layout.labels):
-        return lines[first:]
-    pairs = zip(lines[first:], layout.labels[first:], strict=False)
-    return [_unmarked(line) for line, label in pairs if label is Label.MARKED]
+    return line.lstrip()[1:].removeprefix(" ") if line.lstrip().startswith(">") else line
 
 
 def _first_quote(lines: list[str], layout: Layout, first: int) -> Quote:
     marker = layout.marker or Marker(0, 0)
-    for _ in range(3):
-        lines = _quoted_lines(lines, layout, first)
+    marked = first < len(layout.labels)
+    if marked:
+        pairs = zip(lines[first:], layout.labels[first:], strict=False)
+        lines = [_unmarked(line) for line, label in pairs if label is Label.MARKED]
+    else:
+        lines = lines[next_line(lines, first) :]
+    layout = label_lines(lines)
+    if not marked and layout.first == 0 and (marker.sender == NOBODY or not _own_text(lines, layout, NOBODY)):
+        lines = [_unmarked(line) for line in lines]  # a forward with ">" before each line
         layout = label_lines(lines)
-        inner = layout.marker
-        if layout.first is None or next_line(lines, 0) < (inner.start if inner else layout.first):
-            break
-        first = layout.first
-        if inner and not inner.inline and marker.sender == NOBODY:  # its marker was quoted along with it
-            marker = inner._replace(forwarded=marker.forwarded or inner.forwarded)
-        elif inner or _own_text(lines, layout, marker.sender):
-            break
-        elif marker.inline or not marker.end:  # only a header block can have its whole message marked
-            break
-    return Quote(_own_text(lines, layout, marker.sender), marker.forwarded, marker.sender, marker.subject)
+    inner = layout.marker
+    if inner and not inner.inline and marker.sender == NOBODY and next_line(lines, 0) >= inner.start:
+        marker = inner._replace(
+            forwarded=marker.forwarded or inner.forwarded
+        )  # it was quoted along with the text
+        lines = lines[inner.end :]
+        layout = label_lines(lines)
+    text = _own_text(lines, layout, marker.sender)
+    if "<< " in text:
+        text = _PLACEHOLDER.sub("", text).strip()
+    return Quote(text, marker.forwarded, marker.sender, marker.subject)
 
 
 def separate(body: str, sender: Address = NOBODY, kind: Kind = "") -> tuple[str, Quote | None]:
