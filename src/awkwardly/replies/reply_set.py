@@ -15,7 +15,7 @@ Register = Literal["casual", "neutral", "formal"]
 
 REGISTERS: tuple[Register, ...] = get_args(Register)
 SLOT = re.compile(r"\{(\w*)\}")
-SLOTS = ("option", "neither", "when", "holiday", "thing", "it", "echo", "echo_no")
+SLOTS = ("option", "action", "neither", "when", "holiday", "thing", "it", "echo", "echo_no")
 FILE_NAME = "replies.toml"
 _STARTER = Path(__file__).parents[1] / "starter" / FILE_NAME
 _KEYS = ("act", "polarity", *REGISTERS, "answers", "hidden")
@@ -65,6 +65,10 @@ class ReplySet:
         for intent in self:
             acts[intent.act] = (*acts.get(intent.act, ()), intent)
         return acts
+
+    @cached_property
+    def with_examples(self) -> tuple[Intent, ...]:
+        return tuple(intent for intent in self if intent.answers)
 
 
 def load_reply_set(home: Path | None = None) -> ReplySet:

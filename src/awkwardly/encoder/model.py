@@ -1,0 +1,69 @@
+"""An encoder's folder, loaded: word pieces and their vectors, and the int8 graph that reads them."""
+
+import json
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from awkwardly.encoder.excerpt import Excerpt
+from awkwardly.encoder.heads import Heads, tagged_spans
+from awkwardly.errors import ModelError
+
+FORMAT = 1
+STARTER = Path(__file__).parents[1] / "starter" / "encoder"
+SETTINGS, GRAPH, VECTORS, VOCABULARY = "encoder.json", "graph.onnx", "pieces.safetensors", "vocabulary.txt"
+MOST_PIECES = 128
+_REMEDY = "install Awkwardly again, or train one with `awkwardly lab encoder train`"
+
+
+class Encoder:
+    def __init__(self, folder: Path) -> None:
+        import onnxruntime
+        from safetensors.numpy import load_file
+        from tokenizers import Tokenizer, models, normalizers, pre_tokenizers, processors
+
+        onnxruntime.disable_telemetry_events()
+        options = onnxruntime.SessionOptions()
+        # One message is too little work to share out, and the graph is stored fused.
+        options.intra_op_num_threads = 1
+        options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
+        options.enable_mem_pattern = False
+        try:
+            settings = json.loads((folder / SETTINGS).read_text("utf-8"))
+            if settings["format"] != FORMAT:
+                raise ValueError(f"its format is {settings['format']}, and this version reads {FORMAT}")
+            self.heads = Heads(settings["acts"], settings["embedding_size"])
+            table = load_file(folder / VECTORS)
+            self._vectors, self._scales = table["vectors"], table["scales"]
+            self._tokenizer = Tokenizer(models.WordPiece.from_file(str(folder / VOCABULARY)))
+            self._session = onnxruntime.InferenceSession(folder / GRAPH, options, ["CPUExecutionProvider"])
+        except Exception as error:  # these three libraries share no narrower class
+            cause = " ".join(str(error).split())
+            raise ModelError(f"cannot load the encoder in {folder}: {cause}; {_REMEDY}") from error
+        self._tokenizer.normalizer = normalizers.BertNormalizer()
+        self._tokenizer.pre_tokenizer = pre_tokenizers.BertPreTokenizer()
+        ends = [(name, self._tokenizer.token_to_id(name)) for name in ("[SEP]", "[CLS]")]
+        self._tokenizer.post_processor = processors.BertProcessing(*ends)
+        self._tokenizer.enable_truncation(MOST_PIECES)
+
+    def run(self, excerpt: Excerpt) -> tuple[NDArray[np.float32], tuple[str, ...]]:
+        """The scores that `heads` lays out, and the options that the text offers."""
+        pieces = self._tokenizer.encode(excerpt.text, excerpt.context or None)
+        ids, parts = np.array(pieces.ids), pieces.type_ids
+        inputs = {"vectors": (self._vectors[ids] * self._scales[ids])[None], "parts": np.array([parts])}
+        scores, tags = self._session.run(None, inputs)
+        own = slice(1, parts.count(0) - 1)
+        if not tags[0, own].any():
+            return scores[0], ()
+        spans = tagged_spans(tags[0, own].tolist(), pieces.offsets[own], excerpt.text)
+        return scores[0], tuple(excerpt.text[start:end] for start, end in spans)
+
+    def knows(self, word: str) -> bool:
+        """Whether a lower-case word is common enough in English to be a piece of its own."""
+        return self._tokenizer.token_to_id(word) is not None
+
+    def word_pieces(self) -> tuple[list[str], NDArray[np.float32]]:
+        """The word pieces, and a row of the embedding table for each."""
+        pieces = [self._tokenizer.id_to_token(number) for number in range(len(self._vectors))]
+        return pieces, self._vectors * self._scales

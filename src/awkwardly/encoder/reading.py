@@ -1,0 +1,62 @@
+"""One pass of the encoder over a message, and what it learned from it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from threading import Lock
+
+import numpy as np
+from numpy.typing import NDArray
+
+from awkwardly.encoder.excerpt import excerpt
+from awkwardly.encoder.heads import FLAGS
+from awkwardly.encoder.model import STARTER, Encoder
+from awkwardly.mail.message import Message
+
+_lock = Lock()
+_starter: Encoder | None = None
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Reading:
+    """Every number but the embedding's is a probability."""
+
+    asks: float  # it asks the reader for an answer or an action, or is news that a person would answer
+    machine: float  # no person wrote it to this reader
+    sensitive: float  # a stock reply could hurt
+    grief: float  # if sensitive: it is about a loss or an illness, not a legal, job or safeguarding matter
+    answered: float  # from the text alone: a typical reader replies
+    forwarded: float
+    likely: Mapping[str, float]  # by act, summing to 1: a short reply would perform it
+    sensible: Mapping[str, float]  # by act: it would fit
+    intents: Mapping[str, float]  # by intent, summing to 1 within each act: it is the act's best form
+    options: tuple[str, ...]  # the choices that it offers, in its own words
+    embedding: NDArray[np.float32]  # of unit length
+    text: str  # the sentences that were read
+
+
+def starter_encoder() -> Encoder:
+    """The shipped encoder, loaded on first use."""
+    global _starter
+    with _lock:
+        if _starter is None:
+            _starter = Encoder(STARTER)
+        return _starter
+
+
+def read(message: Message, encoder: Encoder | None = None) -> Reading:
+    """Read the sentences of a message that matter. Any number of threads may call this at once."""
+    encoder = encoder or starter_encoder()
+    part = excerpt(message)
+    scores, options = encoder.run(part)
+    heads = encoder.heads
+    chances = heads.probabilities(scores).tolist()
+    embedding = scores[heads.embedding]
+    return Reading(
+        **dict(zip(FLAGS, chances[heads.flags], strict=True)),
+        likely=dict(zip(heads.acts, chances[heads.likely], strict=True)),
+        sensible=dict(zip(heads.acts, chances[heads.sensible], strict=True)),
+        intents=dict(zip(heads.intent_names, chances[heads.intents], strict=True)),
+        options=options,
+        embedding=embedding / np.linalg.norm(embedding),
+        text=part.text,
+    )

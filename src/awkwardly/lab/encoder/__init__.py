@@ -1,0 +1,1 @@
+"""Training the starter encoder: examples, teachers, a small student, and its int8 graph."""

@@ -1,0 +1,63 @@
+"""Which acts to show: the three most likely to hold the owner's answer, among those that would make sense."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from awkwardly.encoder.reading import Reading
+
+MOST = 3
+# The refusals that answer the same question as each acceptance, the most usual first.
+REFUSALS = {
+    "yes": ("no",),
+    "agree": ("disagree", "cannot_attend", "no"),
+    "approve": ("disagree", "cannot_do", "no"),
+    "looks_good": ("disagree",),
+    "will_do": ("cannot_do", "no"),
+    "done": ("no", "cannot_do"),
+    "attend": ("cannot_attend",),
+    "interested": ("not_interested",),
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Thresholds:
+    """On an act's chance of being sensible. `awkwardly lab encoder evaluate` shows their effect."""
+
+    first: float = 0.3
+    others: float = 0.45
+    refusal: float = 0.4  # lower, since without it the owner can only say yes
+    caution: float = 0.15  # the worth of being sensible, against that of being the real answer
+
+
+def choose_acts(reading: Reading, lifts: Mapping[str, float], limits: Thresholds) -> list[str]:
+    """Best first. `lifts` has the acts that can be worded, with factors for the owner's past choices."""
+    sensible = reading.sensible
+    worth = {act: lift * reading.likely[act] + limits.caution * sensible[act] for act, lift in lifts.items()}
+    # A reply performs one act, so the chances add up and the best three are the three best.
+    chosen = sorted((act for act in worth if sensible[act] >= limits.others), key=lambda act: -worth[act])[
+        :MOST
+    ]
+    if not chosen:
+        best = max(worth, key=sensible.__getitem__, default=None)
+        chosen = [best] if best and sensible[best] >= limits.first else []
+    chosen.sort(key=lambda act: -(sensible[act] ** 4) * worth[act])
+    return _balanced(chosen, {act: sensible[act] for act in worth if sensible[act] >= limits.refusal})
+
+
+def _balanced(chosen: list[str], possible: Mapping[str, float]) -> list[str]:
+    """A no beside a yes, and a yes beside a no (Kannan et al. 2016, section 4.2)."""
+    refusals = {act for acts in REFUSALS.values() for act in acts}
+    yeses = [act for act in chosen[:2] if act in REFUSALS]
+    noes = [act for act in chosen if act in refusals]
+    if yeses and not noes:
+        missing = [act for yes in yeses for act in REFUSALS[yes]]
+    elif noes and REFUSALS.keys().isdisjoint(chosen):
+        missing = [yes for yes, acts in REFUSALS.items() if noes[0] in acts]
+    else:
+        missing = []
+    if other := max((act for act in missing if act in possible), key=possible.__getitem__, default=None):
+        spare = [act for act in chosen if act not in (yeses or noes)[:1]][-1:] if len(chosen) == MOST else []
+        chosen = [*(act for act in chosen if act not in spare), other]
+    if chosen and chosen[0] in refusals and (yes := next((act for act in chosen if act in REFUSALS), None)):
+        chosen = [yes, *(act for act in chosen if act != yes)]
+    return chosen

@@ -1,0 +1,36 @@
+"""When to suggest nothing, and the reason to give."""
+
+from awkwardly.encoder.reading import Reading
+from awkwardly.mail.message import Machine, Message
+from awkwardly.replies.language import is_english
+
+MACHINE = 0.5
+SENSITIVE = 0.3  # a breezy reply to a death costs far more than a missing one
+GRIEF = 0.5
+NOTHING_FITS = "no short reply fits this message"
+
+_BY_HEADER = {
+    Machine.BULK: "it is a newsletter or a notification",
+    Machine.NO_REPLY: "it comes from an address that takes no replies",
+    Machine.AUTO_REPLY: "it is an automatic reply",
+    Machine.BOUNCE: "it is a delivery report",
+    Machine.CALENDAR: "it is a calendar's response",
+}
+
+
+def reason_for_silence(message: Message, reading: Reading, own: bool) -> str | None:
+    if own:
+        return "you wrote it"
+    if message.machine:
+        return _BY_HEADER[message.machine]
+    if message.spam:
+        return "it is marked as spam"
+    if not any(map(str.isalnum, reading.text)):
+        return "it has no words to answer"
+    if not is_english(reading.text):
+        return "it is not in English"
+    if reading.machine >= MACHINE:
+        return "it reads like automated mail"
+    if reading.sensitive >= SENSITIVE and reading.grief < GRIEF:
+        return "it is a sensitive matter that needs your own words"
+    return None
