@@ -18,6 +18,13 @@ class Verdict:
 
 
 @dataclass(frozen=True, slots=True)
+class Highlight:
+    start: int  # in the message's own text
+    end: int
+    weight: float  # from -1, against an answer, to 1
+
+
+@dataclass(frozen=True, slots=True)
 class Suggestion:
     text: str
     act: str

@@ -1,0 +1,1 @@
+"""One account at work: its history, triage and voice together."""

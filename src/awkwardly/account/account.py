@@ -1,0 +1,119 @@
+"""Keeping one account's models up with its mail, and using them on a message."""
+
+import json
+import sqlite3
+from dataclasses import replace
+from functools import cached_property
+
+from awkwardly import __version__
+from awkwardly.encoder.reading import Reading
+from awkwardly.history import accounts, answers, corrections, derived
+from awkwardly.history.accounts import BEGINNING, AccountRow
+from awkwardly.history.settling import settle
+from awkwardly.mail.addresses import canonical
+from awkwardly.mail.message import Message
+from awkwardly.ranking.judge import OWN_MAIL, judge
+from awkwardly.ranking.personal import REFIT_SHARE
+from awkwardly.ranking.ranker import Ranker
+from awkwardly.ranking.starter import Cues, shipped_starter
+from awkwardly.records import Suggestions, Verdict
+from awkwardly.replies.answered import answered_before
+from awkwardly.replies.reply_set import ReplySet
+from awkwardly.replies.suggest import suggest
+from awkwardly.replies.voice import Voice, learn_voice
+
+VOICE_REPLIES = 2000
+LIKE_ANSWERS = 6
+VOICE_SHARE = 0.1  # the voice is learned again once this share of its replies is new
+
+
+def derivation() -> str:
+    """Derived data made under another value is made again."""
+    return f"{__version__} {shipped_starter().version}"
+
+
+class Account:
+    """Use it inside a transaction, and only while `row` is the store's latest revision."""
+
+    def __init__(self, sql: sqlite3.Connection, row: AccountRow, reply_set: ReplySet) -> None:
+        self.sql, self.row, self.reply_set = sql, row, reply_set
+        self.ranker = Ranker(sql, row, shipped_starter())
+
+    @cached_property
+    def voice(self) -> Voice:
+        stored = derived.model(self.sql, self.row.id, "voice")
+        voice = Voice.from_json(stored.decode()) if stored else Voice()
+        return voice.choosing(corrections.chosen(self.sql, self.row.id))
+
+    def wrote(self, message: Message) -> bool:
+        return canonical(message.sender.email) in self.row.addresses
+
+    def triage(self, message: Message, cues: Cues, stored_as: int | None = None) -> Verdict:
+        if self.wrote(message):
+            return OWN_MAIL
+        ranker = self.ranker
+        return judge(ranker.starter, ranker.personal, ranker.observe(message, stored_as), cues, message.sender)
+
+    def suggest(self, message: Message, reading: Reading) -> Suggestions:
+        own = self.wrote(message)
+        suggestions = suggest(message, reading, self.reply_set, voice=self.voice, own=own)
+        if own or message.machine or max(reading.machine, reading.sensitive) > 0.5:
+            return suggestions
+        alike = answers.like(self.sql, self.row.id, message, LIKE_ANSWERS)
+        return replace(suggestions, answered_before=answered_before(message, reading, alike))
+
+    def learn_all(self) -> None:
+        """Bring everything derived up to date with the stored mail."""
+        if self.row.derived_by != derivation():
+            accounts.mark_changed(self.sql, self.row.id, BEGINNING)
+            derived.clear_account(self.sql, self.row.id)
+        arrivals, replies, _ = self._backlog()
+        if self._catch_up(find_owner=True) or arrivals or replies:
+            self.ranker.refit()
+            self._save_backlog(0, 0, self._learn_voice())
+        self._finish()
+
+    def learn_one(self, message: Message, sent: bool) -> None:
+        """The same after one more message, at a cost that does not grow with the mailbox."""
+        if self.row.derived_by != derivation():
+            self.learn_all()
+            return
+        if self._catch_up(find_owner=not self.row.owner or (sent and not self.wrote(message))):
+            arrivals, replies, known_replies = self._backlog()
+            arrivals, replies = arrivals + 1, replies + (sent or self.wrote(message))
+            if arrivals > REFIT_SHARE * self.ranker.personal.lessons:
+                self.ranker.refit()
+                arrivals = 0
+            if replies > VOICE_SHARE * known_replies:
+                replies, known_replies = 0, self._learn_voice()
+            self._save_backlog(arrivals, replies, known_replies)
+        self._finish()
+
+    def _catch_up(self, find_owner: bool) -> bool:
+        self.row, since = settle(self.sql, self.row.name, find_owner=find_owner)
+        if since is not None:
+            self.ranker.catch_up(self.row, since)
+            derived.expire(self.sql, self.row.id, "verdict", since)
+            accounts.mark_derived(self.sql, self.row.id, derivation())
+        return since is not None
+
+    def _finish(self) -> None:
+        self.row = self.ranker.account = accounts.create(self.sql, self.row.name)
+
+    def _learn_voice(self) -> int:
+        replies = list(answers.latest(self.sql, self.row.id, VOICE_REPLIES))
+        voice = learn_voice(replies, self.reply_set).to_json().encode()
+        if voice != derived.model(self.sql, self.row.id, "voice"):
+            derived.save_model(self.sql, self.row.id, "voice", voice)
+            derived.expire(self.sql, self.row.id, "suggestions")
+            vars(self).pop("voice", None)
+        return len(replies)
+
+    def _backlog(self) -> list[int]:
+        """Messages since the personal layer was fitted, sent ones since the voice was, and the voice's replies."""
+        counts: list[int] = json.loads(derived.model(self.sql, self.row.id, "backlog") or "[0, 0, 0]")
+        return counts
+
+    def _save_backlog(self, *counts: int) -> None:
+        derived.save_model(self.sql, self.row.id, "backlog", json.dumps(counts).encode())
+        accounts.touch(self.sql, self.row.id)

@@ -1,0 +1,130 @@
+"""A data folder: its store, its settings and its accounts, shared safely between threads and processes."""
+
+import sqlite3
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from functools import cached_property
+from pathlib import Path
+from threading import RLock
+
+from awkwardly.account.account import Account, derivation
+from awkwardly.errors import NotFoundError
+from awkwardly.history import accounts, owner
+from awkwardly.history.accounts import AccountRow
+from awkwardly.history.database import Database
+from awkwardly.mail.addresses import canonical
+from awkwardly.mail.message import Address, Message
+from awkwardly.replies.reply_set import ReplySet, load_reply_set
+
+DEFAULT_ACCOUNT = "default"
+
+
+class Home:
+    def __init__(self, folder: Path, me: tuple[Address, ...], only: str | None) -> None:
+        self.folder, self.me, self.only = folder, me, only
+        self.database = Database(folder)
+        self._lock = RLock()
+        self._open: dict[str, Account] = {}
+
+    @cached_property
+    def reply_set(self) -> ReplySet:
+        return load_reply_set(self.folder)
+
+    @cached_property
+    def wordings(self) -> str:
+        """Changes when the owner edits their reply set."""
+        return " ".join(str(path.stat().st_mtime_ns) for path in self.folder.glob("replies.toml"))
+
+    @contextmanager
+    def reading(self) -> Iterator[sqlite3.Connection]:
+        """Derived data that another version made is made again first."""
+        with self._lock:
+            with self.database.reading() as sql:
+                outdated = [row.name for row in accounts.every(sql) if row.derived_by not in ("", derivation())]
+                if not outdated:
+                    yield sql
+                    return
+            with self.writing() as sql:
+                for name in outdated:
+                    self.account(accounts.create(sql, name)).learn_all()
+            with self.database.reading() as sql:
+                yield sql
+
+    @contextmanager
+    def writing(self) -> Iterator[sqlite3.Connection]:
+        with self._lock:
+            try:
+                with self.database.writing() as sql:
+                    yield sql
+            except BaseException:
+                self._open.clear()  # they hold what was just rolled back
+                raise
+
+    @contextmanager
+    def locked(self) -> Iterator[Database]:
+        """For work that makes its own transactions."""
+        with self._lock:
+            yield self.database
+
+    def close(self) -> None:
+        with self._lock:
+            self._open.clear()
+            self.database.close()
+
+    def rows(self) -> list[AccountRow]:
+        """The accounts in view: the one that was named, or all."""
+        return [row for row in accounts.every(self.database.sql) if self.only in (None, row.name)]
+
+    def in_view(self) -> list[Account]:
+        rows = self.rows()
+        if self.only is not None and not rows:
+            known = ", ".join(row.name for row in accounts.every(self.database.sql)) or "none yet"
+            raise NotFoundError(f"there is no account {self.only!r}; this home has: {known}")
+        return [self.account(row) for row in rows]
+
+    def account(self, row: AccountRow) -> Account:
+        known = self._open.get(row.name)
+        if known is None or known.row != row or known.sql is not self.database.sql:
+            known = self._open[row.name] = Account(self.database.sql, row, self.reply_set)
+        return known
+
+    def named(self, name: str) -> Account:
+        return self.account(next(row for row in accounts.every(self.database.sql) if row.name == name))
+
+    def to_write(self, name: str) -> Account:
+        """The account of that name, made if need be, and told the addresses that were given as the owner's."""
+        sql = self.database.sql
+        row = accounts.create(sql, name)
+        if owner.declare(sql, row, self.me):
+            owner.refresh(sql, accounts.create(sql, name))
+            row = accounts.create(sql, name)
+        return self.account(row)
+
+    def reader_of(self, message: Message) -> Account:
+        """The account that a message belongs to. Among several, one that cannot be placed gets none's habits."""
+        rows = self.rows()
+        row = rows[0] if len(rows) == 1 else self._involved(message, rows)
+        if row is None:
+            return self.account(AccountRow(0, "", owner=self.me))
+        if not row.addresses.issuperset(canonical(each.email) for each in self.me):
+            row = replace(row, owner=(*row.owner, *self.me))
+        return self.account(row)
+
+    def name_for_message(self, message: Message) -> str:
+        rows = self.rows()
+        row = rows[0] if len(rows) == 1 else self._involved(message, rows)
+        return row.name if row else self.only or DEFAULT_ACCOUNT
+
+    def name_for_source(self, location: str, address: str) -> str:
+        """A source stays in its account. A login of its own gets an account of its own, so no wording crosses."""
+        if self.only is not None:
+            return self.only
+        known = [each.account for each in accounts.sources(self.database.sql) if each.location == location]
+        same_owner = [row.name for row in self.rows() if canonical(address) in row.addresses]
+        return next(iter(known + same_owner), address or DEFAULT_ACCOUNT)
+
+    @staticmethod
+    def _involved(message: Message, rows: list[AccountRow]) -> AccountRow | None:
+        people = (Address(message.delivered_to), *message.to, *message.cc, message.sender)
+        return next((row for each in people for row in rows if canonical(each.email) in row.addresses), None)

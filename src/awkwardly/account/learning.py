@@ -1,0 +1,89 @@
+"""`learn`: from sources to a store, to models, to an inbox that is ready to show."""
+
+import os
+from collections.abc import Callable, Sequence
+from datetime import datetime
+from typing import Any, NamedTuple
+
+from awkwardly.account.home import Home
+from awkwardly.account.views import inbox, status
+from awkwardly.errors import InputError, MailboxError
+from awkwardly.history import accounts
+from awkwardly.history.sync import Sync
+from awkwardly.mailboxes.login import Login
+from awkwardly.mailboxes.opening import open_source
+from awkwardly.mailboxes.source import Source
+from awkwardly.records import Learned
+
+
+class _Job(NamedTuple):
+    account: str
+    source: Source
+    options: dict[str, Any]
+
+
+def learn(
+    home: Home,
+    locations: Sequence[str | os.PathLike[str]],
+    since: datetime | None,
+    login: Login,
+    days: float,
+    progress: Callable[[Learned], None],
+) -> Learned:
+    """One source that fails keeps no other from being learned; its error is raised at the end."""
+    report = Learned()
+    failures: list[MailboxError] = []
+    with home.reading() as sql:
+        known = [each for each in accounts.sources(sql) if home.only in (None, each.account)]
+        jobs = [_job(home, location, since, login, known) for location in locations]
+        if not locations and not known:
+            raise InputError("no mail is known yet; give a folder, a file or an IMAP account to learn from")
+        for each in () if locations else known:
+            try:
+                jobs.append(_job(home, each.location, since, login, [each])._replace(account=each.account))
+            except MailboxError as error:
+                failures.append(error)
+
+    def digest(name: str) -> None:
+        report.step = "learning"
+        progress(report)
+        with home.writing() as sql:
+            if accounts.named(sql, name) is None:
+                return
+            home.to_write(name).learn_all()
+        report.step = "judging"
+        progress(report)
+        inbox(home, days, only_needed=False)
+        report.step = "reading"
+
+    for job in jobs:
+        try:
+            with home.locked() as database:
+                for _ in Sync(database, *job, report).run(progress):
+                    digest(job.account)
+        except MailboxError as error:
+            failures.append(error)
+    for name in dict.fromkeys(job.account for job in jobs):
+        digest(name)
+    if failures:
+        raise failures[0] if len(failures) == 1 else MailboxError("; ".join(map(str, failures)))
+    report.step = "done"
+    report.accounts = tuple(each for each in status(home).accounts if each.account in {job.account for job in jobs})
+    return report
+
+
+def _job(
+    home: Home,
+    location: str | os.PathLike[str],
+    since: datetime | None,
+    login: Login,
+    known: list[accounts.KnownSource],
+) -> _Job:
+    """Options that are not given again stay as they were."""
+    located = open_source(location, since=since, login=login).location
+    options = next((each.options for each in known if each.location == located), {}) | login.to_json()
+    if since is not None:
+        options["since"] = since.isoformat()
+    since = datetime.fromisoformat(options["since"]) if "since" in options else None
+    source = open_source(location, since=since, login=Login.from_json(options, login.prompt))
+    return _Job(home.name_for_source(source.location, source.owner), source, options)

@@ -1,0 +1,179 @@
+"""The lists that an owner looks at. What the models said of each message is stored, so listing is instant."""
+
+import time
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from typing import Any
+
+from awkwardly.account.account import Account
+from awkwardly.encoder.reading import Reading, read
+from awkwardly.history import contents, derived, lookup, timeline
+from awkwardly.history.derived import Judgement
+from awkwardly.history.envelope import short_id
+from awkwardly.history.timeline import DAY
+from awkwardly.mail.addresses import canonical
+from awkwardly.mail.message import Message
+from awkwardly.mail.signoff import split_courtesies
+from awkwardly.ranking.starter import Cues
+from awkwardly.records import (
+    InboxItem,
+    PastAnswer,
+    Suggestion,
+    Suggestions,
+    ThreadMessage,
+    Verdict,
+    WaitingItem,
+    as_json,
+)
+from awkwardly.starter import FOLDER
+
+JUDGED_PER_THREAD = 3  # a request still stands when a "+1" has followed it
+PREVIEW_CHARACTERS = 200
+DEFAULT_DELAY = 3 * DAY
+LEAST_DELAY = DAY // 2  # someone who answers in minutes is not overdue after an hour
+
+
+@dataclass
+class Lister:
+    """Lists one account's mail from the last `days`. What it had to work out is left in `fresh`, to be stored."""
+
+    account: Account
+    days: float
+    wordings: str  # changes when the owner edits their reply set
+    fresh: dict[int, Judgement] = field(default_factory=dict)
+    _readings: dict[int, Reading] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        now = int(time.time())
+        _, last = timeline.span(self.account.sql, self.account.row.id) or (now, now)
+        self.mail_ended = last < now - self.days * DAY
+        self.as_of = last if self.mail_ended else now
+        self._since = int(self.as_of - self.days * DAY)
+
+    def inbox(self, only_needed: bool) -> list[InboxItem]:
+        items = []
+        for rows in lookup.unanswered(self.account.sql, self.account.row.id, self._since):
+            needed = next((row for row in rows[:JUDGED_PER_THREAD] if self._verdict(row).needs_reply), None)
+            if needed or not only_needed:
+                items.append(self.item(needed or rows[0]))
+            self._readings.clear()
+        return items
+
+    def item(self, row: int) -> InboxItem:
+        message, head = contents.load(self.account.sql, row), timeline.head_of(self.account.sql, row)
+        verdict = self._verdict(row)
+        delay = self.account.ranker.habits.usual_delay(head.sender, mine=True)
+        return InboxItem(
+            id=short_id(head.key),
+            account=self.account.row.name,
+            message_id=message.message_id,
+            sender=message.sender.email,
+            sender_name=message.sender.name,
+            subject=message.subject,
+            date=moment(head.date),
+            preview=_preview(message),
+            reply=verdict.reply,
+            forward=verdict.forward,
+            needs_reply=verdict.needs_reply,
+            reasons=verdict.reasons,
+            suggestions=self._suggestions(row, message),
+            usual_delay=delay,
+            overdue=verdict.needs_reply and delay is not None and self._is_late(head.date, delay),
+        )
+
+    def waiting(self) -> list[WaitingItem]:
+        """Most overdue first, by each correspondent's usual delay."""
+        account, items = self.account, []
+        nudge = (FOLDER / "nudge.txt").read_text("utf-8").strip()
+        for row in lookup.last_words(account.sql, account.row.id, self._since):
+            message, head = contents.load(account.sql, row), timeline.head_of(account.sql, row)
+            to = next((each for each in message.to if canonical(each.email) not in account.row.addresses), None)
+            if to is None or not message.text or Cues(*self._judgement(row).cues).asks <= 0.5:
+                continue
+            delay = account.ranker.habits.usual_delay(canonical(to.email), mine=False)
+            items.append(
+                WaitingItem(
+                    id=short_id(head.key),
+                    account=account.row.name,
+                    message_id=message.message_id,
+                    to=to.email,
+                    to_name=to.name,
+                    subject=message.subject,
+                    date=moment(head.date),
+                    preview=_preview(message),
+                    usual_delay=delay,
+                    overdue=self._is_late(head.date, delay or DEFAULT_DELAY),
+                    nudge=nudge,
+                )
+            )
+        return items
+
+    def _is_late(self, date: int, delay: float) -> bool:
+        return self.as_of - date > max(delay, LEAST_DELAY)
+
+    def _judgement(self, row: int) -> Judgement:
+        judged = self.fresh.get(row) or derived.judgement(self.account.sql, row)
+        if judged.cues is None:
+            judged = self.fresh[row] = Judgement(Cues.of(self._reading(row)))
+        return judged
+
+    def _reading(self, row: int) -> Reading:
+        if row not in self._readings:
+            self._readings[row] = read(contents.load(self.account.sql, row))
+        return self._readings[row]
+
+    def _verdict(self, row: int) -> Verdict:
+        judged = self._judgement(row)
+        if judged.verdict is None:
+            verdict = self.account.triage(contents.load(self.account.sql, row), Cues(*judged.cues), row)
+            judged = self.fresh[row] = judged._replace(verdict=as_json(verdict))
+        return Verdict(**judged.verdict | {"reasons": tuple(judged.verdict["reasons"])})
+
+    def _suggestions(self, row: int, message: Message) -> Suggestions:
+        judged = self._judgement(row)
+        if judged.suggestions is None or judged.suggestions["wordings"] != self.wordings:
+            plain = as_json(self.account.suggest(message, self._reading(row))) | {"wordings": self.wordings}
+            judged = self.fresh[row] = judged._replace(suggestions=plain)
+        return _suggestions_from(judged.suggestions)
+
+
+def lateness(item: WaitingItem, as_of: datetime) -> float:
+    return (as_of - item.date).total_seconds() / max(item.usual_delay or DEFAULT_DELAY, LEAST_DELAY)
+
+
+def thread(account: Account, row: int) -> list[ThreadMessage]:
+    shown = []
+    for member in lookup.thread(account.sql, account.row.id, row):
+        message, head = contents.load(account.sql, member), timeline.head_of(account.sql, member)
+        shown.append(
+            ThreadMessage(
+                id=short_id(head.key),
+                sender=message.sender.email,
+                sender_name=message.sender.name,
+                to=tuple(each.email or each.name for each in (*message.to, *message.cc)),
+                subject=message.subject,
+                date=moment(head.date),
+                sent=bool(head.sent),
+                text=message.text,
+                body=message.body,
+            )
+        )
+    return shown
+
+
+def moment(date: int) -> datetime:
+    return datetime.fromtimestamp(date, UTC)
+
+
+def _preview(message: Message) -> str:
+    text = split_courtesies(message.text)[1] or (message.quote.text if message.quote else "")
+    return " ".join(text[: 2 * PREVIEW_CHARACTERS].split())[:PREVIEW_CHARACTERS]
+
+
+def _suggestions_from(plain: dict[str, Any]) -> Suggestions:
+    before = plain["answered_before"]
+    return Suggestions(
+        tuple(Suggestion(**each) for each in plain["suggestions"]),
+        plain["silent_because"],
+        PastAnswer(**before | {"date": datetime.fromisoformat(before["date"])}) if before else None,
+    )

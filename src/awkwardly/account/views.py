@@ -1,0 +1,61 @@
+"""What a home shows across its accounts."""
+
+import time
+from collections.abc import Callable
+from typing import TypeVar
+
+from awkwardly.account.home import Home
+from awkwardly.account.listing import Lister, lateness, moment
+from awkwardly.errors import InputError
+from awkwardly.history import accounts, derived, timeline
+from awkwardly.records import AccountStatus, InboxItem, Listing, Status, WaitingItem
+
+Item = TypeVar("Item")
+LONGEST_LOOK_BACK = 100 * 365
+
+
+def inbox(home: Home, days: float, only_needed: bool) -> Listing[InboxItem]:
+    items = _listed(home, days, lambda lister: lister.inbox(only_needed))
+    items.sort(key=lambda item: (not item.needs_reply, -item.reply, item.id))
+    return items
+
+
+def waiting(home: Home, days: float) -> Listing[WaitingItem]:
+    items = _listed(home, days, Lister.waiting)
+    items.sort(key=lambda item: (-lateness(item, items.as_of), item.id))
+    return items
+
+
+def status(home: Home) -> Status:
+    found = []
+    with home.reading() as sql:
+        sources = accounts.sources(sql)
+        for row in home.rows():
+            span = timeline.span(sql, row.id)
+            found.append(
+                AccountStatus(
+                    account=row.name,
+                    owner=tuple(each.email for each in row.owner),
+                    sources=tuple(each.location for each in sources if each.account == row.name),
+                    **timeline.totals(sql, row.id)._asdict(),
+                    first=moment(span[0]) if span else None,
+                    last=moment(span[1]) if span else None,
+                )
+            )
+    return Status(str(home.folder), home.database.size(), tuple(found))
+
+
+def _listed(home: Home, days: float, rows_of: Callable[[Lister], list[Item]]) -> Listing[Item]:
+    if not 0 < days <= LONGEST_LOOK_BACK:
+        raise InputError(f"cannot look back {days:g} days; give a number above 0 and up to {LONGEST_LOOK_BACK}")
+    with home.reading():
+        listers = [Lister(account, days, home.wordings) for account in home.in_view()]
+        items = [item for lister in listers for item in rows_of(lister)]
+    if any(lister.fresh for lister in listers):
+        with home.locked() as database, database.impatient(), database.writing() as sql:
+            for lister in listers:
+                if lister.account.row == accounts.named(sql, lister.account.row.name):  # else they are old already
+                    for row, judged in lister.fresh.items():
+                        derived.save_judgement(sql, row, judged)
+    latest = max(listers, key=lambda lister: lister.as_of, default=None)
+    return Listing(items, moment(latest.as_of if latest else int(time.time())), bool(latest and latest.mail_ended))

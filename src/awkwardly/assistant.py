@@ -1,0 +1,253 @@
+"""The one facade: every command is a method here."""
+
+import email.message
+import os
+from collections.abc import Callable, Sequence
+from datetime import datetime
+from typing import Self, TypeAlias
+
+from awkwardly.account import learning, views
+from awkwardly.account.account import Account
+from awkwardly.account.home import Home
+from awkwardly.account.listing import Lister, thread
+from awkwardly.encoder.reading import read
+from awkwardly.errors import InputError, NotFoundError
+from awkwardly.history import accounts, consistency, contents, corrections, derived, forgetting, lookup, timeline
+from awkwardly.history.accounts import KnownSource
+from awkwardly.history.intake import Intake
+from awkwardly.history.lookup import Copy
+from awkwardly.history.shelf import Shelf
+from awkwardly.mail.drafts import compose, recipients
+from awkwardly.mail.message import Message
+from awkwardly.mail.parse import parse_message, to_message
+from awkwardly.mailboxes.login import Login
+from awkwardly.ranking.highlights import highlights
+from awkwardly.ranking.starter import Cues
+from awkwardly.records import (
+    Highlight,
+    InboxItem,
+    Learned,
+    Listing,
+    Outcome,
+    Status,
+    Suggestion,
+    Suggestions,
+    ThreadMessage,
+    Verdict,
+    WaitingItem,
+)
+from awkwardly.replies.voice import Cluster
+from awkwardly.settings import home_folder, load_settings, own_addresses
+
+AnyMessage: TypeAlias = bytes | email.message.Message | str | Sequence[str] | Message
+
+
+class Assistant:
+    """One person's mail in one data folder. Threads may share it, and processes may share the folder.
+
+    `me` gives the owner's addresses, which are otherwise inferred. `account` confines it to one account.
+    """
+
+    def __init__(
+        self, home: str | os.PathLike[str] | None = None, me: str | Sequence[str] = (), account: str | None = None
+    ) -> None:
+        self.home = home_folder(home)
+        self._settings = load_settings(self.home)
+        self._home = Home(self.home, (*own_addresses(me), *self._settings.me), account)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._home.close()
+
+    def learn(
+        self,
+        *sources: str | os.PathLike[str],
+        since: datetime | None = None,
+        login: Login | None = None,
+        progress: Callable[[Learned], None] = lambda _: None,
+    ) -> Learned:
+        """Import what is new in these sources, or with none in all known ones, and train."""
+        return learning.learn(self._home, sources, since, login or Login(), self._settings.days, progress)
+
+    def add(self, message: AnyMessage, sent: bool = False) -> None:
+        """Take one new message. It counts from the next call on."""
+        parsed = parse_message(message) if isinstance(message, bytes) else to_message(message)
+        with self._home.writing() as sql:
+            account = self._home.to_write(self._home.name_for_message(parsed))
+            Intake(sql, account.row, Learned()).add(parsed, sent)
+            account.learn_one(parsed, sent)
+
+    def triage(self, message: AnyMessage) -> Verdict:
+        """How likely the owner is to answer or forward it, whether it needs an answer, and why."""
+        parsed = to_message(message)
+        cues = Cues.of(read(parsed))
+        with self._home.reading():
+            return self._home.reader_of(parsed).triage(parsed, cues)
+
+    def suggest(self, message: AnyMessage) -> Suggestions:
+        """Up to three replies, best first."""
+        parsed = to_message(message)
+        reading = read(parsed)
+        with self._home.reading():
+            return self._home.reader_of(parsed).suggest(parsed, reading)
+
+    def highlights(self, message: AnyMessage) -> list[Highlight]:
+        """The words of its own text that weigh most for and against an answer."""
+        parsed = to_message(message)
+        with self._home.reading():
+            ranker = self._home.reader_of(parsed).ranker
+            return highlights(parsed, ranker.account.owner, ranker.starter, ranker.personal)
+
+    def inbox(self, days: float | None = None, *, only_needed: bool = False) -> Listing[InboxItem]:
+        """Unanswered mail, one row a thread: what needs an answer first, and the likeliest first."""
+        return views.inbox(self._home, self._settings.days if days is None else days, only_needed)
+
+    def waiting(self, days: float | None = None) -> Listing[WaitingItem]:
+        """The owner's requests that nobody has answered, most overdue first."""
+        return views.waiting(self._home, 2 * self._settings.days if days is None else days)
+
+    def item(self, id: str) -> InboxItem:
+        """A stored message as `inbox` would show it. An id is a row's `id`, the start of one, or a Message-ID."""
+        with self._home.reading():
+            account, row = self._find(id)
+            return Lister(account, self._settings.days, self._home.wordings).item(row)
+
+    def message(self, id: str) -> Message:
+        with self._home.reading() as sql:
+            return contents.load(sql, self._find(id)[1])
+
+    def thread(self, id: str) -> list[ThreadMessage]:
+        """The stored messages of its thread, oldest first."""
+        with self._home.reading():
+            return thread(*self._find(id))
+
+    def outcomes(self) -> list[Outcome]:
+        """What the owner did with each received message."""
+        with self._home.reading() as sql:
+            return [outcome for row in self._home.rows() for outcome in timeline.outcomes(sql, row.id)]
+
+    def dismiss(self, id: str, *, undo: bool = False) -> None:
+        """Say that a message needs no answer. It leaves the list, and counts against its like at once."""
+        with self._home.writing() as sql:
+            account, row = self._find(id)
+            corrections.set_dismissed(sql, row, not undo)
+            account.ranker.keep_example(row)
+            account.ranker.refit()
+            accounts.touch(sql, account.row.id)
+
+    def choose(self, id: str, choice: int | Suggestion) -> Suggestion:
+        """Say which suggestion (counted from 1) the owner took, so that its like is preferred."""
+        chosen = _pick(self.item(id).suggestions, choice) if isinstance(choice, int) else choice
+        with self._home.writing() as sql:
+            account, row = self._find(id)
+            corrections.set_chosen(sql, row, chosen)
+            derived.expire(sql, account.row.id, "suggestions", but=row)  # its own keep their numbers
+            accounts.touch(sql, account.row.id)
+        return chosen
+
+    def draft(
+        self,
+        message: str | bytes | email.message.Message,
+        reply: int | str | None = None,
+        *,
+        reply_all: bool = False,
+        as_written: bool = False,
+    ) -> bytes:
+        """A threaded draft in answer to a message, given by its id or whole. Nothing is saved or sent.
+
+        `reply` is a suggestion's number or a text; with neither, the draft holds all suggestions, one a line.
+        The owner's usual greeting and sign-off go around it, unless it is to stay `as_written`.
+        """
+        parent = self.message(message) if isinstance(message, str) else to_message(message)
+        if not isinstance(reply, str):
+            offered = self.item(message).suggestions if isinstance(message, str) else self.suggest(parent)
+            reply = "\n".join(each.text for each in offered) if reply is None else _pick(offered, reply).text
+        with self._home.reading():
+            account = self._find(message)[0] if isinstance(message, str) else self._home.reader_of(parent)
+            text = reply if as_written else _letter(account, parent, reply)
+            return compose(parent, text, account.row.owner, reply_all=reply_all)
+
+    def letter(self, id: str, text: str) -> str:
+        """A text between the greeting and the sign-off that the owner usually gives this correspondent."""
+        with self._home.reading() as sql:
+            account, row = self._find(id)
+            return _letter(account, contents.load(sql, row), text)
+
+    def intents(self) -> dict[str, tuple[Cluster, ...]]:
+        """The owner's short replies, grouped by intent, for each account."""
+        with self._home.reading():
+            return {account.row.name: account.voice.clusters() for account in self._home.in_view()}
+
+    def status(self) -> Status:
+        return views.status(self._home)
+
+    def check(self) -> list[str]:
+        """What is wrong with the store; normally nothing."""
+        with self._home.reading() as sql:
+            return consistency.faults(sql)
+
+    def forget(
+        self, sender: str | None = None, *, source: str | os.PathLike[str] | None = None, everything: bool = False
+    ) -> int:
+        """Erase a sender, a source or everything from the whole home, and say how many messages went."""
+        if (sender is not None) + (source is not None) + everything != 1:
+            raise InputError("say what to forget: one sender, one source, or everything")
+        with self._home.writing() as sql:
+            if sender is not None:
+                count = sum(forgetting.forget_sender(sql, each.email) for each in own_addresses(sender))
+            elif source is not None:
+                count = forgetting.forget_source(sql, self._known_location(os.fspath(source)))
+            else:
+                count = forgetting.forget_everything(sql)
+            for row in accounts.every(sql):
+                self._home.account(row).learn_all()
+        with self._home.locked() as database:
+            database.purge()
+        return count
+
+    def sources(self) -> list[KnownSource]:
+        with self._home.reading() as sql:
+            return [each for each in accounts.sources(sql) if self._home.only in (None, each.account)]
+
+    def copies(self, id: str) -> list[Copy]:
+        """Where a stored message lies in its sources."""
+        with self._home.reading() as sql:
+            return lookup.copies_of(sql, self._find(id)[1])
+
+    def shelf(self, topic: str) -> Shelf:
+        """A place for lasting records, such as what was written into a mailbox."""
+        return Shelf(self._home.database, topic)
+
+    def revision(self) -> int:
+        """A number that changes whenever any process changes what the lists would show."""
+        with self._home.reading():
+            return sum(row.revision for row in self._home.rows())
+
+    def _find(self, id: str) -> tuple[Account, int]:
+        row, name = lookup.find(self._home.database.sql, id, self._home.only)
+        return self._home.named(name), row
+
+    def _known_location(self, typed: str) -> str:
+        known = [each.location for each in accounts.sources(self._home.database.sql)]
+        for location in (typed, os.path.realpath(os.path.expanduser(typed))):  # noqa: PTH111
+            if location in known:
+                return location
+        raise NotFoundError(f"{typed} is not a known source; `awkwardly status` lists them")
+
+
+def _pick(offered: Suggestions, number: int) -> Suggestion:
+    if not offered:
+        raise InputError(f"there is no suggestion for this message: {offered.silent_because}")
+    if not 1 <= number <= len(offered):
+        raise InputError(f"there is no suggestion {number}; choose from 1 to {len(offered)}")
+    return offered[number - 1]
+
+
+def _letter(account: Account, parent: Message, text: str) -> str:
+    to, _ = recipients(parent, account.row.owner, reply_all=False)
+    return account.voice.letter(text, to[0]) if to else text

@@ -1,0 +1,19 @@
+"""Opening an ONNX graph, in the same way for every model."""
+
+from pathlib import Path
+from typing import Any
+
+import onnxruntime
+
+from awkwardly.errors import ModelError
+
+
+def open_session(graph: Path) -> Any:
+    """One thread a call: the graphs are small, and callers bring their own threads."""
+    onnxruntime.disable_telemetry_events()
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = options.inter_op_num_threads = 1
+    try:
+        return onnxruntime.InferenceSession(graph, options, ["CPUExecutionProvider"])
+    except Exception as error:  # its errors share no narrower class
+        raise ModelError(f"cannot load {graph}: {' '.join(str(error).split())}; install Awkwardly again") from error

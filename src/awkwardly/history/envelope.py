@@ -1,0 +1,87 @@
+"""The few facts about a message that linking and counting need, so that neither has to read its text."""
+
+import re
+from hashlib import blake2b
+from typing import NamedTuple
+
+from awkwardly.mail.addresses import canonical
+from awkwardly.mail.message import Message
+from awkwardly.mail.subjects import split_subject
+
+OPENING_LENGTH = 120
+_NOT_LETTERS = re.compile(r"[\W_]+")
+_WORD = re.compile(r"[^\W\d_]+")
+_GREETED = re.compile(
+    r"\W*(?:(?:hi|hey|hello|dear|thanks|good \w+|mrs?|ms|dr)\b[ ,.]*){0,2}([^\W\d_]+) *(?:[,:;!\n-]|$)", re.I
+)
+# A Thread-Index is 22 bytes for the thread and 5 more for each reply ([MS-OXOMSG] 2.2.1.3), here in hexadecimal.
+_INDEX_ROOT, _INDEX_STEP = 44, 10
+
+
+class Envelope(NamedTuple):
+    key: int  # equal for copies of one message, whatever their Message-ID
+    date: int
+    sent: bool
+    sender: str
+    recipients: str  # To, joined by spaces
+    copied: str  # Cc
+    topic: int  # of the subject without its prefixes; 0 for none
+    prefix: str  # "reply", "forward" or nothing
+    stem: str  # the subject's first words, which a series of reports shares
+    named: str  # the name that it greets or, in sent mail, is signed with
+    asks: bool
+    machine: str
+    opening: str  # the first letters of its own words
+    quoting: str | None  # the first letters of what it quotes
+    answers: int | None  # the Message-ID that it answers
+    branch: int | None  # the Thread-Index that it answers
+
+
+def digest(text: str) -> int:
+    return int.from_bytes(blake2b(text.encode(errors="replace"), digest_size=8).digest(), signed=True)
+
+
+def letters(text: str, length: int = OPENING_LENGTH) -> str:
+    """The start of a text in a form that survives quoting and re-wrapping."""
+    return _NOT_LETTERS.sub("", text[: 3 * length])[:length].lower()
+
+
+def short_id(key: int) -> str:
+    """What users type to name a message. It is the same in every store."""
+    return key.to_bytes(8, signed=True).hex()[:10]
+
+
+def envelope(message: Message, date: int, sent: bool) -> Envelope:
+    prefix, subject = split_subject(message.subject)
+    sender = canonical(message.sender.email)
+    opening = letters(message.text)
+    recipients = " ".join([canonical(address.email) for address in message.to if address.email])
+    answers = message.in_reply_to or (message.references[-1] if message.references else "")
+    index = message.thread_index
+    return Envelope(
+        key=digest(f"{sender}\n{message.date}\n{prefix}\n{subject}\n{recipients}\n{letters(message.body, 200)}"),
+        date=date,
+        sent=sent,
+        sender=sender,
+        recipients=recipients,
+        copied=" ".join([canonical(address.email) for address in message.cc if address.email]),
+        topic=digest(subject) if subject else 0,
+        prefix=prefix or ("forward" if message.quote and message.quote.forwarded else ""),
+        stem=" ".join(_WORD.findall(subject[:60])[:2]),
+        named=name_in(message.text, sent),
+        asks="?" in message.text or "?" in subject,
+        machine=message.machine.value,
+        opening=opening,
+        quoting=letters(message.quote.text) if message.quote else None,
+        answers=digest(answers) if answers else None,
+        branch=digest(index[:-_INDEX_STEP]) if len(index) > _INDEX_ROOT else None,
+    )
+
+
+def name_in(text: str, sent: bool) -> str:
+    """The name under a sent message, or the one that a received message greets."""
+    if sent:
+        words = _WORD.findall(text[-40:].rpartition("\n")[2])
+        return words[0].lower() if 0 < len(words) <= 2 else ""
+    greeting = _GREETED.match(text[:60])
+    return greeting[1].lower() if greeting else ""

@@ -1,0 +1,123 @@
+"""Finding stored messages: by what a user types, and those that still wait for an answer."""
+
+import json
+import re
+import sqlite3
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from awkwardly.errors import NotFoundError
+from awkwardly.history.envelope import digest
+from awkwardly.history.links import NO_ANSWER
+from awkwardly.history.threads import threads_of
+from awkwardly.history.timeline import DISMISSED, REPLIED
+
+_SHORT_ID = re.compile(r"[0-9a-f]{4,16}")
+# In an inbox, or in a folder of the owner's own unless another copy shows that it was put away.
+_LISTED = """(
+    SELECT max(role = 'inbox') OR (max(role = 'other') AND NOT max(role IN ('archive', 'trash', 'spam')))
+    FROM copies WHERE message = messages.id AND copies.key IS NOT NULL
+)"""
+
+
+class Found(NamedTuple):
+    row: int
+    account: str
+
+
+class Copy(NamedTuple):
+    """Where a copy of a message lies."""
+
+    source: str
+    folder: str
+    key: str
+    role: str
+
+
+class _Member(NamedTuple):
+    date: int
+    key: int
+    row: int
+    sent: bool
+    forward: bool
+    answered: bool
+    dismissed: bool
+    listed: bool
+    machine: str
+
+
+def find(sql: sqlite3.Connection, name: str, account: str | None) -> Found:
+    """The message with this id, or the start of one, or with this Message-ID."""
+    select = "SELECT messages.id, accounts.name FROM messages CROSS JOIN accounts ON accounts.id = account"
+    typed = name.strip()
+    if _SHORT_ID.fullmatch(typed.lower()):
+        ends = [int.from_bytes(bytes.fromhex(typed.ljust(16, pad)), signed=True) for pad in "0f"]
+        rows = sql.execute(f"{select} WHERE key BETWEEN ? AND ? ORDER BY account", ends)
+    else:
+        rows = sql.execute(
+            f"{select} WHERE messages.id IN (SELECT message FROM names WHERE name = ? AND own) ORDER BY account",
+            (digest(typed.strip("<>")),),
+        )
+    found = [each for each in map(Found._make, rows) if account in (None, each.account)]
+    if not found:
+        raise NotFoundError(f"no message has the id {name!r}; `awkwardly inbox --all` shows the ids")
+    if len({each.account for each in found}) < len(found):
+        raise NotFoundError(f"several messages go by {name!r}; give the whole id that `awkwardly inbox` shows")
+    if len(found) > 1:
+        accounts = " and ".join(each.account for each in found)
+        raise NotFoundError(f"the message {name!r} is in the accounts {accounts}; choose one with --account")
+    return found[0]
+
+
+def copies_of(sql: sqlite3.Connection, row: int) -> list[Copy]:
+    rows = sql.execute(
+        "SELECT location, name, key, role FROM copies JOIN folders ON folders.id = folder"
+        " JOIN sources ON sources.id = source WHERE message = ? AND key IS NOT NULL",
+        (row,),
+    )
+    return list(map(Copy._make, rows))
+
+
+def thread(sql: sqlite3.Connection, account: int, row: int) -> list[int]:
+    """The rows of its thread, oldest first."""
+    return [member.row for member in _members(sql, threads_of(sql, account, [row])[0])]
+
+
+def unanswered(sql: sqlite3.Connection, account: int, since: int) -> list[list[int]]:
+    """For each thread, the listed mail after the owner last answered or dismissed anything in it, newest first."""
+    open_threads = []
+    for members in _threads(sql, account, since, f"NOT sent AND {_LISTED}"):
+        rows = []
+        for member in reversed(members):
+            answers = member.sent and not member.forward and member.machine not in NO_ANSWER
+            if answers or member.answered or member.dismissed or member.date < since:
+                break
+            if member.listed and not member.sent:
+                rows.append(member.row)
+        if rows:
+            open_threads.append(rows)
+    return open_threads
+
+
+def last_words(sql: sqlite3.Connection, account: int, since: int) -> list[int]:
+    """The owner's messages after which nobody has written in their thread."""
+    rows = []
+    for members in _threads(sql, account, since, "sent"):
+        by_people = [member for member in members if member.machine not in NO_ANSWER]
+        if by_people and (last := by_people[-1]).sent and not last.dismissed and last.date >= since:
+            rows.append(last.row)
+    return rows
+
+
+def _threads(sql: sqlite3.Connection, account: int, since: int, condition: str) -> Iterator[list[_Member]]:
+    rows = sql.execute(f"SELECT id FROM messages WHERE account = ? AND date >= ? AND {condition}", (account, since))
+    return (_members(sql, each) for each in threads_of(sql, account, [row for (row,) in rows]))
+
+
+def _members(sql: sqlite3.Connection, rows: set[int]) -> list[_Member]:
+    found = sql.execute(
+        f"SELECT date, key, id, sent, prefix = 'forward', {REPLIED}, {DISMISSED}, {_LISTED}, machine"
+        " FROM messages WHERE id IN (SELECT value FROM json_each(?))",
+        (json.dumps(list(rows)),),
+    )
+    return sorted(map(_Member._make, found))

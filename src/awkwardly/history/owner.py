@@ -1,0 +1,104 @@
+"""Whose mailbox it is, and so which mail is sent."""
+
+import json
+import sqlite3
+from collections import Counter
+from collections.abc import Iterable
+
+from awkwardly.history import accounts, contents
+from awkwardly.history.accounts import AccountRow
+from awkwardly.history.envelope import name_in
+from awkwardly.mail.addresses import canonical, first_name
+from awkwardly.mail.message import Address
+
+LEAST_SENT, LEAST_SENT_SHARE = 10, 0.1  # either makes an address under another name an alias
+SAMPLE = 2000
+LEAST_SHARE = 0.3  # of the sample that must involve an address before it is taken for the owner's
+
+
+def declare(sql: sqlite3.Connection, account: AccountRow, addresses: Iterable[Address]) -> bool:
+    """Record addresses that are known to be the owner's, and say whether any was new."""
+    declared = _distinct([*addresses, *account.declared])
+    if set(declared) == set(account.declared):
+        return False
+    sql.execute("UPDATE accounts SET declared = ? WHERE id = ?", (json.dumps(declared), account.id))
+    return True
+
+
+def refresh(sql: sqlite3.Connection, account: AccountRow) -> None:
+    """Work out the owner again. If that changes whose mail is whose, all derived data is out of date."""
+    found = _senders_of_sent_mail(sql, account.id)
+    owner = _distinct([*account.declared, *found] or _most_involved(sql, account.id))
+    if owner == account.owner:
+        return
+    sql.execute("UPDATE accounts SET owner = ? WHERE id = ?", (json.dumps(owner), account.id))
+    accounts.touch(sql, account.id)
+    if set(owner) == set(account.owner):
+        return
+    changed = sql.execute(
+        "UPDATE messages SET sent = NOT sent WHERE account = ?"
+        " AND sent != (filed_sent OR sender IN (SELECT value FROM json_each(?))) RETURNING id, sent",
+        (account.id, json.dumps([canonical(address.email) for address in owner])),
+    ).fetchall()
+    for row, sent in changed:
+        name = name_in(contents.load(sql, row).text, sent)
+        sql.execute("UPDATE messages SET named = ? WHERE id = ?", (name, row))
+    accounts.mark_changed(sql, account.id, accounts.BEGINNING)
+
+
+def _senders_of_sent_mail(sql: sqlite3.Connection, account: int) -> list[Address]:
+    """Somebody whose mail strayed into Sent, or who mostly writes to the inbox, is not the owner."""
+    rows = sql.execute(
+        "SELECT sender, sum(filed_sent) AS filed, count(*), max(date * filed_sent) FROM messages"
+        " WHERE account = ? AND sender != '' GROUP BY sender HAVING filed ORDER BY filed DESC, sender",
+        (account,),
+    ).fetchall()
+    found = [
+        (_as_written(sql, account, sender, date), filed)
+        for place, (sender, filed, total, date) in enumerate(rows)
+        if place == 0 or 2 * filed > total
+    ]
+    if not found:
+        return []
+    main, most = found[0]
+    return [
+        address
+        for address, filed in found
+        if filed >= min(LEAST_SENT, LEAST_SENT_SHARE * most) or first_name(address) == first_name(main) != ""
+    ]
+
+
+def _as_written(sql: sqlite3.Connection, account: int, sender: str, date: int) -> Address:
+    (row,) = sql.execute(
+        "SELECT id FROM messages WHERE account = ? AND date >= ? AND sender = ? ORDER BY date, key LIMIT 1",
+        (account, date, sender),
+    ).fetchone()
+    return Address(sender, contents.load(sql, row).sender.name)
+
+
+def _most_involved(sql: sqlite3.Connection, account: int) -> list[Address]:
+    """With no Sent folder: the address that most of the mail is to or from, lists apart."""
+    rows = sql.execute(
+        "SELECT id FROM messages WHERE account = ? ORDER BY date DESC, key DESC LIMIT ?", (account, SAMPLE)
+    ).fetchall()
+    involved: Counter[str] = Counter()
+    written_to: Counter[str] = Counter()
+    names: dict[str, str] = {}
+    lists = {""}
+    for (row,) in rows:
+        message = contents.load(sql, row)
+        lists.add(message.list_address)
+        readers = {canonical(each.email) for each in (*message.to, *message.cc, Address(message.delivered_to))}
+        written_to.update(readers)
+        involved.update(readers | {canonical(message.sender.email)})
+        for each in (message.sender, *message.to):
+            names[canonical(each.email)] = names.get(canonical(each.email)) or each.name
+    best = max(written_to.keys() - lists, key=lambda each: (involved[each], written_to[each], each), default="")
+    return [Address(best, names.get(best, ""))] if best and involved[best] >= LEAST_SHARE * len(rows) else []
+
+
+def _distinct(addresses: list[Address]) -> tuple[Address, ...]:
+    names: dict[str, str] = {}
+    for email, name in addresses:
+        names[email] = names.get(email) or name
+    return tuple(map(Address._make, names.items()))

@@ -1,0 +1,1 @@
+"""Training the starter's triage model on many mailboxes."""

@@ -1,0 +1,58 @@
+"""Each mailbox's received mail as triage saw it on arrival, with what became of it."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from awkwardly.history import contents, timeline
+from awkwardly.history.accounts import BEGINNING
+from awkwardly.history.timeline import Fate
+from awkwardly.lab.outcomes import known_fates, linked
+from awkwardly.mail.message import Message
+from awkwardly.ranking import walk
+from awkwardly.ranking.features import Floats, Observation, observe
+from awkwardly.ranking.form import Reader
+from awkwardly.ranking.habits import no_habits
+
+LEAST_REPLIES = 5  # with fewer, the sent mail is too incomplete to give labels
+COLD_EVERY = 8  # so often, a message is also seen as a new user would see it, with no history
+
+
+@dataclass(frozen=True)
+class Mailbox:
+    name: str
+    fates: list[Fate]
+    messages: list[Message]
+    seen: list[Observation]
+    cold: dict[int, Observation]  # by place in the lists
+    sent_dates: list[int]
+
+    @property
+    def labels(self) -> NDArray[np.bool_]:
+        """[messages, 2]: replied to, and forwarded."""
+        return np.array([(fate.replied_at is not None, fate.forwarded_at is not None) for fate in self.fates])
+
+    @property
+    def features(self) -> Floats:
+        return np.stack([seen.features for seen in self.seen])
+
+
+def read_mailbox(path: Path, stores: Path | None) -> Mailbox | None:
+    with linked(path, stores) as (sql, account):
+        known = known_fates(sql, account)
+        if sum(fate.replied_at is not None for fate in known.values()) < LEAST_REPLIES:
+            return None
+        mailbox = Mailbox(path.name, [], [], [], {}, timeline.sent_dates(sql, account.id, BEGINNING))
+        reader = Reader.of(account.owner)
+        for entry, seen in walk.observations(sql, account, BEGINNING):
+            if entry.row in known:
+                message = contents.load(sql, entry.row)
+                if len(mailbox.fates) % COLD_EVERY == 0:
+                    cold = observe(message, entry.head, None, no_habits(reader.addresses), reader)
+                    mailbox.cold[len(mailbox.fates)] = cold
+                mailbox.fates.append(known[entry.row])
+                mailbox.messages.append(message)
+                mailbox.seen.append(seen)
+        return mailbox

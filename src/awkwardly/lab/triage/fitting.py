@@ -1,0 +1,78 @@
+"""The starter's three stages. Each learns from what the stage before says of mailboxes that it has not seen."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import lightgbm
+import numpy as np
+from numpy.typing import NDArray
+
+from awkwardly.lab.triage.examples import Mailbox
+from awkwardly.lab.triage.trees import grow
+from awkwardly.ranking.features import TERM_SPACE, WORD_SPACE, Floats
+from awkwardly.ranking.logistic import fit_logistic
+from awkwardly.ranking.starter import logit
+from awkwardly.ranking.term_matrix import TermMatrix
+
+FOLDS = 4
+WORD_SPREAD = 1.0
+TREES: tuple[dict[str, Any], ...] = (
+    {"num_iterations": 500, "learning_rate": 0.03, "num_leaves": 24, "min_data_in_leaf": 80, "lambda_l2": 20, "feature_fraction": 0.2},
+    {"num_iterations": 250, "learning_rate": 0.04, "num_leaves": 16, "min_data_in_leaf": 100, "lambda_l2": 30, "feature_fraction": 0.2},
+)  # for a reply, and for a forward
+CUE_TREES = {"num_iterations": 120, "learning_rate": 0.04, "num_leaves": 6, "min_data_in_leaf": 150, "lambda_l2": 30, "feature_fraction": 0.7}
+
+
+def folds(mailboxes: Sequence[Mailbox]) -> list[tuple[list[Mailbox], list[Mailbox]]]:
+    """Pairs of mailboxes to learn from and mailboxes to predict, of even size."""
+    by_size = sorted(mailboxes, key=lambda mailbox: len(mailbox.fates))
+    return [
+        ([each for place, each in enumerate(by_size) if place % FOLDS != fold], by_size[fold::FOLDS])
+        for fold in range(FOLDS)
+    ]
+
+
+def weight_of(mailbox: Mailbox) -> float:
+    """Of each of its messages: a large mailbox is still only one person."""
+    return float(min((1000 / len(mailbox.fates)) ** 0.4, 1.5))
+
+
+def fit_words(mailboxes: Sequence[Mailbox]) -> Floats:
+    """[2, TERM_SPACE]. Each mailbox starts from its own rates, so that words cannot stand in for owners."""
+    terms = TermMatrix([seen.terms for mailbox in mailboxes for seen in mailbox.seen])
+    labels = np.concatenate([mailbox.labels for mailbox in mailboxes]).astype(np.float32)
+    sizes = [len(mailbox.fates) for mailbox in mailboxes]
+    offsets = np.repeat([logit((each.labels.sum(0) + 1) / (len(each.fates) + 10)) for each in mailboxes], sizes, axis=0)
+    weights = np.repeat([weight_of(mailbox) for mailbox in mailboxes], sizes).astype(np.float32)
+    spread = np.repeat(np.float32([1, WORD_SPREAD, 0]), (1, WORD_SPACE, TERM_SPACE - WORD_SPACE))
+    level = np.ones((len(labels), 1), np.float32)
+    return np.stack([fit_logistic(level, terms, offsets[:, k], labels[:, k], weights, spread)[1:] for k in (0, 1)])
+
+
+def fit_trees(
+    mailboxes: Sequence[Mailbox], wording: dict[str, Floats], settings: Sequence[dict[str, Any]] = TREES
+) -> list[lightgbm.Booster]:
+    rows, labels, weights = [], [], []
+    for mailbox in mailboxes:
+        cold = list(mailbox.cold)
+        features = np.vstack([mailbox.features, [seen.features for seen in mailbox.cold.values()]])
+        places = [*range(len(mailbox.fates)), *cold]
+        rows.append(np.hstack([features, wording[mailbox.name][places]]))
+        labels.append(mailbox.labels[places])
+        weights.append(np.full(len(places), weight_of(mailbox), np.float32))
+    table, truth = np.vstack(rows), np.vstack(labels)
+    return [grow(table, truth[:, k], np.concatenate(weights), None, each) for k, each in enumerate(settings)]
+
+
+def fit_cue_trees(
+    mailboxes: Sequence[Mailbox], inputs: dict[str, Floats], priors: dict[str, Floats]
+) -> list[lightgbm.Booster]:
+    table, offsets = (np.vstack([part[mailbox.name] for mailbox in mailboxes]) for part in (inputs, priors))
+    truth = np.vstack([mailbox.labels for mailbox in mailboxes])
+    weights = np.concatenate([np.full(len(each.fates), weight_of(each), np.float32) for each in mailboxes])
+    return [grow(table, truth[:, k], weights, offsets[:, k], CUE_TREES) for k in (0, 1)]
+
+
+def scores(boosters: Sequence[lightgbm.Booster], rows: Floats) -> Floats:
+    columns: list[NDArray[Any]] = [np.asarray(booster.predict(rows, raw_score=True)) for booster in boosters]
+    return np.stack(columns, axis=1).astype(np.float32)

@@ -1,0 +1,218 @@
+"""The owner's habits, counted message by message, and read as features of the next message to arrive."""
+
+from array import array
+from math import exp, log, log1p
+from typing import Generic, TypeVar
+
+from awkwardly.history.counters import Counters, Counts
+from awkwardly.history.envelope import Envelope
+from awkwardly.history.links import NO_ANSWER
+from awkwardly.history.timeline import DAY, Entry
+from awkwardly.mailboxes.source import Flags
+
+MEMORY = 30 * DAY  # "recent" counts fade by 1/e in this time
+SENT_MAIL_SURVIVES = 7 * DAY  # longer after the last sent message, silence says nothing
+NEVER = 20.0  # the log of seconds since something that never happened
+TYPICAL_RATE = 0.1
+COUNTED_RECIPIENTS = 12
+
+# What became of the messages that are alike in one way.
+ARRIVED, HEARD, ANSWERED, FORWARDED, STREAK, LAST_ARRIVAL, LAST_ANSWER, RECENT, RECENT_ANSWERS, RECENT_FORWARDS = range(10)
+_NO_TALLY = array("d", [0.0] * 10)
+# What the owner wrote to one person, domain or thread, and how fast each side answers.
+WRITTEN, ALONE, COPIED, LAST_WRITTEN, RECENT_WRITTEN, ASKED, THEIRS, THEIR_DELAY, MINE, MY_DELAY, PASSED_ON = range(11)
+_NO_CONTACT = array("d", [0.0] * 11)
+
+LIKES = ("all", "sender", "sender_manner", "domain", "thread", "thread_sender", "series", "audience", "manner", "greeting")
+_TALLY = ("arrived", "heard", "answered", "rate", "forward_rate", "recent_rate", "recent_forward_rate", "streak", "quiet", "since_answer")  # fmt: skip
+CONTACTS = ("anyone", "person", "company", "topic")
+_CONTACT = ("written", "recently", "since", "asked")
+NAMES = (
+    *(f"{like}.{name}" for like in LIKES for name in _TALLY),
+    *(f"to_{contact}.{name}" for contact in CONTACTS for name in _CONTACT),
+    *(f"to_person.{name}" for name in ("alone", "copied", "balance", "answers_me", "their_delay", "my_delay", "passed_on")),
+    *("fellows.closest", "fellows.known", "greets.my_signature", "hour.activity"),
+    *("parent.known", "parent.mine", "parent.asked", "parent.same_sender", "parent.since", "parent.alone"),
+)
+
+
+Kept = TypeVar("Kept", bound=Counters, covariant=True)
+
+
+class Habits(Generic[Kept]):
+    def __init__(self, counters: Kept, owner: frozenset[str]) -> None:
+        self.counters = counters
+        self._owner = owner
+
+    def count(self, entry: Entry) -> None:
+        head, parent = entry.head, entry.parent
+        if not head.sent:
+            self._count_arrival(head)
+            if entry.flags & Flags.ANSWERED:
+                self._count_action(head, "reply", head.date)
+            if entry.flags & Flags.FORWARDED:
+                self._count_action(head, "forward", head.date)
+            if parent and parent.sent and entry.link == "reply":
+                self._count_delay(head.sender, THEIRS, head.date - parent.date)
+        elif head.machine not in NO_ANSWER:
+            self._count_writing(head)
+            if parent and not parent.sent and entry.link:
+                self._count_action(parent, entry.link, head.date)
+                if entry.link == "reply":
+                    self._count_delay(parent.sender, MINE, head.date - parent.date)
+        self.counters.position = (head.date, head.key)
+        self.counters.since_checkpoint += 1
+
+    def features(self, head: Envelope, parent: Envelope | None) -> list[float]:
+        """The values of NAMES, from what was counted so far."""
+        get, now = self.counters.get, head.date
+        values: list[float] = []
+        replies = forwards = TYPICAL_RATE
+        for place, name in enumerate(self._likes(head)):
+            arrived, heard, answered, forwarded, streak, last, answer, recent, r_answers, r_forwards = get(name, _NO_TALLY)
+            fade = exp(min(last - now, 0) / MEMORY)
+            # Each rate leans on a wider one until it has counts of its own; the first is the owner's overall rate.
+            weight = 2 if place else 20
+            rate = (answered + weight * replies) / (max(heard, answered) + weight)
+            forward_rate = (forwarded + weight * forwards) / (max(heard, forwarded) + weight)
+            values += (
+                arrived, heard, answered, rate, forward_rate,
+                (r_answers * fade + weight * rate) / (max(recent, r_answers) * fade + weight),
+                (r_forwards * fade + weight * forward_rate) / (max(recent, r_forwards) * fade + weight),
+                streak, _since(last, now), _since(answer, now),
+            )  # fmt: skip
+            if not place:
+                replies, forwards = rate, forward_rate
+        for name in ("@", f"@{head.sender}", f"@@{_domain(head.sender)}", f"@#{_thread(head)}"):
+            contact = get(name, _NO_CONTACT)
+            last = contact[LAST_WRITTEN]
+            recently = contact[RECENT_WRITTEN] * exp(min(last - now, 0) / MEMORY)
+            values += contact[WRITTEN], recently, _since(last, now), contact[ASKED]
+        values += self._standing(head)
+        values += self._surroundings(head)
+        if parent is None:
+            return [*values, 0, 0, 0, 0, NEVER, 0]
+        alone = parent.recipients == head.sender
+        return [*values, 1, parent.sent, parent.asks, parent.sender == head.sender, _since(parent.date, now), alone]
+
+    def usual_delay(self, person: str, mine: bool) -> float | None:
+        """Seconds that the owner takes to answer this person, or they the owner: a geometric mean."""
+        slot = MINE if mine else THEIRS
+        contact = self.counters.get(f"@{person}", _NO_CONTACT)
+        return exp(contact[slot + 1] / contact[slot]) if contact[slot] >= 2 else None
+
+    def _standing(self, head: Envelope) -> tuple[float, ...]:
+        person = self.counters.get(f"@{head.sender}", _NO_CONTACT)
+        arrived = self.counters.get(f"s{head.sender}", _NO_TALLY)[ARRIVED]
+        return (
+            person[ALONE],
+            person[COPIED],
+            log((person[WRITTEN] + 1) / (arrived + 1)),
+            (person[THEIRS] + 0.3) / (person[WRITTEN] + 1),
+            person[THEIR_DELAY] / person[THEIRS] if person[THEIRS] else NEVER,
+            person[MY_DELAY] / person[MINE] if person[MINE] else NEVER,
+            person[PASSED_ON],
+        )
+
+    def _surroundings(self, head: Envelope) -> tuple[float, ...]:
+        get = self.counters.get
+        fellows = [
+            get(f"@{each}", _NO_CONTACT)[WRITTEN]
+            for each in f"{head.recipients} {head.copied}".split(maxsplit=COUNTED_RECIPIENTS)[:COUNTED_RECIPIENTS]
+            if each not in self._owner
+        ]
+        written = get("@", _NO_CONTACT)[WRITTEN]
+        hour = head.date // 3600
+        return (
+            max(fellows, default=-1),
+            sum(map(bool, fellows)) / len(fellows) if fellows else -1,
+            get(f"@~{head.named}", _NO_CONTACT)[WRITTEN] / (written + 5) if head.named else -1,
+            (sum(get(f"@h{(hour + ahead) % 24}", _NO_CONTACT)[WRITTEN] for ahead in (0, 1)) + 1) / (written + 12),
+        )
+
+    def _likes(self, head: Envelope) -> tuple[str, ...]:
+        """The names of the message's tallies, in the order of LIKES."""
+        readers = head.recipients.split(maxsplit=COUNTED_RECIPIENTS)
+        if self._owner.isdisjoint(readers):
+            place = "copied" if not self._owner.isdisjoint(head.copied.split()) else "unnamed"
+        else:
+            place = "alone" if len(readers) == 1 else "few" if len(readers) < 5 else "many"
+        sender, thread = head.sender, _thread(head)
+        return (
+            "",
+            f"s{sender}",
+            f"S{sender} {place} {head.asks:d}",
+            f"d{_domain(sender)}",
+            f"t{thread}",
+            f"T{thread} {sender}",
+            f"w{head.stem}",
+            f"a{head.recipients[:80]} {head.copied[:40]}",
+            f"m{place} {head.prefix} {head.asks:d} {head.machine}",
+            f"g{head.named}",
+        )
+
+    def _count_arrival(self, head: Envelope) -> None:
+        now, change = head.date, self.counters.change
+        heard = now - self.counters.get("@", _NO_CONTACT)[LAST_WRITTEN] < SENT_MAIL_SURVIVES
+        for name in self._likes(head):
+            tally = change(name, _NO_TALLY)
+            if tally[ARRIVED]:
+                fade = exp((tally[LAST_ARRIVAL] - now) / MEMORY)
+                tally[RECENT] *= fade
+                tally[RECENT_ANSWERS] *= fade
+                tally[RECENT_FORWARDS] *= fade
+            tally[ARRIVED] += 1
+            tally[LAST_ARRIVAL] = now
+            if heard:
+                tally[HEARD] += 1
+                tally[RECENT] += 1
+                tally[STREAK] += 1
+
+    def _count_action(self, head: Envelope, action: str, now: int) -> None:
+        for name in self._likes(head):
+            tally = self.counters.change(name, _NO_TALLY)
+            if action == "reply":
+                tally[ANSWERED] += 1
+                tally[RECENT_ANSWERS] += 1
+                tally[STREAK], tally[LAST_ANSWER] = 0, now
+            else:
+                tally[FORWARDED] += 1
+                tally[RECENT_FORWARDS] += 1
+
+    def _count_writing(self, head: Envelope) -> None:
+        people = head.recipients.split(maxsplit=COUNTED_RECIPIENTS)[:COUNTED_RECIPIENTS]
+        others = {"", f"#{_thread(head)}", f"~{head.named}", f"h{head.date // 3600 % 24}"}
+        for name in {*people, *(f"@{_domain(each)}" for each in people), *others}:
+            contact = self._contact(name)
+            contact[RECENT_WRITTEN] = contact[RECENT_WRITTEN] * exp((contact[LAST_WRITTEN] - head.date) / MEMORY) + 1
+            contact[WRITTEN] += 1
+            contact[ALONE] += len(people) == 1
+            contact[PASSED_ON] += head.prefix == "forward"
+            contact[LAST_WRITTEN], contact[ASKED] = head.date, head.asks
+        for person in head.copied.split(maxsplit=COUNTED_RECIPIENTS)[:COUNTED_RECIPIENTS]:
+            self._contact(person)[COPIED] += 1
+
+    def _count_delay(self, person: str, slot: int, seconds: int) -> None:
+        contact = self._contact(person)
+        contact[slot] += 1
+        contact[slot + 1] += log1p(seconds)
+
+    def _contact(self, name: str) -> Counts:
+        return self.counters.change(f"@{name}", _NO_CONTACT)
+
+
+def no_habits(owner: frozenset[str]) -> Habits[Counters]:
+    return Habits(Counters(), owner)
+
+
+def _since(then: float, now: int) -> float:
+    return log1p(abs(now - then)) if then else NEVER
+
+
+def _domain(address: str) -> str:
+    return address.rpartition("@")[2]
+
+
+def _thread(head: Envelope) -> int | str:
+    """Mail without a subject is a running conversation with one person."""
+    return head.topic or (head.recipients[:80] if head.sent else head.sender)

@@ -1,0 +1,64 @@
+"""From what was observed to a verdict."""
+
+import numpy as np
+
+from awkwardly.mail.addresses import canonical, first_name
+from awkwardly.mail.message import Address
+from awkwardly.models.layers import sigmoid
+from awkwardly.ranking.features import NAMES, Floats, Observation
+from awkwardly.ranking.personal import Personal
+from awkwardly.ranking.reasons import SET_ASIDE, Facts, explain
+from awkwardly.ranking.starter import Cues, Starter
+from awkwardly.records import Verdict
+
+OWN_MAIL = Verdict(0.0, 0.0, False, ("you wrote this",))
+# Thresholds on `reply`, chosen on held-out training mailboxes.
+IGNORED_BELOW = 0.17  # a request this unlikely to be answered is of a kind that the owner ignores
+HIGH, HIGH_OVER_USUAL, HIGHEST = 0.33, 2.0, 0.7
+KNOWN_OWNER = 200  # lessons after which habits weigh in full
+ENOUGH_DISMISSALS = 2
+_ROWS = np.vstack([np.zeros(len(NAMES), bool), SET_ASIDE])
+_TEXT_ROW = 1
+_NO_CUES = Cues(asks=0.3, machine=0.1, sensitive=0.01, answered=0.08, forwarded=0.05)
+
+
+def log_odds(
+    starter: Starter, personal: Personal, features: Floats, wording: Floats, cues: Floats, term_shift: Floats
+) -> Floats:
+    prior = starter.prior(features, wording)
+    shift = starter.cue_shift(features, wording, prior, cues) + personal.feature_shift(starter, features, prior)
+    return prior + shift + term_shift
+
+
+def judge(starter: Starter, personal: Personal, seen: Observation, cues: Cues, sender: Address) -> Verdict:
+    """One run of the models gives the chances, and in further rows what they would be without each reason."""
+    features = np.where(_ROWS, starter.weights["typical"], seen.features)
+    wording, cue_rows, term_shift = (
+        np.repeat(np.array(row, np.float32, ndmin=2), len(_ROWS), axis=0)
+        for row in (starter.wording([seen.terms]), cues, personal.term_shift(seen.terms))
+    )
+    wording[_TEXT_ROW], cue_rows[_TEXT_ROW], term_shift[_TEXT_ROW] = 0, _NO_CUES, 0
+    scores = log_odds(starter, personal, features, wording, cue_rows, term_shift)
+    reply, forward = sigmoid(scores[0]).tolist()
+
+    value = dict(zip(NAMES, seen.features.tolist(), strict=True))
+    automated = bool(value["machine"])
+    machine = automated or cues.machine > 0.5
+    facts = Facts(value, first_name(sender) or "this sender", cues.asks > 0.5 and not machine, machine)
+    dismissals = personal.dismissals.get(canonical(sender.email), 0)
+    needs_reply = not automated and dismissals < ENOUGH_DISMISSALS and is_needed(reply, facts.asks, personal)
+    reasons = explain(scores[0, 0] - scores[1:, 0], facts, needs_reply)
+    if not needs_reply and dismissals:
+        reasons = [f"you dismissed {facts.who}'s mail", *reasons[:2]]
+    if not reasons:
+        reasons = ["you usually answer mail like this" if needs_reply else "you rarely answer mail like this"]
+    return Verdict(reply, forward, needs_reply, tuple(reasons))
+
+
+def is_needed(reply: float, asks: bool, personal: Personal) -> bool:
+    """It asks and its like is not ignored, or an answer is likely for this owner. With no history, asking decides."""
+    known = min(personal.lessons / KNOWN_OWNER, 1)
+    if asks:
+        return reply >= IGNORED_BELOW * known
+    high = min(max(HIGH, HIGH_OVER_USUAL * personal.reply_rate), HIGHEST)
+    return reply >= 1 - (1 - high) * known

@@ -1,0 +1,115 @@
+"""The personal layer: log-odds of the owner's own, added to the starter's, as in Gmail's Priority Inbox."""
+
+import json
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import numpy as np
+from safetensors.numpy import load, save
+
+from awkwardly.history.timeline import DAY, Fate
+from awkwardly.ranking.features import NAMES, TERM_SPACE, Floats, Observation, Terms
+from awkwardly.ranking.habits import TYPICAL_RATE
+from awkwardly.ranking.logistic import fit_logistic
+from awkwardly.ranking.silence import settled
+from awkwardly.ranking.starter import Starter
+from awkwardly.ranking.term_matrix import TermMatrix
+
+WINDOW = 3000  # the latest received messages that it learns from
+REFIT_SHARE = 0.03  # it is fitted again once this share of them is new
+DISMISSAL_WEIGHT = 6.0
+PRIOR_CENTRE = -2.5
+_DENSE = len(NAMES) + 2
+
+
+class Spreads(NamedTuple):
+    """How far each kind of weight is expected to stray from the starter; chosen on held-out mailboxes."""
+
+    level: float = 0.5
+    trust: float = 0.15  # the slope on the starter's log-odds
+    feature: float = 0.03
+    term: float = 1.0
+    memory: float = 180 * DAY
+
+
+class Lesson(NamedTuple):
+    fate: Fate
+    seen: Observation
+    prior: Floats
+
+
+@dataclass(frozen=True)
+class Personal:
+    terms: Terms = field(default_factory=lambda: np.zeros(0, np.uint32))  # those that have a weight, sorted
+    weights: Floats = field(default_factory=lambda: np.zeros((2, _DENSE), np.float32))  # reply, forward
+    lessons: int = 0
+    reply_rate: float = TYPICAL_RATE
+    dismissals: dict[str, int] = field(default_factory=dict)  # by sender, since the owner last answered them
+
+    def feature_shift(self, starter: Starter, features: Floats, prior: Floats) -> Floats:
+        standardised = starter.standardised(features)
+        return np.stack([_dense(standardised, prior[:, k]) @ self.weights[k, :_DENSE] for k in (0, 1)], axis=1)
+
+    def term_weights(self, terms: Terms) -> Floats:
+        if not len(self.terms):
+            return np.zeros((2, len(terms)), np.float32)
+        places = np.minimum(np.searchsorted(self.terms, terms), len(self.terms) - 1)
+        weights: Floats = self.weights[:, _DENSE + places] * (self.terms[places] == terms)
+        return weights
+
+    def term_shift(self, terms: Terms) -> Floats:
+        shift: Floats = self.term_weights(terms).sum(axis=1) / np.float32(len(terms) ** 0.5)
+        return shift
+
+    def to_bytes(self) -> bytes:
+        facts = json.dumps([self.lessons, self.reply_rate, self.dismissals]).encode()
+        return save({"terms": self.terms, "weights": self.weights, "facts": np.frombuffer(facts, np.uint8)})
+
+    @classmethod
+    def from_bytes(cls, stored: bytes) -> "Personal":
+        arrays = load(stored)
+        return cls(arrays["terms"], arrays["weights"], *json.loads(arrays["facts"].tobytes()))
+
+
+def fit_personal(
+    starter: Starter,
+    lessons: Sequence[Lesson],
+    sent_dates: Sequence[int],
+    now: int,
+    spreads: Spreads = Spreads(),  # noqa: B008
+) -> Personal:
+    """Learn from these messages, oldest first, knowing only what had become of them by `now`."""
+    clear = settled([lesson.fate.date for lesson in lessons], sent_dates, now)
+    usable = [lesson for lesson, known in zip(lessons, clear, strict=True) if known or lesson.fate.dismissed]
+    if not usable:
+        return Personal()
+    fates = [lesson.fate for lesson in usable]
+    acted = np.array([(fate.replied_at, fate.forwarded_at) for fate in fates], float) <= now
+    dismissed = np.array([fate.dismissed for fate in fates]) & ~acted[:, 0]
+    ages = np.maximum(now - np.array([fate.date for fate in fates]), 0)
+    fading = np.exp((ages.min() - ages) / spreads.memory)
+    weights = np.where(dismissed, DISMISSAL_WEIGHT, fading).astype(np.float32)
+
+    matrix = TermMatrix([lesson.seen.terms for lesson in usable])
+    present = np.zeros(TERM_SPACE, bool)
+    present[matrix.columns] = True
+    terms = np.flatnonzero(present).astype(np.uint32)
+    matrix.columns = (np.cumsum(present) - 1)[matrix.columns]
+    standardised = starter.standardised(np.stack([lesson.seen.features for lesson in usable]))
+    priors = np.stack([lesson.prior for lesson in usable])
+    spread = np.repeat(np.array(spreads[:4], np.float32), (1, 1, len(NAMES), len(terms)))
+    fitted = [
+        fit_logistic(_dense(standardised, prior), matrix, prior, labels.astype(np.float32), weights, spread)
+        for prior, labels in zip(priors.T, acted.T, strict=True)
+    ]
+    dismissals: Counter[str] = Counter()
+    for fate, answered, unwanted in zip(fates, acted[:, 0], dismissed, strict=True):
+        dismissals[fate.sender] = 0 if answered else dismissals[fate.sender] + int(unwanted)
+    rate = (fading @ acted[:, 0] + 20 * TYPICAL_RATE) / (fading.sum() + 20)
+    return Personal(terms, np.stack(fitted), len(usable), float(rate), dict(+dismissals))
+
+
+def _dense(standardised: Floats, prior: Floats) -> Floats:
+    return np.column_stack([np.ones_like(prior), prior - np.float32(PRIOR_CENTRE), standardised])

@@ -1,0 +1,106 @@
+"""One account's triage: keeping its counters, examples and personal layer up with its mail."""
+
+import sqlite3
+import time
+
+import numpy as np
+
+from awkwardly.history import contents, derived, timeline
+from awkwardly.history.accounts import BEGINNING, AccountRow
+from awkwardly.history.counters import StoredCounters
+from awkwardly.history.envelope import Envelope, envelope
+from awkwardly.history.intake import believable_date, find_copy
+from awkwardly.history.links import find_parent
+from awkwardly.mail.message import Message
+from awkwardly.ranking import walk
+from awkwardly.ranking.features import Observation, addressed, observe
+from awkwardly.ranking.habits import Habits
+from awkwardly.ranking.personal import WINDOW, Lesson, Personal, fit_personal
+from awkwardly.ranking.silence import WEEK
+from awkwardly.ranking.starter import Starter
+
+OLD_STRIDE = 40 * walk.STRIDE  # old mail seldom changes, so its checkpoints are far apart
+
+
+class Ranker:
+    """Valid for one revision of the account; only `catch_up` carries it over to the next."""
+
+    def __init__(self, sql: sqlite3.Connection, account: AccountRow, starter: Starter) -> None:
+        self._sql, self.account, self.starter = sql, account, starter
+        self._habits: Habits[StoredCounters] | None = None
+        self._personal: Personal | None = None
+
+    @property
+    def habits(self) -> Habits[StoredCounters]:
+        if self._habits is None:
+            self._habits = walk.habits_before(self._sql, self.account, self.account.changed_from)
+            walk.stride(self._sql, self.account, self._habits, None)
+        return self._habits
+
+    @property
+    def personal(self) -> Personal:
+        if self._personal is None:
+            stored = derived.model(self._sql, self.account.id, "personal")
+            self._personal = Personal.from_bytes(stored) if stored else Personal()
+        return self._personal
+
+    def catch_up(self, account: AccountRow, since: int) -> None:
+        """Count and observe the mail again from the earliest change on."""
+        sql, past, self.account = self._sql, self._habits, account
+        if past is None or since <= past.counters.position[0]:
+            past = self._habits = walk.habits_before(sql, account, since)
+        past.counters.drop_later_checkpoints()
+        window = self._window_start()
+        while walked := walk.stride(sql, account, past, max(since, window)):
+            self._save_examples([(entry.row, seen) for entry, seen in walked if seen is not None])
+            recent = past.counters.position[0] >= window
+            if past.counters.since_checkpoint >= (walk.STRIDE if recent else OLD_STRIDE):
+                past.counters.save_checkpoint()
+
+    def refit(self) -> None:
+        sql, account = self._sql, self.account.id
+        window = self._window_start()
+        derived.drop_examples_before(sql, account, window)
+        lessons = [
+            Lesson(fate, Observation.from_bytes(features, terms), np.frombuffer(prior, np.float32))
+            for fate, features, terms, prior in derived.examples(sql, account)
+        ]
+        _, now = timeline.span(sql, account) or (0, 0)
+        self._personal = fit_personal(self.starter, lessons, timeline.sent_dates(sql, account, window - WEEK), now)
+        derived.save_model(sql, account, "personal", self._personal.to_bytes())
+        derived.expire(sql, account, "verdict")
+
+    def keep_example(self, row: int) -> None:
+        """Make sure that a message can be learned from, even an old one."""
+        if derived.example_of(self._sql, row) is None:
+            self._save_examples([(row, self.observe(contents.load(self._sql, row), row))])
+
+    def observe(self, message: Message, row: int | None = None) -> Observation:
+        """A stored message as it looked on arrival, and any other against all that is known now."""
+        message, reader = addressed(message, self.account.owner)
+        head = envelope(message, believable_date(message.date) or int(time.time()), sent=False)
+        row = row or find_copy(self._sql, self.account.id, head, message.message_id)
+        if row is not None and (stored := derived.example_of(self._sql, row)):
+            return Observation.from_bytes(*stored)
+        return observe(message, head, self._parent(head), self.habits, reader)
+
+    def _parent(self, head: Envelope) -> Envelope | None:
+        found = find_parent(self._sql, self.account.id, head)
+        return timeline.earlier_parent(self._sql, found[0] if found else None, head)
+
+    def _window_start(self) -> int:
+        start = timeline.start_of_latest(self._sql, self.account.id, WINDOW)
+        return BEGINNING if start is None else start
+
+    def _save_examples(self, observed: list[tuple[int, Observation]]) -> None:
+        if not observed:
+            return
+        wording = self.starter.wording([seen.terms for _, seen in observed])
+        priors = self.starter.prior(np.stack([seen.features for _, seen in observed]), wording)
+        derived.save_examples(
+            self._sql,
+            (
+                (row, seen.features.tobytes(), seen.terms.tobytes(), prior.tobytes())
+                for (row, seen), prior in zip(observed, priors, strict=True)
+            ),
+        )

@@ -1,0 +1,99 @@
+"""The model that ships: trained on many mailboxes, and the same for everyone."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache, cached_property
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+from safetensors.numpy import load_file
+
+from awkwardly.encoder.reading import Reading
+from awkwardly.encoder.runtime import open_session
+from awkwardly.errors import ModelError
+from awkwardly.ranking.features import NAMES, Floats, Terms
+from awkwardly.ranking.term_matrix import TermMatrix
+from awkwardly.starter import FOLDER
+
+FORMAT = 1
+SHIPPED = FOLDER / "triage"
+MANIFEST, WEIGHTS, TREES, CUE_TREES = "model.json", "weights.safetensors", "trees.onnx", "cue-trees.onnx"
+# The training mail is older than the headers that mark machine mail, so their weight is set, not learned.
+MACHINE_LOG_ODDS = -2.5
+_MACHINE = NAMES.index("machine")
+
+
+class Cues(NamedTuple):
+    """What the encoder read in a message. It runs on mail that is being judged, never in bulk."""
+
+    asks: float
+    machine: float
+    sensitive: float
+    answered: float
+    forwarded: float
+
+    @classmethod
+    def of(cls, reading: Reading) -> "Cues":
+        return cls(*(getattr(reading, name) for name in cls._fields))
+
+
+def logit(chances: Any) -> Floats:
+    clipped = np.clip(np.asarray(chances, np.float32), 1e-4, 1 - 1e-4)
+    return np.log(clipped / (1 - clipped))
+
+
+def squash(features: Floats) -> Floats:
+    return np.sign(features) * np.log1p(np.abs(features))
+
+
+def cue_inputs(features: Floats, wording: Floats, prior: Floats, cues: Floats) -> Floats:
+    return np.hstack([features, wording, prior, logit(cues)])
+
+
+@dataclass(frozen=True)
+class Starter:
+    """Every method takes a row a message, and gives two columns of log-odds: reply and forward."""
+
+    folder: Path
+
+    @cached_property
+    def version(self) -> str:
+        manifest = json.loads((self.folder / MANIFEST).read_bytes())
+        if manifest["format"] != FORMAT or manifest["features"] != list(NAMES):
+            raise ModelError(f"{self.folder} was trained for another version of Awkwardly; install it again")
+        return str(manifest["version"])
+
+    @cached_property
+    def weights(self) -> dict[str, Floats]:
+        """`terms`; and of each feature its `typical` value, and the `centre` and `spread` of its squashed one."""
+        return load_file(self.folder / WEIGHTS)
+
+    def wording(self, terms: Sequence[Terms]) -> Floats:
+        matrix = TermMatrix(terms)
+        return np.stack([matrix.times(column) for column in self.weights["terms"]], axis=1)
+
+    def prior(self, features: Floats, wording: Floats) -> Floats:
+        scores: Floats = self._trees.run(None, {"rows": np.hstack([features, wording])})[0]
+        return scores + features[:, _MACHINE, None] * np.float32(MACHINE_LOG_ODDS)
+
+    def cue_shift(self, features: Floats, wording: Floats, prior: Floats, cues: Floats) -> Floats:
+        shift: Floats = self._cue_trees.run(None, {"rows": cue_inputs(features, wording, prior, cues)})[0]
+        return shift
+
+    def standardised(self, features: Floats) -> Floats:
+        return np.clip((squash(features) - self.weights["centre"]) / self.weights["spread"], -3, 3)
+
+    @cached_property
+    def _trees(self) -> Any:
+        return open_session(self.folder / TREES)
+
+    @cached_property
+    def _cue_trees(self) -> Any:
+        return open_session(self.folder / CUE_TREES)
+
+
+@cache
+def shipped_starter() -> Starter:
+    return Starter(SHIPPED)

@@ -1,0 +1,22 @@
+"""Many messages' terms as one sparse matrix whose rows have length 1."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from awkwardly.ranking.features import Floats, Terms
+
+
+class TermMatrix:
+    def __init__(self, rows: Sequence[Terms]) -> None:
+        self.sizes = np.array([len(row) for row in rows])  # never 0: every message has its sender's terms
+        self.starts = np.cumsum(self.sizes) - self.sizes
+        self.columns = np.concatenate(rows).astype(np.intp)
+        self.scale = (self.sizes**-0.5).astype(np.float32)
+
+    def times(self, weights: Floats) -> Floats:
+        sums: Floats = np.add.reduceat(weights.take(self.columns), self.starts, dtype=np.float32)
+        return sums * self.scale
+
+    def transposed_times(self, values: Floats, width: int) -> Floats:
+        return np.bincount(self.columns, np.repeat(values * self.scale, self.sizes), width).astype(np.float32)

@@ -1,0 +1,34 @@
+"""For apps: the starter alone. No store is opened, and any number of threads may call at once."""
+
+import time
+from typing import TYPE_CHECKING
+
+from awkwardly.encoder.reading import read
+from awkwardly.history.envelope import envelope
+from awkwardly.history.intake import believable_date
+from awkwardly.mail.parse import to_message
+from awkwardly.ranking.features import addressed, observe
+from awkwardly.ranking.habits import no_habits
+from awkwardly.ranking.judge import judge
+from awkwardly.ranking.personal import Personal
+from awkwardly.ranking.starter import Cues, shipped_starter
+from awkwardly.records import Suggestions, Verdict
+from awkwardly.replies.reply_set import load_reply_set
+from awkwardly.replies.suggest import suggest as select
+
+if TYPE_CHECKING:
+    from awkwardly.assistant import AnyMessage
+
+
+def triage(message: "AnyMessage") -> Verdict:
+    """Whether a message, a text or the last of some chat turns needs an answer."""
+    parsed, reader = addressed(to_message(message), ())
+    head = envelope(parsed, believable_date(parsed.date) or int(time.time()), sent=False)
+    seen = observe(parsed, head, None, no_habits(reader.addresses), reader)
+    return judge(shipped_starter(), Personal(), seen, Cues.of(read(parsed)), parsed.sender)
+
+
+def suggest(message: "AnyMessage") -> Suggestions:
+    """Up to three replies to a message, a text or the last of some chat turns."""
+    parsed = to_message(message)
+    return select(parsed, read(parsed), load_reply_set())
