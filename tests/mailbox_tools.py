@@ -1,5 +1,6 @@
 """Invented mail, and a stand-in for the store's side of a source."""
 
+import re
 from collections import defaultdict
 from datetime import UTC, datetime, timedelta
 from email.utils import format_datetime
@@ -20,8 +21,6 @@ def letter(name, body="Hello.\n", *, sender="Dana <dana@example.org>", to=ME, da
 
 
 def as_mbox(*messages):
-    import re
-
     line = b"From dana@example.org Mon Jan  5 10:00:00 2026\n"
     return b"".join(line + re.sub(rb"(?m)^(>*From )", rb">\1", raw) + b"\n" for raw in messages)
 
@@ -80,3 +79,21 @@ def subject_of(raw):
 
 def arrivals(changes):
     return [subject_of(change.raw) for change in changes if isinstance(change, Arrived) and change.raw]
+
+
+def as_emlx(raw, flags=0, count=None):
+    plist = f"<key>date-received</key><integer>1767607200</integer><key>flags</key><integer>{flags}</integer>"
+    return b"%-10d\n%s" % (count or len(raw), raw) + (
+        f'<?xml version="1.0" encoding="UTF-8"?>\n<plist version="1.0"><dict>{plist}</dict></plist>\n'.encode()
+    )
+
+
+def labelled(raw, labels):
+    """The message as Google Takeout gives it."""
+    return f"X-GM-THRID: 1\nX-Gmail-Labels: {labels}\n".encode() + raw
+
+
+def filed(location):
+    ledger = Ledger()
+    ledger.read(location)
+    return ledger.filed()

@@ -14,7 +14,7 @@ from typing import IO, Any, cast
 
 from awkwardly.errors import MailboxError, MessageError
 from awkwardly.mailboxes import mbox
-from awkwardly.mailboxes.copies import MAX_MESSAGE_BYTES, TOO_LARGE, Copy
+from awkwardly.mailboxes.copies import MAX_MESSAGE_BYTES, NOT_MAIL, TOO_LARGE, Copy
 from awkwardly.mailboxes.emlx import read_emlx
 from awkwardly.mailboxes.kinds import HEAD_BYTES, Kind, kind_of, without_preamble
 from awkwardly.mailboxes.layout import is_ignored
@@ -28,7 +28,6 @@ MAX_EXPANSION = 200
 ALWAYS_ALLOWED_BYTES = 256 << 20
 MAX_WRAPPINGS = 3
 
-NOT_MAIL = "not mail"
 SINGLE = frozenset({Kind.MESSAGE, Kind.EMLX, Kind.MSG})
 DAMAGED = (
     EOFError,

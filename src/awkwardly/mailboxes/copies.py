@@ -3,14 +3,17 @@
 import hashlib
 import re
 from collections.abc import Iterable, Iterator, Mapping
-from email.utils import mktime_tz, parsedate_tz
 from typing import NamedTuple
 
+from awkwardly.mail import limits
+from awkwardly.mail.headers import message_ids, parse_date, read_headers
 from awkwardly.mailboxes.roles import UNREAD
 from awkwardly.mailboxes.source import Arrived, Change, Filing, Gone, Refiled, Skipped
 
-MAX_MESSAGE_BYTES = 64 << 20
+MAX_MESSAGE_BYTES = limits.MESSAGE_BYTES
 TOO_LARGE = f"larger than {MAX_MESSAGE_BYTES >> 20} MB"
+NOT_MAIL = "not mail"
+NOT_A_MESSAGE = "a contact, an appointment or a task"
 
 _BLANK_LINE = re.compile(rb"\n\r?\n")
 _DATE = re.compile(rb"^date:(.{,200})", re.IGNORECASE | re.MULTILINE)
@@ -36,13 +39,14 @@ def head_of(raw: bytes) -> bytes:
     return raw[: blank.start() + 1] if blank else raw
 
 
+def message_id_of(raw: bytes) -> str:
+    return (*message_ids(read_headers(raw[: limits.HEADER_BYTES])[0].get("message-id", "")), "")[0]
+
+
 def seconds(date: bytes) -> int | None:
     """A mail or mbox date in seconds since 1970. One with no zone is taken as UTC."""
-    try:
-        fields = parsedate_tz(date.decode("latin-1"))
-        return mktime_tz(fields) if fields else None
-    except (ValueError, OverflowError, IndexError):
-        return None
+    parsed = parse_date(date.decode("latin-1"))
+    return parsed[0] if parsed else None
 
 
 def is_known(was: Filing | None, now: Filing) -> bool:

@@ -14,14 +14,22 @@ from typing import IO, Any
 
 from awkwardly.errors import MailboxError, MissingExtraError
 from awkwardly.mailboxes import bundles, mbox
-from awkwardly.mailboxes.copies import MAX_MESSAGE_BYTES, Copy, compare, digest, unreadable
+from awkwardly.mailboxes.copies import (
+    MAX_MESSAGE_BYTES,
+    NOT_A_MESSAGE,
+    NOT_MAIL,
+    Copy,
+    compare,
+    digest,
+    unreadable,
+)
 from awkwardly.mailboxes.kinds import HEAD_BYTES, Kind, kind_of
-from awkwardly.mailboxes.layout import is_ignored, is_thunderbird_profile, mail_folders
+from awkwardly.mailboxes.layout import directories, folder_name, is_ignored, role_in
 from awkwardly.mailboxes.maildir import is_maildir, maildir_changes, printable, read_file
-from awkwardly.mailboxes.roles import UNREAD, role_of_path
+from awkwardly.mailboxes.roles import UNREAD
 from awkwardly.mailboxes.source import Arrived, Change, Cursor, Filing, Flags, Gone, Role, Seen, Skipped
 
-_CLOCK_TICK = 2.0  # FAT's, the coarsest: a file this fresh can change again and keep its time
+CLOCK_TICK = 2.0  # FAT's, the coarsest: a file this fresh can change again and keep its time
 _CHECKPOINT_BYTES = 4 << 20
 _FORMATS = "give an mbox, a Maildir, .eml, .emlx, .msg or .pst files, or a folder or archive of them"
 
@@ -62,7 +70,9 @@ class FileSource:
             held: list[Change] = []
             for change in changes:
                 held.append(change)
-                if isinstance(change, Arrived):
+                if isinstance(change, Arrived) or (
+                    isinstance(change, Skipped) and change.reason == NOT_A_MESSAGE
+                ):
                     break
             else:
                 raise MailboxError(self._no_mail(held))
@@ -71,46 +81,12 @@ class FileSource:
 
     def _no_mail(self, changes: Iterable[Change]) -> str:
         for change in changes:
-            if isinstance(change, Skipped) and change.reason != bundles.NOT_MAIL:
+            if isinstance(change, Skipped) and change.reason != NOT_MAIL:
                 return f"{self.path} gave no mail: {change.where}: {change.reason}"
         if self.since is not None:
-            return f"{self.path} holds no mail from {time.strftime('%Y-%m-%d', time.gmtime(self.since))} on: give an earlier date"
+            day = time.strftime("%Y-%m-%d", time.localtime(self.since))
+            return f"{self.path} holds no mail from {day} on: give an earlier date"
         return f"{self.path} holds no mail: {_FORMATS}"
-
-
-def directories(root: Path) -> Iterator[tuple[Path, list[os.DirEntry[str]] | OSError]]:
-    """Each folder that can hold mail with its files, once, wherever links lead."""
-    visited = set()
-    waiting = [root]
-    while waiting:
-        path = waiting.pop()
-        try:
-            if (real := path.resolve()) in visited:
-                continue
-            visited.add(real)
-            with os.scandir(path) as scan:
-                entries = list(scan)
-            below = mail_folders(path, {entry.name for entry in entries if entry.is_dir()})
-            files = [] if is_thunderbird_profile(path) else [entry for entry in entries if entry.is_file()]
-        except OSError as error:
-            yield path, error
-        else:
-            yield path, files
-            waiting.extend(path / name for name in reversed(below))
-
-
-def role_in(root: Path, path: Path) -> Role:
-    """Names above the source say nothing: ~/Archive/export holds more than archived mail."""
-    role = role_of_path(path.relative_to(root).parts or root.parts[-1:])
-    if role is Role.OTHER and path != root and root.suffix == ".mbox":  # Apple Mail's folder, not a file
-        return role_of_path([root.name])
-    if (
-        role is Role.OTHER
-        and is_maildir(path)
-        and (path.name.lower() in ("maildir", ".maildir") or any(path.glob(".*/cur")))
-    ):
-        return Role.INBOX  # the top of a Maildir++
-    return role
 
 
 @dataclass(frozen=True, slots=True)
@@ -129,7 +105,7 @@ class _Scan:
                 if isinstance(files, OSError):
                     raise files
                 if is_maildir(path):
-                    folder = self._name(path / "cur") + "/"
+                    folder = folder_name(self.root, path / "cur") + "/"
                     cursor = self.cursors.get(folder, "")
                     yield from maildir_changes(
                         path, folder, role_in(self.root, path), self.seen, cursor, self.since
@@ -142,11 +118,8 @@ class _Scan:
                 yield Gone(folder)
                 yield Cursor(folder, "")
 
-    def _name(self, path: Path) -> str:
-        return printable(path.relative_to(self.root).as_posix())
-
     def _loose_files(self, path: Path, files: list[os.DirEntry[str]]) -> Iterator[Change]:
-        folder = self._name(path) + "/"
+        folder = folder_name(self.root, path) + "/"
         # A file that is saved over gets a new key, and so is read again.
         keys = {}
         for file in files:
@@ -192,14 +165,14 @@ class _Scan:
             yield copy._replace(key=key) if isinstance(copy, Copy) else copy
             return True
         if kind is Kind.OTHER:
-            yield Skipped(printable(file.path), bundles.NOT_MAIL)
+            yield Skipped(printable(file.path), NOT_MAIL)
             return True
         yield from self._bundle(Path(file.path))
         return not _is_fresh(file.stat())
 
     def _bundle(self, path: Path) -> Iterator[Change]:
         """A file that is a folder of its own."""
-        folder, where = self._name(path), printable(str(path))
+        folder, where = folder_name(self.root, path), printable(str(path))
         was = json.loads(self.cursors.get(folder) or "{}")
         with path.open("rb") as file:
             status = os.fstat(file.fileno())
@@ -275,7 +248,7 @@ class _Scan:
 
 
 def _is_fresh(status: os.stat_result) -> bool:
-    return abs(time.time() - status.st_mtime) < _CLOCK_TICK
+    return abs(time.time() - status.st_mtime) < CLOCK_TICK
 
 
 def _is_gone(path: Path) -> bool:

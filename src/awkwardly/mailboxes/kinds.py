@@ -36,7 +36,8 @@ _MAGIC = {
 }
 _FIELD = re.compile(rb"[!-9;-~]++[ \t]*+:")
 _MAIL_FIELD = re.compile(
-    rb"^(?:from|to|date|subject|received|return-path|delivered-to|message-id|mime-version|content-type)[ \t]*:",
+    rb"^(?:from|to|date|subject|received|return-path|delivered-to|message-id"
+    rb"|mime-version|content-type)[ \t]*:",
     re.IGNORECASE | re.MULTILINE,
 )
 _FIRST_LINE = re.compile(rb"(?:(?P<mbox>From (?! *:).*+)|(?P<emlx>\d++[ \t\r]*+))\n(?:>From .*+\n)?")

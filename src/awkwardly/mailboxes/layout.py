@@ -1,13 +1,16 @@
 """Where mail programs keep mail among their other files."""
 
 import fnmatch
+import os
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from functools import cache
 from importlib.resources import files
 from pathlib import Path
 
-from awkwardly.mailboxes.maildir import is_maildir
+from awkwardly.mailboxes.maildir import is_maildir, printable
+from awkwardly.mailboxes.roles import role_of_path
+from awkwardly.mailboxes.source import Role
 
 _THUNDERBIRD_MAIL = ("Mail", "ImapMail")
 
@@ -43,3 +46,42 @@ def mail_folders(path: Path, names: Collection[str]) -> list[str]:
         # Maildir++ and KMail hide their folders; other hidden folders are indexes and version control.
         and (name[0] != "." or name.endswith(".directory") or is_maildir(path / name))
     )
+
+
+def directories(root: Path) -> Iterator[tuple[Path, list[os.DirEntry[str]] | OSError]]:
+    """Each folder that can hold mail with its files, once, wherever links lead."""
+    visited = set()
+    waiting = [root]
+    while waiting:
+        path = waiting.pop()
+        try:
+            if (real := path.resolve()) in visited:
+                continue
+            visited.add(real)
+            with os.scandir(path) as scan:
+                entries = list(scan)
+            below = mail_folders(path, {entry.name for entry in entries if entry.is_dir()})
+            files = [] if is_thunderbird_profile(path) else [entry for entry in entries if entry.is_file()]
+        except OSError as error:
+            yield path, error
+        else:
+            yield path, files
+            waiting.extend(path / name for name in reversed(below))
+
+
+def role_in(root: Path, path: Path) -> Role:
+    """Names above the source say nothing: ~/Archive/export holds more than archived mail."""
+    role = role_of_path(path.relative_to(root).parts or root.parts[-1:])
+    if role is Role.OTHER and path != root and root.suffix == ".mbox":  # Apple Mail's folder, not a file
+        return role_of_path([root.name])
+    if (
+        role is Role.OTHER
+        and is_maildir(path)
+        and (path.name.lower() in ("maildir", ".maildir") or any(path.glob(".*/cur")))
+    ):
+        return Role.INBOX  # the top of a Maildir++
+    return role
+
+
+def folder_name(root: Path, path: Path) -> str:
+    return printable(path.relative_to(root).as_posix())

@@ -46,6 +46,15 @@ def key_and_letters(file: str) -> tuple[str, str]:
     return printable(key.partition(",U=")[0]), "".join(letters)
 
 
+def with_letters(file: str, letters: str) -> str:
+    """A file's name with other flags. It stays in new/ or cur/, so that new mail still shows as new."""
+    info = _INFO.search(file)
+    base, separator = (file[: info.start()], info[0]) if info else (file, ";2," if os.name == "nt" else ":2,")
+    if not letters and file.startswith("new/") and ",U=" not in base:
+        return base
+    return base + separator + "".join(sorted(letters))
+
+
 def printable(name: str) -> str:
     """A file name that can be stored as text, whatever its bytes."""
     return name if name.isascii() else os.fsencode(name).decode("utf-8", "backslashreplace")

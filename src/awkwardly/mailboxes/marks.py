@@ -2,15 +2,15 @@
 
 import csv
 import re
-from email.errors import HeaderParseError
-from email.header import decode_header
 
+from awkwardly.mail.headers import header_text
 from awkwardly.mailboxes.copies import Copy, digest, head_of
 from awkwardly.mailboxes.roles import role_of_labels
 from awkwardly.mailboxes.source import Filing, Flags, Role
 
 _MARK = re.compile(
-    rb"\n(status|x-(?:status|mozilla-(?:status2?|keys)|gmail-labels|keywords|uid|imapbase)):(.*(?:\n[ \t].*)*+)",
+    rb"\n(status|x-(?:status|mozilla-(?:status2?|keys)|gmail-labels|keywords|uid|imapbase)):"
+    rb"(.*(?:\n[ \t].*)*+)",
     re.IGNORECASE,
 )
 _TAKEOUT = (b"x-gm-", b"x-gmail-labels")  # Takeout's headers come before any other
@@ -54,11 +54,5 @@ def _bits(value: bytes) -> int:
 
 
 def _labels(value: bytes) -> list[str]:
-    """Takeout encodes the list as a whole, always as UTF-8, and quotes a label that has a comma."""
-    text = " ".join(value[:8192].decode("utf-8", "replace").split())
-    try:
-        words = decode_header(text)
-    except HeaderParseError:
-        words = [(text, None)]
-    text = "".join(word if isinstance(word, str) else word.decode("utf-8", "replace") for word, _ in words)
-    return next(csv.reader([" ".join(text.split())], skipinitialspace=True))
+    """Takeout encodes the list as a whole, and quotes a label that has a comma."""
+    return next(csv.reader([header_text(value[:8192].decode(errors="replace"))], skipinitialspace=True))

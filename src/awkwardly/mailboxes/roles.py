@@ -23,18 +23,28 @@ def _plain(name: str) -> str:
 
 
 @cache
-def _roles() -> dict[str, Role]:
+def _groups() -> dict[str, str]:
     names = tomllib.loads(files(__package__).joinpath("folder_names.toml").read_text(encoding="utf-8"))
-    return {_plain(name): Role(role) for role in names for name in names[role]}
+    return {_plain(name): group for group in names for name in names[group]}
 
 
 @lru_cache(maxsize=4096)
-def role_of_name(name: str) -> Role:
+def _group_of(name: str) -> str:
     if "&" in name and name.isascii():
         # Servers and sync tools name folders on disk in IMAP's modified UTF-7 (RFC 3501, 5.1.3).
         utf7 = name.replace("&", "+").replace(",", "/")
         name = utf7.encode().decode("utf-7", "replace")
-    return _roles().get(_plain(name), Role.OTHER)
+    return _groups().get(_plain(name), Role.OTHER)
+
+
+def role_of_name(name: str) -> Role:
+    group = _group_of(name)
+    return Role.DRAFTS if group == "unsent" else Role(group)
+
+
+def is_drafts_name(name: str) -> bool:
+    """Whether a folder of this name is the place for a new draft."""
+    return _group_of(name) == Role.DRAFTS
 
 
 def role_of_folder(levels: Sequence[str]) -> Role:

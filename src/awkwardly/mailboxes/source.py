@@ -4,6 +4,12 @@ from collections.abc import Iterator, Mapping
 from enum import IntFlag, StrEnum
 from typing import NamedTuple, Protocol
 
+from awkwardly.errors import MailboxError
+
+
+class OfflineError(MailboxError):
+    """A server is out of reach just now. Unlike a wrong password, that is worth trying again."""
+
 
 class Role(StrEnum):
     INBOX = "inbox"

@@ -1,0 +1,90 @@
+"""Our drafts among the owner's: one a thread, and only our own, unedited ones are ever removed."""
+
+import contextlib
+import json
+import os
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from awkwardly.errors import MailboxError, MessageError
+from awkwardly.mail.headers import read_headers
+from awkwardly.mail.machine import DRAFT_HEADER
+from awkwardly.mail.message import Message
+from awkwardly.mail.parse import parse_message
+from awkwardly.mail.subjects import split_subject
+from awkwardly.mailboxes.copies import digest
+from awkwardly.mailboxes.login import Login
+from awkwardly.mailboxes.maildir_writing import MaildirDrafts, MaildirWriter
+from awkwardly.mailboxes.opening import open_source, writer_for
+from awkwardly.mailboxes.writing import DraftFolder
+
+_OUR_HEADER = re.compile(rb"(?im)^%s:.*\n" % DRAFT_HEADER.encode())
+
+
+class Draft(NamedTuple):
+    key: str
+    message: Message
+    untouched: bool  # we wrote it, and nobody has changed it
+
+
+def _fingerprint(message: Message) -> str:
+    """Of what a person can edit. Servers rewrite line ends and encodings, so the bytes will not do."""
+    people = [[one.email for one in group] for group in ([message.sender], message.to, message.cc)]
+    said = [people, message.subject, message.body.split(), message.attachments]
+    return digest(json.dumps(said).encode())
+
+
+def sealed(raw: bytes) -> bytes:
+    """The draft with its own fingerprint in a header. So it can be known for ours with no record of it."""
+    body = read_headers(raw)[1]
+    seal = f"{DRAFT_HEADER}: {_fingerprint(parse_message(raw))}\n".encode()
+    return seal + _OUR_HEADER.sub(b"", raw[:body]) + raw[body:]
+
+
+def drafts_in(folder: DraftFolder) -> Iterator[Draft]:
+    for key, raw in folder.read().items():
+        with contextlib.suppress(MessageError):
+            message = parse_message(raw)
+            yield Draft(key, message, read_headers(raw)[0].get(DRAFT_HEADER.lower()) == _fingerprint(message))
+
+
+def same_thread(one: Message, other: Message) -> bool:
+    ancestors = [{*each.references, each.in_reply_to} - {""} for each in (one, other)]
+    if all(ancestors):
+        return not ancestors[0].isdisjoint(ancestors[1])
+    subjects = [split_subject(each.subject) for each in (one, other)]
+    return subjects[0] == subjects[1] and {each.email for each in one.to} == {each.email for each in other.to}
+
+
+def put_draft(folder: DraftFolder, raw: bytes) -> None:
+    """Save a draft in place of our earlier one for its thread."""
+    message = parse_message(raw)
+    # The old one goes first: a crash in between then leaves none rather than two.
+    for draft in list(drafts_in(folder)):
+        if draft.untouched and same_thread(draft.message, message):
+            folder.remove(draft.key)
+    folder.add(sealed(raw))
+
+
+def save_draft(raw: bytes, location: str, *, near: str = "", login: Login | None = None) -> str:
+    """Save a draft with the source that holds its parent in folder `near`, and say where it went."""
+    with writer_for(open_source(location, login=login)) as writer:
+        if writer is None:
+            raise MailboxError(
+                f"{location} is an export and takes no drafts: name a Maildir, or save it as a file"
+            )
+        folder = writer.draft_folders(near)[0]
+        put_draft(folder, raw)
+        return folder.name
+
+
+def save_draft_in_maildir(raw: bytes, path: str | os.PathLike[str]) -> str:
+    """Save a draft in this Maildir, which is made if need be, or in the Drafts below it if it has one."""
+    maildir = Path(path).expanduser().absolute()
+    folder = MaildirDrafts(
+        min(MaildirWriter(maildir).existing_drafts(), key=lambda each: len(each.parts), default=maildir)
+    )
+    put_draft(folder, raw)
+    return folder.name

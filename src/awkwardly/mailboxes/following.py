@@ -1,0 +1,74 @@
+"""Noticing that a source has changed. Nothing here reads mail."""
+
+import contextlib
+import time
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from threading import Event, Thread
+
+from awkwardly.mailboxes.files import CLOCK_TICK, FileSource
+from awkwardly.mailboxes.layout import directories, is_ignored
+from awkwardly.mailboxes.maildir import is_maildir
+from awkwardly.mailboxes.source import Role, Source
+
+_POLL_SECONDS = 0.3
+_FEW_FILES = 100  # so few may be mbox files, which grow without a change to their folder
+
+
+def follow(source: Source, notify: Callable[[], None], stop: Event) -> list[Thread]:
+    """Start threads that call `notify` whenever the source may have changed, until `stop` is set."""
+    threads = []
+    if isinstance(source, FileSource):
+        threads.append(Thread(target=_poll, args=(source.path, notify, stop), daemon=True))
+    else:
+        from awkwardly.mailboxes.imap.folders import list_folders
+        from awkwardly.mailboxes.imap.idle import idle
+        from awkwardly.mailboxes.imap.sync import ImapSource
+
+        assert isinstance(source, ImapSource)
+        with source.connection.explained():
+            folders = list_folders(source.connection)
+        # One connection hears of one folder. On Gmail, All Mail has the sent mail.
+        sent = [folder.name for folder in folders if folder.role is Role.SENT or folder.labelled][:1]
+        for name in ("INBOX", *sent):
+            threads.append(
+                Thread(target=idle, args=(source.connection.twin(), name, notify, stop), daemon=True)
+            )
+    for thread in threads:
+        thread.start()
+    return threads
+
+
+def _poll(root: Path, notify: Callable[[], None], stop: Event) -> None:
+    """A few `stat` calls cost nothing, and unlike the systems' notices they work on every disk."""
+    paths = list(_telling_paths(root))
+    last: list[int | None] = []
+    settles: float | None = None
+    while True:
+        times = [_changed_at(path) for path in paths]
+        if times != last:
+            last, settles = times, time.monotonic() + CLOCK_TICK
+            notify()
+        elif settles and time.monotonic() > settles:
+            # A second change within one tick of the disk's clock leaves the time as it was.
+            settles, paths = None, list(_telling_paths(root))
+            notify()
+        if stop.wait(_POLL_SECONDS):
+            return
+
+
+def _telling_paths(root: Path) -> Iterator[Path]:
+    for path, files in directories(root):
+        yield path
+        with contextlib.suppress(OSError):
+            if is_maildir(path):
+                yield from (path / "new", path / "cur")
+            elif isinstance(files, list) and len(files) <= _FEW_FILES:
+                yield from (Path(file) for file in files if not is_ignored(file.name))
+
+
+def _changed_at(path: Path) -> int | None:
+    try:
+        return path.stat().st_mtime_ns
+    except OSError:
+        return None

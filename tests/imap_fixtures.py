@@ -1,0 +1,51 @@
+"""Fixtures for tests that talk to a real IMAP server."""
+
+import contextlib
+
+import keyring
+import pytest
+from dovecot import Dovecot, why_not
+
+
+@pytest.fixture(scope="session")
+def dovecot():
+    if reason := why_not():
+        pytest.skip(reason)
+    with Dovecot() as server:
+        yield server
+
+
+@pytest.fixture
+def account(dovecot):
+    return dovecot.account()
+
+
+@pytest.fixture
+def start_dovecot():
+    """Starts a server for this test alone, with settings of its own."""
+    if reason := why_not():
+        pytest.skip(reason)
+    with contextlib.ExitStack() as servers:
+        yield lambda **settings: servers.enter_context(Dovecot(**settings))
+
+
+@pytest.fixture(autouse=True)
+def keyring_passwords(monkeypatch):
+    """A keyring in memory, so that no test can touch the real one."""
+    passwords = {}
+
+    class Memory:
+        priority = 1
+
+        def get_password(self, service, user):
+            return passwords.get(user)
+
+        def set_password(self, service, user, password):
+            passwords[user] = password
+
+        def delete_password(self, service, user):
+            del passwords[user]
+
+    monkeypatch.setattr(keyring, "get_keyring", Memory)
+    monkeypatch.delenv("AWKWARDLY_PASSWORD", raising=False)
+    return passwords
