@@ -4,6 +4,7 @@ import email.message
 import os
 from collections.abc import Callable, Sequence
 from datetime import datetime
+from pathlib import Path
 from typing import Self, TypeAlias
 
 from awkwardly.account import learning, views
@@ -11,7 +12,7 @@ from awkwardly.account.account import Account
 from awkwardly.account.home import Home
 from awkwardly.account.listing import Lister, thread
 from awkwardly.encoder.reading import read
-from awkwardly.errors import InputError, NotFoundError
+from awkwardly.errors import InputError, MailboxError, NotFoundError
 from awkwardly.history import accounts, consistency, contents, corrections, derived, forgetting, lookup, timeline
 from awkwardly.history.accounts import KnownSource
 from awkwardly.history.intake import Intake
@@ -20,7 +21,9 @@ from awkwardly.history.shelf import Shelf
 from awkwardly.mail.drafts import compose, recipients
 from awkwardly.mail.message import Message
 from awkwardly.mail.parse import parse_message, to_message
+from awkwardly.mailboxes.drafts import save_draft
 from awkwardly.mailboxes.login import Login
+from awkwardly.mailboxes.opening import forget_password, is_account, open_source
 from awkwardly.ranking.highlights import highlights
 from awkwardly.ranking.starter import Cues
 from awkwardly.records import (
@@ -40,6 +43,7 @@ from awkwardly.replies.voice import Cluster
 from awkwardly.settings import home_folder, load_settings, own_addresses
 
 AnyMessage: TypeAlias = bytes | email.message.Message | str | Sequence[str] | Message
+IdOrMessage: TypeAlias = str | bytes | email.message.Message  # here a string is the id of a stored message
 
 
 class Assistant:
@@ -62,11 +66,11 @@ class Assistant:
         self.close()
 
     def close(self) -> None:
-        self._home.close()
+        self._home.database.close()
 
     def learn(
         self,
-        *sources: str | os.PathLike[str],
+        *sources: learning.Location,
         since: datetime | None = None,
         login: Login | None = None,
         progress: Callable[[Learned], None] = lambda _: None,
@@ -89,12 +93,17 @@ class Assistant:
         with self._home.reading():
             return self._home.reader_of(parsed).triage(parsed, cues)
 
-    def suggest(self, message: AnyMessage) -> Suggestions:
-        """Up to three replies, best first."""
+    def suggest(self, message: AnyMessage, *, model: str | os.PathLike[str] | None = None) -> Suggestions:
+        """Up to three replies, best first. `model` names a generating model to use instead of the reply set."""
         parsed = to_message(message)
         reading = read(parsed)
         with self._home.reading():
-            return self._home.reader_of(parsed).suggest(parsed, reading)
+            account = self._home.reader_of(parsed)
+            if model is None:
+                return account.suggest(parsed, reading)
+        from awkwardly.replies.generated import load_generator
+
+        return load_generator(os.fspath(model)).suggest(parsed, reading, account.reply_set, own=account.wrote(parsed))
 
     def highlights(self, message: AnyMessage) -> list[Highlight]:
         """The words of its own text that weigh most for and against an answer."""
@@ -140,9 +149,17 @@ class Assistant:
             account.ranker.refit()
             accounts.touch(sql, account.row.id)
 
+    def offers(self, message: IdOrMessage) -> Suggestions:
+        """The suggestions that `choose`, `letter` and `draft` count: for the owner's own message, the nudge."""
+        if not isinstance(message, str):
+            return self.suggest(message)
+        with self._home.reading():
+            account, row = self._find(message)
+            return Lister(account, self._settings.days, self._home.wordings).offers(row)
+
     def choose(self, id: str, choice: int | Suggestion) -> Suggestion:
         """Say which suggestion (counted from 1) the owner took, so that its like is preferred."""
-        chosen = _pick(self.item(id).suggestions, choice) if isinstance(choice, int) else choice
+        chosen = _pick(self.offers(id), choice) if isinstance(choice, int) else choice
         with self._home.writing() as sql:
             account, row = self._find(id)
             corrections.set_chosen(sql, row, chosen)
@@ -150,33 +167,40 @@ class Assistant:
             accounts.touch(sql, account.row.id)
         return chosen
 
-    def draft(
-        self,
-        message: str | bytes | email.message.Message,
-        reply: int | str | None = None,
-        *,
-        reply_all: bool = False,
-        as_written: bool = False,
-    ) -> bytes:
-        """A threaded draft in answer to a message, given by its id or whole. Nothing is saved or sent.
+    def letter(self, message: IdOrMessage, reply: int | str | None = None) -> str:
+        """A reply between the greeting and the sign-off that the owner usually gives this correspondent.
 
-        `reply` is a suggestion's number or a text; with neither, the draft holds all suggestions, one a line.
-        The owner's usual greeting and sign-off go around it, unless it is to stay `as_written`.
+        `reply` is a suggestion's number or a text; with neither, it is all suggestions, one a line.
         """
-        parent = self.message(message) if isinstance(message, str) else to_message(message)
-        if not isinstance(reply, str):
-            offered = self.item(message).suggestions if isinstance(message, str) else self.suggest(parent)
-            reply = "\n".join(each.text for each in offered) if reply is None else _pick(offered, reply).text
+        if reply is None:
+            reply = "\n".join(each.text for each in self.offers(message))
+        elif isinstance(reply, int):
+            reply = _pick(self.offers(message), reply).text
         with self._home.reading():
-            account = self._find(message)[0] if isinstance(message, str) else self._home.reader_of(parent)
-            text = reply if as_written else _letter(account, parent, reply)
+            account, parent = self._placed(message)
+            to, _ = recipients(parent, account.row.owner)
+            return account.voice.letter(reply, to[0]) if to else reply
+
+    def draft(
+        self, message: IdOrMessage, reply: int | str | None = None, *, reply_all: bool = False, as_written: bool = False
+    ) -> bytes:
+        """A threaded draft that holds `letter(message, reply)`, or a text just `as_written`. Nothing is saved."""
+        text = reply if as_written and isinstance(reply, str) else self.letter(message, reply)
+        with self._home.reading():
+            account, parent = self._placed(message)
             return compose(parent, text, account.row.owner, reply_all=reply_all)
 
-    def letter(self, id: str, text: str) -> str:
-        """A text between the greeting and the sign-off that the owner usually gives this correspondent."""
-        with self._home.reading() as sql:
-            account, row = self._find(id)
-            return _letter(account, contents.load(sql, row), text)
+    def save_draft(self, id: str, draft: bytes, *, login: Login | None = None) -> str:
+        """Put a draft in the Drafts of the IMAP account or Maildir that holds its parent, and say where it went."""
+        options = {each.location: each.options for each in self.sources()}
+        failure = MailboxError("this message came from no account or Maildir; save the draft as a file")
+        for copy in sorted(self.copies(id), key=lambda copy: not is_account(copy.source)):
+            try:
+                stored = Login.from_json(options[copy.source], login and login.prompt)
+                return save_draft(draft, copy.source, near=copy.folder, login=stored)
+            except MailboxError as error:
+                failure = error
+        raise failure
 
     def intents(self) -> dict[str, tuple[Cluster, ...]]:
         """The owner's short replies, grouped by intent, for each account."""
@@ -198,6 +222,7 @@ class Assistant:
         if (sender is not None) + (source is not None) + everything != 1:
             raise InputError("say what to forget: one sender, one source, or everything")
         with self._home.writing() as sql:
+            known = {each.location for each in accounts.sources(sql)}
             if sender is not None:
                 count = sum(forgetting.forget_sender(sql, each.email) for each in own_addresses(sender))
             elif source is not None:
@@ -206,8 +231,10 @@ class Assistant:
                 count = forgetting.forget_everything(sql)
             for row in accounts.every(sql):
                 self._home.account(row).learn_all()
-        with self._home.locked() as database:
-            database.purge()
+            dropped = known - {each.location for each in accounts.sources(sql)}
+        self._home.database.purge()
+        for location in filter(is_account, dropped):
+            forget_password(location)
         return count
 
     def sources(self) -> list[KnownSource]:
@@ -232,11 +259,18 @@ class Assistant:
         row, name = lookup.find(self._home.database.sql, id, self._home.only)
         return self._home.named(name), row
 
+    def _placed(self, message: IdOrMessage) -> tuple[Account, Message]:
+        if isinstance(message, str):
+            account, row = self._find(message)
+            return account, contents.load(account.sql, row)
+        parsed = to_message(message)
+        return self._home.reader_of(parsed), parsed
+
     def _known_location(self, typed: str) -> str:
         known = [each.location for each in accounts.sources(self._home.database.sql)]
-        for location in (typed, os.path.realpath(os.path.expanduser(typed))):  # noqa: PTH111
-            if location in known:
-                return location
+        location = open_source(typed).location if is_account(typed) else str(Path(typed).expanduser().resolve())
+        if location in known:
+            return location
         raise NotFoundError(f"{typed} is not a known source; `awkwardly status` lists them")
 
 
@@ -246,8 +280,3 @@ def _pick(offered: Suggestions, number: int) -> Suggestion:
     if not 1 <= number <= len(offered):
         raise InputError(f"there is no suggestion {number}; choose from 1 to {len(offered)}")
     return offered[number - 1]
-
-
-def _letter(account: Account, parent: Message, text: str) -> str:
-    to, _ = recipients(parent, account.row.owner, reply_all=False)
-    return account.voice.letter(text, to[0]) if to else text

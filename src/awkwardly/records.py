@@ -179,6 +179,8 @@ def as_json(value: object) -> Any:
             else:
                 plain["from" if name == "sender" else name] = as_json(part)
         return plain
+    if isinstance(value, dict):
+        return {name: as_json(part) for name, part in value.items()}
     if isinstance(value, list | tuple):
         return [as_json(part) for part in value]
     return value.isoformat() if isinstance(value, datetime) else value

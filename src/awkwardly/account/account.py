@@ -68,7 +68,7 @@ class Account:
             accounts.mark_changed(self.sql, self.row.id, BEGINNING)
             derived.clear_account(self.sql, self.row.id)
         arrivals, replies, _ = self._backlog()
-        if self._catch_up(find_owner=True) or arrivals or replies:
+        if self._catch_up(find_owner=self._is_behind()) or arrivals or replies:
             self.ranker.refit()
             self._save_backlog(0, 0, self._learn_voice())
         self._finish()
@@ -88,6 +88,9 @@ class Account:
                 replies, known_replies = 0, self._learn_voice()
             self._save_backlog(arrivals, replies, known_replies)
         self._finish()
+
+    def _is_behind(self) -> bool:
+        return accounts.create(self.sql, self.row.name).changed_from is not None
 
     def _catch_up(self, find_owner: bool) -> bool:
         self.row, since = settle(self.sql, self.row.name, find_owner=find_owner)

@@ -6,7 +6,6 @@ from contextlib import contextmanager
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
-from threading import RLock
 
 from awkwardly.account.account import Account, derivation
 from awkwardly.errors import NotFoundError
@@ -24,7 +23,6 @@ class Home:
     def __init__(self, folder: Path, me: tuple[Address, ...], only: str | None) -> None:
         self.folder, self.me, self.only = folder, me, only
         self.database = Database(folder)
-        self._lock = RLock()
         self._open: dict[str, Account] = {}
 
     @cached_property
@@ -39,38 +37,25 @@ class Home:
     @contextmanager
     def reading(self) -> Iterator[sqlite3.Connection]:
         """Derived data that another version made is made again first."""
-        with self._lock:
-            with self.database.reading() as sql:
-                outdated = [row.name for row in accounts.every(sql) if row.derived_by not in ("", derivation())]
-                if not outdated:
-                    yield sql
-                    return
-            with self.writing() as sql:
-                for name in outdated:
-                    self.account(accounts.create(sql, name)).learn_all()
-            with self.database.reading() as sql:
+        with self.database.reading() as sql:
+            outdated = [row.name for row in accounts.every(sql) if row.derived_by not in ("", derivation())]
+            if not outdated:
                 yield sql
+                return
+        with self.writing() as sql:
+            for name in outdated:
+                self.named(name).learn_all()
+        with self.database.reading() as sql:
+            yield sql
 
     @contextmanager
     def writing(self) -> Iterator[sqlite3.Connection]:
-        with self._lock:
-            try:
-                with self.database.writing() as sql:
-                    yield sql
-            except BaseException:
-                self._open.clear()  # they hold what was just rolled back
-                raise
-
-    @contextmanager
-    def locked(self) -> Iterator[Database]:
-        """For work that makes its own transactions."""
-        with self._lock:
-            yield self.database
-
-    def close(self) -> None:
-        with self._lock:
-            self._open.clear()
-            self.database.close()
+        try:
+            with self.database.writing() as sql:
+                yield sql
+        except BaseException:
+            self._open = {}  # they hold what was just rolled back
+            raise
 
     def rows(self) -> list[AccountRow]:
         """The accounts in view: the one that was named, or all."""

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Callable, Sequence
 from datetime import datetime
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 from awkwardly.account.home import Home
 from awkwardly.account.views import inbox, status
@@ -15,6 +15,8 @@ from awkwardly.mailboxes.opening import open_source
 from awkwardly.mailboxes.source import Source
 from awkwardly.records import Learned
 
+Location: TypeAlias = str | os.PathLike[str] | Source
+
 
 class _Job(NamedTuple):
     account: str
@@ -24,7 +26,7 @@ class _Job(NamedTuple):
 
 def learn(
     home: Home,
-    locations: Sequence[str | os.PathLike[str]],
+    locations: Sequence[Location],
     since: datetime | None,
     login: Login,
     days: float,
@@ -58,9 +60,8 @@ def learn(
 
     for job in jobs:
         try:
-            with home.locked() as database:
-                for _ in Sync(database, *job, report).run(progress):
-                    digest(job.account)
+            for _ in Sync(home.database, *job, report).run(progress):
+                digest(job.account)
         except MailboxError as error:
             failures.append(error)
     for name in dict.fromkeys(job.account for job in jobs):
@@ -74,16 +75,18 @@ def learn(
 
 def _job(
     home: Home,
-    location: str | os.PathLike[str],
+    location: Location,
     since: datetime | None,
     login: Login,
     known: list[accounts.KnownSource],
 ) -> _Job:
     """Options that are not given again stay as they were."""
-    located = open_source(location, since=since, login=login).location
-    options = next((each.options for each in known if each.location == located), {}) | login.to_json()
+    typed = isinstance(location, str | os.PathLike)
+    source = open_source(location) if isinstance(location, str | os.PathLike) else location
+    options = next((each.options for each in known if each.location == source.location), {}) | login.to_json()
     if since is not None:
         options["since"] = since.isoformat()
-    since = datetime.fromisoformat(options["since"]) if "since" in options else None
-    source = open_source(location, since=since, login=Login.from_json(options, login.prompt))
+    if typed:
+        since = datetime.fromisoformat(options["since"]) if "since" in options else None
+        source = open_source(source.location, since=since, login=Login.from_json(options, login.prompt))
     return _Job(home.name_for_source(source.location, source.owner), source, options)

@@ -3,6 +3,7 @@
 import time
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
+from functools import cache
 from typing import Any
 
 from awkwardly.account.account import Account
@@ -81,10 +82,13 @@ class Lister:
             overdue=verdict.needs_reply and delay is not None and self._is_late(head.date, delay),
         )
 
+    def offers(self, row: int) -> Suggestions:
+        if timeline.head_of(self.account.sql, row).sent:
+            return Suggestions((_nudge(),))
+        return self._suggestions(row, contents.load(self.account.sql, row))
+
     def waiting(self) -> list[WaitingItem]:
-        """Most overdue first, by each correspondent's usual delay."""
         account, items = self.account, []
-        nudge = (FOLDER / "nudge.txt").read_text("utf-8").strip()
         for row in lookup.last_words(account.sql, account.row.id, self._since):
             message, head = contents.load(account.sql, row), timeline.head_of(account.sql, row)
             to = next((each for each in message.to if canonical(each.email) not in account.row.addresses), None)
@@ -103,7 +107,7 @@ class Lister:
                     preview=_preview(message),
                     usual_delay=delay,
                     overdue=self._is_late(head.date, delay or DEFAULT_DELAY),
-                    nudge=nudge,
+                    nudge=_nudge().text,
                 )
             )
         return items
@@ -163,6 +167,11 @@ def thread(account: Account, row: int) -> list[ThreadMessage]:
 
 def moment(date: int) -> datetime:
     return datetime.fromtimestamp(date, UTC)
+
+
+@cache
+def _nudge() -> Suggestion:
+    return Suggestion((FOLDER / "nudge.txt").read_text("utf-8").strip(), "other", "nudge")
 
 
 def _preview(message: Message) -> str:

@@ -52,7 +52,7 @@ def _listed(home: Home, days: float, rows_of: Callable[[Lister], list[Item]]) ->
         listers = [Lister(account, days, home.wordings) for account in home.in_view()]
         items = [item for lister in listers for item in rows_of(lister)]
     if any(lister.fresh for lister in listers):
-        with home.locked() as database, database.impatient(), database.writing() as sql:
+        with home.database.impatient(), home.database.writing() as sql:
             for lister in listers:
                 if lister.account.row == accounts.named(sql, lister.account.row.name):  # else they are old already
                     for row, judged in lister.fresh.items():

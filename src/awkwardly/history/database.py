@@ -4,6 +4,7 @@ import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from threading import RLock
 
 from awkwardly.errors import StoreError
 
@@ -25,12 +26,13 @@ _TROUBLES = {
 
 
 class Database:
-    """One connection. Until something is written, a home without a store reads as empty and stays untouched."""
+    """One connection, which threads take in turn. Until something is written, a home without a store reads as empty and stays untouched."""
 
     def __init__(self, home: Path) -> None:
         self.path = home / FILE_NAME
         self._connection: sqlite3.Connection | None = None
         self._on_disk = False
+        self._lock = RLock()
 
     @property
     def sql(self) -> sqlite3.Connection:
@@ -58,16 +60,17 @@ class Database:
     @contextmanager
     def impatient(self) -> Iterator[None]:
         """For writes that only save work later: they neither wait for a lock nor mind failing."""
-        self.sql.execute("PRAGMA busy_timeout = 0")
-        try:
-            with suppress(StoreError):
-                yield
-        finally:
-            self.sql.execute(f"PRAGMA busy_timeout = {1000 * LOCK_WAIT_SECONDS}")
+        with self._lock:
+            self.sql.execute("PRAGMA busy_timeout = 0")
+            try:
+                with suppress(StoreError):
+                    yield
+            finally:
+                self.sql.execute(f"PRAGMA busy_timeout = {1000 * LOCK_WAIT_SECONDS}")
 
     def purge(self) -> None:
         """Rewrite the file and empty its log, so that no deleted text lingers in either."""
-        with self._explained():
+        with self._lock, self._explained():
             self.sql.execute("VACUUM")
             if self.sql.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]:
                 raise StoreError(f"{self.path} is in use, so its log may still hold forgotten text; forget again")
@@ -76,13 +79,14 @@ class Database:
         return sum(path.stat().st_size for path in self.path.parent.glob(f"{FILE_NAME}*"))
 
     def close(self) -> None:
-        if self._connection is not None:
-            self._connection.close()
-        self._connection, self._on_disk = None, False
+        with self._lock:
+            if self._connection is not None:
+                self._connection.close()
+            self._connection, self._on_disk = None, False
 
     @contextmanager
     def _transaction(self, begin: str) -> Iterator[None]:
-        with self._explained():
+        with self._lock, self._explained():
             if not self._on_disk:
                 self._connect()
             if self.sql.in_transaction:

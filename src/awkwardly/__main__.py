@@ -1,0 +1,3 @@
+from awkwardly.cli import main
+
+main()

@@ -1,0 +1,30 @@
+"""The command line: it reads arguments, calls the Assistant and shows records."""
+
+import io
+import os
+import sys
+
+from awkwardly.errors import AwkwardlyError
+
+
+def main() -> None:
+    # The matrices here are tiny; a pool of BLAS threads would only slow the start and fight other work.
+    if "lab" not in sys.argv:
+        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="replace")
+    from awkwardly.cli.app import app
+
+    try:
+        app(prog_name="awkwardly")
+    except AwkwardlyError as error:
+        _fail(str(error))
+    except OSError as error:
+        _fail(f"{error.filename}: {error.strerror}" if error.filename else str(error))
+
+
+def _fail(reason: str) -> None:
+    from awkwardly.mail.text import one_line
+
+    sys.exit(f"awkwardly: {one_line(reason)}")

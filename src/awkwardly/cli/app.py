@@ -1,0 +1,55 @@
+"""The list of commands."""
+
+import os
+from typing import Annotated
+
+import typer
+
+from awkwardly import __version__
+from awkwardly.cli import demo, filter, judge, lab, learn, lists, reply, store
+from awkwardly.cli.options import Account, Home
+
+app = typer.Typer(
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,  # Rich would double the time that --help takes
+    pretty_exceptions_enable=False,  # a traceback with locals could show mail or a password
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+
+
+def _version(asked: bool) -> None:
+    if asked:
+        print(f"awkwardly {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def awkwardly(
+    home: Home = None,
+    account: Account = None,
+    version: Annotated[bool, typer.Option("--version", callback=_version, is_eager=True, help="Show the version.")] = False,
+) -> None:
+    """Which of your messages need an answer, and what could you say? Start with `awkwardly demo`."""
+    if home is not None:
+        os.environ["AWKWARDLY_HOME"] = str(home)
+    if account is not None:
+        os.environ["AWKWARDLY_ACCOUNT"] = account
+
+
+for command in (
+    demo.demo,
+    learn.learn,
+    lists.inbox,
+    lists.waiting,
+    judge.triage,
+    judge.suggest,
+    reply.reply,
+    store.dismiss,
+    filter.filter,
+    lists.intents,
+    store.status,
+    store.forget,
+):
+    app.command()(command)
+app.add_typer(lab.app, name="lab")

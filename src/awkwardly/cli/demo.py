@@ -1,0 +1,5 @@
+"""`demo`."""
+
+
+def demo() -> None:
+    """See the whole job on an invented mailbox."""

@@ -1,0 +1,95 @@
+"""`learn`."""
+
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from datetime import datetime
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from awkwardly.cli.options import Account, Home, Json, Me, open_assistant, terminal_login
+from awkwardly.cli.show import counted, err, print_json
+from awkwardly.errors import InputError
+from awkwardly.records import Learned
+
+_STEPS = {"reading": "Reading mail", "learning": "Learning your habits", "judging": "Judging recent mail"}
+
+
+def learn(
+    sources: Annotated[
+        list[str] | None,
+        typer.Argument(metavar="[SOURCE]...", help="Mail files or folders, imaps://me@host, or me@gmail.com."),
+    ] = None,
+    me: Me = None,
+    since: Annotated[
+        datetime | None, typer.Option(formats=["%Y-%m-%d"], metavar="YYYY-MM-DD", help="Leave out older mail.")
+    ] = None,
+    password_command: Annotated[str, typer.Option(metavar="COMMAND", help="Prints the IMAP password.")] = "",
+    token_command: Annotated[str, typer.Option(metavar="COMMAND", help="Prints an OAuth 2 access token.")] = "",
+    ca_file: Annotated[Path | None, typer.Option(metavar="FILE", help="A private certificate authority.")] = None,
+    json: Json = False,
+    home: Home = None,
+    account: Account = None,
+) -> None:
+    """Read mail and learn from it. With no source, catch up on the known ones."""
+    with open_assistant(home, account, me) as assistant:
+        if not sources and not assistant.sources():
+            sources = _offer_found_mail()
+        login = terminal_login(password_command, token_command, ca_file)
+        with progress_line() as progress:
+            learned = assistant.learn(*sources or (), since=since and since.astimezone(), login=login, progress=progress)
+    if json:
+        print_json([learned])
+    else:
+        show_learned(learned)
+
+
+@contextmanager
+def progress_line() -> Iterator[Callable[[Learned], None]]:
+    """On a terminal one line that is rewritten, which leaves room for a password prompt; else a line a step."""
+    shown = ""
+
+    def show(report: Learned) -> None:
+        nonlocal shown
+        step = _STEPS[report.step]
+        if sys.stderr.isatty():
+            seen = report.new + report.duplicates + sum(report.skipped.values())
+            sys.stderr.write(f"\r\x1b[K{step}… {counted(seen, 'message')}\r")
+            sys.stderr.flush()
+        elif step != shown:
+            print(f"{step}…", file=sys.stderr)
+        shown = step
+
+    try:
+        yield show
+    finally:
+        if sys.stderr.isatty():
+            sys.stderr.write("\r\x1b[K")
+
+
+def show_learned(learned: Learned) -> None:
+    from awkwardly.cli.rows import account_facts, show_facts
+
+    new = counted(learned.new, "new message") if learned.new else "nothing new"
+    facts = [("Read", f"{new}, and {counted(learned.duplicates, 'duplicate')}" if learned.duplicates else new)]
+    for reason, count in learned.skipped.items():
+        expected = reason in ("spam", "drafts", "forgotten")
+        facts.append(("Skipped", f"{count:,}: {reason}" + ("" if expected else f" (first: {learned.examples[reason]})")))
+    show_facts([*facts, *(fact for account in learned.accounts for fact in account_facts(account))])
+
+
+def _offer_found_mail() -> list[str]:
+    from awkwardly.mailboxes.discovery import find_mail
+
+    found = [str(path) for path in find_mail()]
+    if not found:
+        raise InputError("found no mail on this computer; give a folder, a file or an IMAP account to learn from")
+    if not sys.stdin.isatty():
+        raise InputError(f"no source was given; there is mail in {', '.join(found)}: give one to `awkwardly learn`")
+    err().print("There is mail on this computer. It would only be read, never changed.")
+    chosen = [path for path in found if typer.confirm(f"Learn from {path}?", err=True)]
+    if not chosen:
+        raise InputError("nothing was chosen; give a folder, a file or an IMAP account to learn from")
+    return chosen

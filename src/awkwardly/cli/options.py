@@ -1,0 +1,52 @@
+"""Arguments that several commands share."""
+
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from awkwardly.errors import InputError
+
+if TYPE_CHECKING:
+    from awkwardly.assistant import Assistant
+    from awkwardly.mailboxes.login import Login
+
+Home = Annotated[
+    Path | None, typer.Option("--home", envvar="AWKWARDLY_HOME", metavar="DIR", help="The data folder.")
+]
+Account = Annotated[
+    str | None, typer.Option("--account", envvar="AWKWARDLY_ACCOUNT", metavar="NAME", help="One account only.")
+]
+Me = Annotated[
+    list[str] | None, typer.Option("--me", metavar="ADDRESS", help="An address of yours; otherwise it is inferred.")
+]
+Json = Annotated[bool, typer.Option("--json", help="Print JSON Lines.")]
+Days = Annotated[float | None, typer.Option("--days", metavar="N", help="Look back this many days.")]
+
+
+def open_assistant(home: Path | None, account: str | None = None, me: list[str] | None = None) -> "Assistant":
+    from awkwardly.assistant import Assistant
+
+    return Assistant(home, me or (), account)
+
+
+def terminal_login(password_command: str = "", token_command: str = "", ca_file: Path | None = None) -> "Login":
+    """A login that may ask for a password, where there is a terminal to ask at."""
+    from getpass import getpass
+
+    from awkwardly.mailboxes.login import Login
+
+    authority = str(ca_file.absolute()) if ca_file else ""
+    return Login(password_command, token_command, authority, getpass if sys.stdin.isatty() else None)
+
+
+def read_input(file: Path) -> bytes:
+    """A file's bytes, or with `-` those of standard input."""
+    if str(file) == "-":
+        return sys.stdin.buffer.read()
+    if not file.exists():
+        raise InputError(f"there is no file {file}; to give the text itself, use --text")
+    if file.is_dir():
+        raise InputError(f"{file} is a folder; give one message, or read the folder with `awkwardly learn`")
+    return file.read_bytes()

@@ -1,0 +1,97 @@
+"""`reply`: a draft, which is never sent."""
+
+import os
+import sys
+from itertools import count
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from awkwardly.cli.options import Account, Home, Me, open_assistant, terminal_login
+from awkwardly.errors import InputError
+
+if TYPE_CHECKING:
+    from awkwardly.assistant import Assistant
+
+
+def reply(
+    id: Annotated[str, typer.Argument(metavar="ID", help="As `inbox` shows it; - reads a message from standard input.")],
+    choice: Annotated[
+        str | None,
+        typer.Argument(metavar="[N]", help="A suggestion's number, or a for the past answer. Without: all, one a line."),
+    ] = None,
+    reply_all: Annotated[bool, typer.Option("--all", help="Answer everyone.")] = False,
+    edit: Annotated[bool, typer.Option("--edit", help="Open the text in your editor first.")] = False,
+    out: Annotated[
+        Path | None, typer.Option("--out", "-o", metavar="PATH", help="An .eml file, a Maildir, or - for standard output.")
+    ] = None,
+    save: Annotated[bool, typer.Option("--save", help="Put it in the Drafts of the message's account.")] = False,
+    me: Me = None,
+    home: Home = None,
+    account: Account = None,
+) -> None:
+    """Write a threaded draft from a suggestion. Nothing is sent."""
+    if save and (out or id == "-"):
+        raise InputError("--save needs a stored message's ID, and no --out")
+    message = sys.stdin.buffer.read() if id == "-" else id
+    with open_assistant(home, account, me) as assistant:
+        text = assistant.letter(message, _reply(assistant, message, choice))
+        if edit:
+            text = _edited(text)
+        draft = assistant.draft(message, text, reply_all=reply_all, as_written=True)
+        if save:
+            print(f"Saved the draft in {assistant.save_draft(id, draft, login=terminal_login())}")
+        elif str(out) == "-" or (out is None and id == "-"):
+            sys.stdout.buffer.write(draft)
+        elif out is not None and (out / "cur").is_dir():
+            from awkwardly.mailboxes.drafts import save_draft_in_maildir
+
+            print(f"Saved the draft in {save_draft_in_maildir(draft, out)}")
+        else:
+            print(f"Wrote the draft to {_write_new(out or Path(), draft)}")
+        if id != "-" and choice is not None and choice.isdecimal():
+            assistant.choose(id, int(choice))
+
+
+def _reply(assistant: "Assistant", message: str | bytes, choice: str | None) -> int | str | None:
+    if choice is None or choice.isdecimal():
+        return None if choice is None else int(choice)
+    if choice != "a":
+        raise InputError(f"{choice!r} is no suggestion; give its number, or a for the past answer")
+    before = assistant.offers(message).answered_before
+    if before is None:
+        raise InputError("you have answered nothing like this before; give a suggestion's number")
+    return before.text
+
+
+def _edited(text: str) -> str:
+    import shlex
+    import subprocess
+    from tempfile import TemporaryDirectory
+
+    from awkwardly.mail.text import decode
+
+    editor = os.environ.get("VISUAL") or os.environ.get("EDITOR") or ("notepad" if os.name == "nt" else "vi")
+    with TemporaryDirectory() as folder:
+        path = Path(folder, "reply.txt")
+        path.write_text(f"{text}\n", "utf-8")
+        # After a pipe, standard input is spent; standard error still leads to the terminal.
+        terminal = sys.stderr if sys.stderr.isatty() else None
+        if subprocess.run([*shlex.split(editor), path], stdin=terminal, stdout=terminal).returncode:
+            raise InputError(f"the editor {editor} failed, so no draft was written")
+        return decode(path.read_bytes()).strip()
+
+
+def _write_new(place: Path, draft: bytes) -> Path:
+    """Never over a file that is there: it may be a draft that the owner has worked on."""
+    path = place
+    if place.is_dir():
+        names = (f"reply{f'-{number}' * (number > 1)}.eml" for number in count(1))
+        path = next(place / name for name in names if not (place / name).exists())
+    try:
+        path.touch(mode=0o600, exist_ok=False)
+    except FileExistsError:
+        raise InputError(f"{path} exists already; remove it, or choose another name with --out") from None
+    path.write_bytes(draft)
+    return path

@@ -1,0 +1,115 @@
+"""How messages, replies and accounts look in a terminal."""
+
+from collections.abc import Iterable
+from datetime import datetime
+
+from rich.table import Table
+from rich.text import Text
+
+from awkwardly.cli.show import counted, duration, out, percent
+from awkwardly.mail.text import one_line
+from awkwardly.records import AccountStatus, InboxItem, Listing, Suggestions, WaitingItem
+
+MARGIN = 6
+PAST_ANSWER_CHARACTERS = 200
+
+
+def day(date: datetime) -> str:
+    local = date.astimezone()
+    return f"{local.day} {local:%b %Y}"
+
+
+def show_inbox(items: Listing[InboxItem], everything: bool) -> None:
+    needed = sum(item.needs_reply for item in items)
+    verb = "needs" if needed == 1 else "need"
+    _heading(f"{counted(needed, 'message')} {verb} an answer" if needed else "Nothing needs an answer", items)
+    several = len({item.account for item in items}) > 1
+    for place, item in enumerate(items):
+        if place == needed:
+            out().print(f"\n{len(items) - needed:,} more, which can do without", style="bold")
+        out().print()
+        age = duration((items.as_of - item.date).total_seconds())
+        chance = Text(percent(item.reply), "bold green" if item.needs_reply else "dim")
+        _headline(chance, item.sender_name or item.sender, item.subject, age, item.id)
+        reasons = [*item.reasons, *([f"in {item.account}"] * several)]
+        _indented(Text(" · ".join(reasons), "dim"))
+        if item.overdue and item.usual_delay is not None:
+            _indented(Text(f"You usually answer them within {duration(item.usual_delay)}.", "yellow"))
+        if item.needs_reply:
+            show_suggestions(item.suggestions)
+    if needed:
+        out().print("\nawkwardly reply ID N writes a draft; awkwardly dismiss ID hides a message.", style="dim")
+    elif not everything:
+        out().print("awkwardly inbox --all lists all unanswered mail.", style="dim")
+
+
+def show_waiting(items: Listing[WaitingItem]) -> None:
+    _heading(f"Waiting on {counted(len(items), 'answer')}" if items else "You are waiting on nobody", items)
+    for item in items:
+        out().print()
+        age = duration((items.as_of - item.date).total_seconds())
+        _headline(Text("late" * item.overdue, "bold yellow"), item.to_name or item.to, item.subject, age, item.id)
+        if item.usual_delay is not None:
+            _indented(Text(f"usually answers within {duration(item.usual_delay)}", "dim"))
+        if item.overdue:
+            _indented(Text.assemble(("1 ", "cyan"), item.nudge))
+    if any(item.overdue for item in items):
+        out().print("\nawkwardly reply ID 1 writes the nudge; awkwardly dismiss ID stops waiting.", style="dim")
+
+
+def show_suggestions(suggestions: Suggestions, margin: int = MARGIN) -> None:
+    for number, suggestion in enumerate(suggestions, 1):
+        _indented(Text.assemble((f"{number} ", "cyan"), one_line(suggestion.text)), margin)
+    if not suggestions:
+        _indented(Text(f"No suggestions: {suggestions.silent_because}", "dim"), margin)
+    if before := suggestions.answered_before:
+        text = one_line(before.text)
+        shown = text if len(text) <= PAST_ANSWER_CHARACTERS else f"{text[:PAST_ANSWER_CHARACTERS]}…"
+        when = f"Answered before, to {before.to} on {day(before.date)}:"
+        _indented(Text.assemble(("a ", "cyan"), (when, "dim"), f"\n  {shown}"), margin)
+
+
+def show_facts(facts: Iterable[tuple[str, str]]) -> None:
+    table = Table.grid(padding=(0, 2))
+    table.add_column(style="dim", min_width=10)
+    table.add_column(overflow="fold")
+    for name, value in facts:
+        table.add_row(name, Text(one_line(value)))
+    out().print(table)
+
+
+def account_facts(account: AccountStatus) -> list[tuple[str, str]]:
+    facts = [
+        ("Account", account.account),
+        ("Owner", ", ".join(account.owner) or "unknown; name yourself with `learn --me ADDRESS`"),
+        ("Received", f"{account.received:,}, of which you answered {account.replied:,} and forwarded {account.forwarded:,}"),
+        ("Sent", f"{account.sent:,}" if account.sent else "none, so your habits are unknown; learn your Sent folder too"),
+    ]
+    if account.dismissed:
+        facts.append(("Dismissed", f"{account.dismissed:,}"))
+    if account.first and account.last:
+        facts.append(("Dates", f"{day(account.first)} to {day(account.last)}"))
+    return facts
+
+
+def _heading(title: str, items: Listing[InboxItem] | Listing[WaitingItem]) -> None:
+    out().print(title, style="bold")
+    if items.mail_ended:
+        out().print(f"This mail ends on {day(items.as_of)}, so the list looks back from then.", style="dim")
+
+
+def _headline(mark: Text, who: str, subject: str, age: str, id: str) -> None:
+    """One line, whatever the width: the subject gives way."""
+    mark.align("right", MARGIN - 2)
+    tail = Text(f"  {age}  {id}", "dim")
+    name = Text(who or "(no sender)", "bold")
+    name.truncate(24, overflow="ellipsis")
+    line = Text.assemble(mark, "  ", name, "  ", subject or "(no subject)")
+    line.truncate(out().width - tail.cell_len, overflow="ellipsis", pad=True)
+    out().print(line + tail)
+
+
+def _indented(text: Text, margin: int = MARGIN) -> None:
+    for line in text.wrap(out(), max(out().width - margin, 20)):
+        line.rstrip()
+        out().print(Text(" " * margin) + line)

@@ -1,0 +1,80 @@
+"""`dismiss`, `status` and `forget`."""
+
+import sys
+from typing import Annotated
+
+import typer
+
+from awkwardly.cli.options import Account, Home, Json, open_assistant
+from awkwardly.cli.show import counted, print_json
+from awkwardly.errors import InputError, StoreError
+
+
+def dismiss(
+    ids: Annotated[list[str], typer.Argument(metavar="ID...", help="As `inbox` or `waiting` shows them.")],
+    undo: Annotated[bool, typer.Option("--undo", help="Bring them back.")] = False,
+    json: Json = False,
+    home: Home = None,
+    account: Account = None,
+) -> None:
+    """Take messages off the list, and count that against their like."""
+    with open_assistant(home, account) as assistant:
+        subjects = [assistant.message(each).subject for each in ids]  # one wrong id changes nothing
+        for each, subject in zip(ids, subjects, strict=True):
+            assistant.dismiss(each, undo=undo)
+            if json:
+                print_json([{"id": each, "dismissed": not undo}])
+            else:
+                print(f"{'Brought back' if undo else 'Dismissed'}: {subject or '(no subject)'}")
+
+
+def status(
+    check: Annotated[bool, typer.Option("--check", help="Also check the store for damage.")] = False,
+    json: Json = False,
+    home: Home = None,
+    account: Account = None,
+) -> None:
+    """Show what is known, and where it is kept."""
+    with open_assistant(home, account) as assistant:
+        if check and (faults := assistant.check()):
+            raise StoreError(f"the store in {assistant.home} has {', '.join(faults)}; move it away and learn again")
+        known = assistant.status()
+    if json:
+        print_json([known])
+        return
+    from awkwardly.cli.rows import account_facts, show_facts
+
+    size = f"{known.store_bytes / 1e6:,.1f} MB{', undamaged' * check}"
+    facts = [("Home", known.home), ("Store", size if known.accounts else "empty; run `awkwardly learn PATH`")]
+    for each in known.accounts:
+        facts += [("", ""), *account_facts(each), *(("Source", source) for source in each.sources)]
+    show_facts(facts)
+
+
+def forget(
+    what: Annotated[
+        str | None, typer.Argument(metavar="[SENDER|SOURCE]", help="An address, or a source as `status` lists it.")
+    ] = None,
+    everything: Annotated[bool, typer.Option("--all", help="Forget everything.")] = False,
+    yes: Annotated[bool, typer.Option("--yes", "-y", help="Do not ask before forgetting everything.")] = False,
+    json: Json = False,
+    home: Home = None,
+) -> None:
+    """Erase a sender, a source or everything from the store. Your mail itself is not touched."""
+    if (what is None) != everything:
+        raise InputError("say what to forget: a sender's address, a source, or --all")
+    if everything and not yes:
+        if not sys.stdin.isatty():
+            raise InputError("this erases all that was learned, your dismissals and choices too; add --yes to go on")
+        typer.confirm("Erase all that was learned, your dismissals and choices too?", abort=True, err=True)
+    with open_assistant(home) as assistant:
+        if what is None:
+            count = assistant.forget(everything=True)
+        elif "@" in what and "/" not in what and "\\" not in what and not what.lower().endswith((".mbox", ".zip")):
+            count = assistant.forget(what)
+        else:
+            count = assistant.forget(source=what)
+    if json:
+        print_json([{"forgotten": count}])
+    else:
+        print(f"Forgot {counted(count, 'message')}.")
