@@ -44,6 +44,12 @@ def write_atomically(path: Path, content: bytes) -> None:
         raise ModelError(f"cannot write {path}: {error.strerror}; choose another folder") from error
 
 
+def prepare_folder(folder: Path) -> None:
+    """Fail before hours of training, not after them, if the folder cannot be written."""
+    write_atomically(probe := folder / ".writable", b"")
+    probe.unlink()
+
+
 def save_model(model: Model, folder: Path) -> None:
     files = {
         WEIGHTS: safetensors.numpy.save({name: np.ascontiguousarray(w) for name, w in model.weights.items()}),

@@ -9,13 +9,15 @@ Floats = NDArray[np.floating]
 
 
 def sigmoid(x: Floats) -> Floats:
-    return 0.5 + 0.5 * np.tanh(0.5 * x)  # this form cannot overflow
+    squashed: Floats = 0.5 + 0.5 * np.tanh(0.5 * x)  # this form cannot overflow
+    return squashed
 
 
 def softmax(x: Floats) -> Floats:
     """Over the last axis."""
     powers: Floats = np.exp(x - x.max(-1, keepdims=True))
-    return powers / np.sum(powers, -1, keepdims=True)
+    powers /= powers.sum(-1, keepdims=True)
+    return powers
 
 
 def linear(weights: Weights, name: str, x: Floats) -> Floats:

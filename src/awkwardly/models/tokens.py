@@ -19,6 +19,8 @@ _TOKEN = re.compile(
     """,
     re.VERBOSE,
 )
+_AROUND_TOKEN = re.compile(f"({_TOKEN.pattern})", re.VERBOSE)
+_LONGEST_TOKEN = 50  # characters, on average: bounds the work on a huge text
 _NUMBER = re.compile(r"\d[\d.,:/-]*")
 _NO_SPACE = re.compile(rf" (?=[.,!?;:%)\]]|{_CLITIC})|(?<=[(\[$#@]) ")
 
@@ -34,6 +36,31 @@ class Casing(IntEnum):
 def tokenize(text: str) -> list[str]:
     """The tokens of a text, in their own casing."""
     return _TOKEN.findall(text.replace("’", "'"))
+
+
+def tokenize_with_layout(text: str, limit: int) -> list[str]:
+    """The first `limit` tokens, with layout tokens between them.
+
+    These stand for each gap other than one space, and for each line's end and rough length.
+    """
+    tokens: list[str] = []
+    blank = 0
+    for line in text.strip()[: limit * _LONGEST_TOKEN].replace("’", "'").splitlines():
+        parts = _AROUND_TOKEN.split(line, limit)  # gap, token, gap, ..., the rest
+        limit -= len(parts) // 2
+        blank = 0 if len(parts) > 1 else blank + 1
+        if blank > 3:
+            continue
+        parts[::2] = ["" if gap == " " else gap[:3] for gap in parts[::2]]
+        if not limit:
+            return [*tokens, *filter(None, parts[:-1])]
+        tokens += filter(None, parts)
+        tokens.append("\n" + " " * line.endswith(" ") + str(min((len(line) + 9) // 10, 10)))
+    return tokens
+
+
+def is_layout(token: str) -> bool:
+    return token[0].isspace()
 
 
 def detokenize(tokens: Iterable[str]) -> str:

@@ -1,0 +1,1 @@
+"""Response prediction from text alone, after Leavitt, "Neural Models for Email Response Prediction"."""

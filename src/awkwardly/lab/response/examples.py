@@ -1,0 +1,117 @@
+"""Labelled texts, from a file of them or from mail."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Literal
+
+from awkwardly.errors import InputError, MessageError
+from awkwardly.lab.datafiles import JSON_SUFFIXES, TABLE_SUFFIXES, Row, read_rows, suffix_of
+from awkwardly.lab.response.corpus import Example
+from awkwardly.lab.response.markers import label_by_marker
+from awkwardly.mail.parse import parse_message
+from awkwardly.mail.text import one_line, printable
+from awkwardly.mailboxes.maildir import is_maildir
+from awkwardly.mailboxes.opening import open_source
+from awkwardly.mailboxes.roles import role_of_path
+from awkwardly.mailboxes.source import Arrived, Filing, Role, Skipped
+from awkwardly.models.classifier import text_of
+
+Labels = Literal["markers", "first-quote", "sent"]
+
+
+@dataclass(slots=True)
+class Reader:
+    labels: Labels = "sent"
+    classes: int | None = None  # of actions, 2 or 3; by default mail has 2, and a file's labels stay
+    people_only: bool = False
+    left_out: Counter[str] = field(default_factory=Counter)  # by reason
+
+    def examples(self, paths: Sequence[Path]) -> Iterator[Example]:
+        for path in paths:
+            is_table = suffix_of(path) in (*JSON_SUFFIXES, *TABLE_SUFFIXES, ".txt") and not path.is_dir()
+            if is_table:
+                found = self._from_file(path)
+            elif self.labels == "sent":
+                found = self._from_sent(path)
+            else:
+                found = self._from_markers(path, several=len(paths) > 1)
+            merged = (self.classes or (3 if is_table else 2)) == 2
+            for text, label, mailbox in found:
+                if merged and label in ("reply", "forward"):
+                    label = "action"
+                if text.strip():
+                    yield Example(text.strip(), label, mailbox)
+                else:
+                    self.left_out["no text"] += 1
+
+    def _from_file(self, path: Path) -> Iterator[Example]:
+        spellings: dict[str, str] = {}  # "Yes" and "yes" are one label
+        for row in read_rows(path, ("text", "label")):
+            if not (label := one_line(_cell(row, "label"))):
+                raise row.error("the label is empty; fill it in or remove the row")
+            if self.people_only and "machine" not in row.values:
+                raise InputError(f"--people-only needs mail, or a column 'machine', which {path} lacks")
+            if self._keeps(
+                self.people_only and _cell(row, "machine").lower() not in ("", "0", "false", "no")
+            ):
+                label = spellings.setdefault(label.casefold(), label)
+                yield Example(printable(_cell(row, "text")), label, _cell(row, "mailbox").strip())
+
+    def _from_markers(self, path: Path, several: bool) -> Iterator[Example]:
+        for change in open_source(path).changes(_NothingSeen()):
+            if isinstance(change, Skipped):
+                self.left_out[change.reason] += 1
+            if not isinstance(change, Arrived):
+                continue
+            try:
+                message = parse_message(change.raw)
+            except MessageError:
+                self.left_out["unreadable" if change.raw else "spam or draft"] += 1
+                continue
+            if not self._keeps(bool(message.machine)):
+                continue
+            if labelled := label_by_marker(message, self.labels == "first-quote"):
+                yield Example(*labelled, str(path) if several else change.folder.partition("/")[0])
+            else:
+                self.left_out["no header block after the marker"] += 1
+
+    def _from_sent(self, path: Path) -> Iterator[Example]:
+        from awkwardly.lab.outcomes import mailboxes_in, outcomes_of
+
+        for mailbox in filter(Path.is_dir, mailboxes_in(path)) if _holds_mailboxes(path) else [path]:
+            for _, message, action in outcomes_of(mailbox):
+                if self._keeps(bool(message.machine)):
+                    yield Example(text_of(message), action, mailbox.name)
+
+    def _keeps(self, machine_made: bool) -> bool:
+        if machine_made and self.people_only:
+            self.left_out["machine-made"] += 1
+            return False
+        return True
+
+
+def _holds_mailboxes(path: Path) -> bool:
+    """Whether each folder in it is one owner's mail, not one of an owner's folders."""
+    if not path.is_dir() or is_maildir(path):
+        return False
+    folders = [each.name for each in path.iterdir() if each.is_dir()]
+    return bool(folders) and all(role_of_path([name]) is Role.OTHER for name in folders)
+
+
+def _cell(row: Row, column: str) -> str:
+    value = row.values.get(column)
+    if isinstance(value, list | dict):
+        raise row.error(f"{column!r} holds a list or an object; give one text")
+    if isinstance(value, float) and value.is_integer():
+        value = int(value)
+    return "" if value is None else str(value)
+
+
+class _NothingSeen:
+    def cursors(self) -> Mapping[str, str]:
+        return {}
+
+    def copies(self, folder: str) -> Mapping[str, Filing]:
+        return {}

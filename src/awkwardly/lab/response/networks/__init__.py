@@ -1,0 +1,1 @@
+"""The networks. Each maps padded codes [B, T, 2] (word, casing) to logits [B, classes]."""
