@@ -95,7 +95,8 @@ def _unmarked(line: str) -> str:
     return line.lstrip()[1:].removeprefix(" ") if line.lstrip().startswith(">") else line
 
 
-def _first_quote(lines: list[str], layout: Layout, first: int) -> Quote:
+def _first_message(lines: list[str], layout: Layout, first: int) -> tuple[list[str], Layout, Marker]:
+    """The first quoted message's lines without their marks, their own layout, and what introduces them."""
     marker = layout.marker or Marker(0, 0)
     marked = first < len(layout.labels)
     if marked:
@@ -109,15 +110,10 @@ def _first_quote(lines: list[str], layout: Layout, first: int) -> Quote:
         layout = label_lines(lines)
     inner = layout.marker
     if inner and not inner.inline and marker.sender == NOBODY and next_line(lines, 0) >= inner.start:
-        marker = inner._replace(
-            forwarded=marker.forwarded or inner.forwarded
-        )  # it was quoted along with the text
+        marker = inner._replace(forwarded=marker.forwarded or inner.forwarded)  # quoted along with the text
         lines = lines[inner.end :]
         layout = label_lines(lines)
-    text = _own_text(lines, layout, marker.sender)
-    if "<< " in text:
-        text = _PLACEHOLDER.sub("", text).strip()
-    return Quote(text, marker.forwarded, marker.sender, marker.subject)
+    return lines, layout, marker
 
 
 def separate(body: str, sender: Address = NOBODY, kind: Kind = "") -> tuple[str, Quote | None]:
@@ -127,11 +123,24 @@ def separate(body: str, sender: Address = NOBODY, kind: Kind = "") -> tuple[str,
     text = _own_text(lines, layout, sender)
     if layout.first is None:
         return text, None
-    quote = _first_quote(lines, layout, layout.first)
+    lines, layout, marker = _first_message(lines, layout, layout.first)
+    quoted = _own_text(lines, layout, marker.sender)
+    if "<< " in quoted:
+        quoted = _PLACEHOLDER.sub("", quoted).strip()
     # Outlook marks a forward as it does a reply, so the subject decides, or else the lack of any answer.
-    if not quote.forwarded and (kind == "forward" or not (kind or text or quote.sender == NOBODY)):
-        quote = Quote(quote.text, True, quote.sender, quote.subject)
-    return text, quote
+    forwarded = marker.forwarded or kind == "forward" or not (kind or text or marker.sender == NOBODY)
+    return text, Quote(quoted, forwarded, marker.sender, marker.subject)
+
+
+def quoted_text(body: str) -> tuple[str, bool] | None:
+    """The first quoted message with its signature and layout, and whether a forward marker introduces it."""
+    lines = split_lines(body)
+    layout = label_lines(lines)
+    if layout.first is None:
+        return None
+    lines, layout, marker = _first_message(lines, layout, layout.first)
+    own = [line for line, label in zip(lines, layout.labels, strict=False) if label is Label.OWN]
+    return _PLACEHOLDER.sub("", "\n".join(own)).strip(), marker.forwarded
 
 
 def quote_offset(body: str) -> int | None:
