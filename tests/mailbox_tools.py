@@ -84,7 +84,7 @@ def arrivals(changes):
 def as_emlx(raw, flags=0, count=None):
     plist = f"<key>date-received</key><integer>1767607200</integer><key>flags</key><integer>{flags}</integer>"
     return b"%-10d\n%s" % (count or len(raw), raw) + (
-        f'<?xml version="1.0" encoding="UTF-8"?>\n<plist version="1.0"><dict>{plist}</dict></plist>\n'.encode()
+        f'<?xml version="1.0" encoding="UTF-8"?>\n<plist version="1.0"><dict>{plist}</dict></plist>'.encode()
     )
 
 

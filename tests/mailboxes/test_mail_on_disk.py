@@ -8,7 +8,7 @@ import pytest
 from mailbox_tools import NOW, Ledger, arrivals, as_mbox, letter, make_maildir
 
 from awkwardly.errors import MailboxError
-from awkwardly.mailboxes import files, maildir, mbox
+from awkwardly.mailboxes import bundle_files, files, maildir, mbox
 from awkwardly.mailboxes.opening import open_source
 from awkwardly.mailboxes.roles import role_of_path
 from awkwardly.mailboxes.source import Arrived, Cursor, Filing, Flags, Gone, Refiled, Role, Skipped
@@ -166,7 +166,7 @@ def test_an_mbox_that_grew_is_read_from_where_it_ended(tmp_path, monkeypatch, pa
 
 
 def test_an_interrupted_mbox_resumes(tmp_path, monkeypatch):
-    monkeypatch.setattr(files, "_CHECKPOINT_BYTES", 500)
+    monkeypatch.setattr(bundle_files, "_CHECKPOINT_BYTES", 500)
     path, ledger = write(tmp_path / "box", as_mbox(*map(letter, range(20)))), Ledger()
     for change in open_source(path).changes(ledger):
         if isinstance(ledger.note(change), Cursor):

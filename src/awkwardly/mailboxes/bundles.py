@@ -28,13 +28,15 @@ MAX_EXPANSION = 200
 ALWAYS_ALLOWED_BYTES = 256 << 20
 MAX_WRAPPINGS = 3
 
+_PACKED_TWICE = "packed twice: unpack it first"
 SINGLE = frozenset({Kind.MESSAGE, Kind.EMLX, Kind.MSG})
 DAMAGED = (
+    OSError,
     EOFError,
     UnicodeError,
+    NotImplementedError,
     zlib.error,
     lzma.LZMAError,
-    gzip.BadGzipFile,
     tarfile.TarError,
     zipfile.BadZipFile,
 )
@@ -121,7 +123,7 @@ def copies_in(
     if kind in SINGLE:
         yield single_copy(kind, stream.read(MAX_MESSAGE_BYTES + 1), role, where)
     elif kind is Kind.MBOX:
-        yield from (mbox.copy_of(piece, role, where) for piece in mbox.split(stream))
+        yield from (copy for _, copy in mbox.copies(stream, role, where))
     elif kind is Kind.PST and stream.seekable():
         from awkwardly.mailboxes.outlook import read_pst
 
@@ -130,7 +132,7 @@ def copies_in(
         for name, member in _tar_members(stream) if kind is Kind.TAR else _zip_members(stream):
             yield from _member_copies(PurePosixPath(printable(name)).parts, member, where, allowance)
     elif kind is not Kind.EMPTY:
-        yield Skipped(where, "packed twice: unpack it first" if kind in (Kind.PST, Kind.ZIP) else NOT_MAIL)
+        yield Skipped(where, _PACKED_TWICE if kind in (Kind.PST, Kind.ZIP) else NOT_MAIL)
 
 
 def _member_copies(
@@ -144,7 +146,10 @@ def _member_copies(
     folders = folders[:-1] if in_maildir else folders
     kind, stream = unwrap(*_peek(member, allowance), allowance)
     role = role_of_path([*folders, name] if kind is Kind.MBOX and not in_maildir else folders)
-    for copy in copies_in(Kind.ZIP if kind is Kind.TAR else kind, stream, role, where, allowance):
+    if kind in (Kind.TAR, Kind.ZIP, Kind.PST):
+        yield Skipped(where, _PACKED_TWICE)
+        return
+    for copy in copies_in(kind, stream, role, where, allowance):
         if isinstance(copy, Copy):
             filing = filing_of(key_and_letters(name)[1], role) if in_maildir else copy.filing
             yield copy._replace(key=f"{role}/{copy.key}", filing=filing)

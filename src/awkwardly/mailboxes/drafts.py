@@ -29,7 +29,7 @@ class Draft(NamedTuple):
     untouched: bool  # we wrote it, and nobody has changed it
 
 
-def _fingerprint(message: Message) -> str:
+def fingerprint(message: Message) -> str:
     """Of what a person can edit. Servers rewrite line ends and encodings, so the bytes will not do."""
     people = [[one.email for one in group] for group in ([message.sender], message.to, message.cc)]
     said = [people, message.subject, message.body.split(), message.attachments]
@@ -39,7 +39,7 @@ def _fingerprint(message: Message) -> str:
 def sealed(raw: bytes) -> bytes:
     """The draft with its own fingerprint in a header. So it can be known for ours with no record of it."""
     body = read_headers(raw)[1]
-    seal = f"{DRAFT_HEADER}: {_fingerprint(parse_message(raw))}\n".encode()
+    seal = f"{DRAFT_HEADER}: {fingerprint(parse_message(raw))}\n".encode()
     return seal + _OUR_HEADER.sub(b"", raw[:body]) + raw[body:]
 
 
@@ -47,7 +47,7 @@ def drafts_in(folder: DraftFolder) -> Iterator[Draft]:
     for key, raw in folder.read().items():
         with contextlib.suppress(MessageError):
             message = parse_message(raw)
-            yield Draft(key, message, read_headers(raw)[0].get(DRAFT_HEADER.lower()) == _fingerprint(message))
+            yield Draft(key, message, read_headers(raw)[0].get(DRAFT_HEADER.lower()) == fingerprint(message))
 
 
 def same_thread(one: Message, other: Message) -> bool:
@@ -58,11 +58,11 @@ def same_thread(one: Message, other: Message) -> bool:
     return subjects[0] == subjects[1] and {each.email for each in one.to} == {each.email for each in other.to}
 
 
-def put_draft(folder: DraftFolder, raw: bytes) -> None:
-    """Save a draft in place of our earlier one for its thread."""
+def put_draft(folder: DraftFolder, raw: bytes, *, replace: bool = True) -> None:
+    """Save a draft, by default in place of our earlier one for its thread."""
     message = parse_message(raw)
     # The old one goes first: a crash in between then leaves none rather than two.
-    for draft in list(drafts_in(folder)):
+    for draft in list(drafts_in(folder)) if replace else ():
         if draft.untouched and same_thread(draft.message, message):
             folder.remove(draft.key)
     folder.add(sealed(raw))

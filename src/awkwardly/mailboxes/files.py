@@ -4,16 +4,15 @@ The store's folders are named by their path below the source: "a/" for the singl
 "a/cur/" for a Maildir, "a/Inbox" for a file that holds many messages.
 """
 
-import json
 import os
 import time
 from collections.abc import Generator, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import IO, Any
 
 from awkwardly.errors import MailboxError, MissingExtraError
-from awkwardly.mailboxes import bundles, mbox
+from awkwardly.mailboxes import bundles
+from awkwardly.mailboxes.bundle_files import BundleFile, is_fresh
 from awkwardly.mailboxes.copies import (
     MAX_MESSAGE_BYTES,
     NOT_A_MESSAGE,
@@ -27,10 +26,8 @@ from awkwardly.mailboxes.kinds import HEAD_BYTES, Kind, kind_of
 from awkwardly.mailboxes.layout import directories, folder_name, is_ignored, role_in
 from awkwardly.mailboxes.maildir import is_maildir, maildir_changes, printable, read_file
 from awkwardly.mailboxes.roles import UNREAD
-from awkwardly.mailboxes.source import Arrived, Change, Cursor, Filing, Flags, Gone, Role, Seen, Skipped
+from awkwardly.mailboxes.source import Arrived, Change, Cursor, Filing, Gone, Role, Seen, Skipped
 
-CLOCK_TICK = 2.0  # FAT's, the coarsest: a file this fresh can change again and keep its time
-_CHECKPOINT_BYTES = 4 << 20
 _FORMATS = "give an mbox, a Maildir, .eml, .emlx, .msg or .pst files, or a folder or archive of them"
 
 
@@ -114,6 +111,7 @@ class _Scan:
             except OSError as error:
                 yield unreadable(printable(str(path)), error)
         for folder, position in self.cursors.items():
+            # A name that is no text on disk was stored with escapes, and cannot be looked up by them.
             if position and "\\x" not in folder and _is_gone(self.root / folder):
                 yield Gone(folder)
                 yield Cursor(folder, "")
@@ -168,87 +166,11 @@ class _Scan:
             yield Skipped(printable(file.path), NOT_MAIL)
             return True
         yield from self._bundle(Path(file.path))
-        return not _is_fresh(file.stat())
+        return not is_fresh(file.stat())
 
     def _bundle(self, path: Path) -> Iterator[Change]:
-        """A file that is a folder of its own."""
-        folder, where = folder_name(self.root, path), printable(str(path))
-        was = json.loads(self.cursors.get(folder) or "{}")
-        with path.open("rb") as file:
-            status = os.fstat(file.fileno())
-            stamp = [status.st_size, status.st_mtime_ns, status.st_ino, self.since]
-            if was.get("stamp") == stamp or not (was or status.st_size):
-                return
-            position = {"stamp": None if _is_fresh(status) else stamp, "since": self.since}
-            allowance = bundles.Allowance(status.st_size)
-
-            def from_start() -> tuple[Kind, IO[bytes]]:
-                file.seek(0)
-                kind = kind_of(file.read(HEAD_BYTES))
-                file.seek(0)
-                return bundles.unwrap(kind, file, allowance)
-
-            try:
-                kind, stream = from_start()
-                role = role_in(self.root, path) if kind is Kind.MBOX or path == self.root else Role.OTHER
-                if (
-                    role is Role.OTHER
-                    and path != self.root
-                    and (kind is not Kind.MBOX or path.parent == self.root)
-                ):
-                    role = role_in(self.root, path.parent)
-                if kind is Kind.MBOX and role in UNREAD:
-                    yield Skipped(where, f"a {role} folder")
-                elif kind is Kind.MBOX:
-                    resumes = "start" in was and was["since"] == self.since
-                    if resumes and not mbox.starts_with(stream, was["start"], was["checksum"]):
-                        resumes, stream = False, from_start()[1]
-                    position |= yield from self._mbox(stream, folder, role, where, was if resumes else {})
-                else:
-                    found = bundles.copies_in(kind, stream, role, where, allowance)
-                    yield from compare(folder, found, self.seen.copies(folder), self.since)
-            except bundles.DAMAGED as error:
-                raise MailboxError(f"{where} is cut short or damaged: download or export it again") from error
-            except MailboxError as error:
-                raise MailboxError(f"{where} {error}") from error
-        yield Cursor(folder, json.dumps(position))
-
-    def _mbox(
-        self, stream: IO[bytes], folder: str, role: Role, where: str, was: dict[str, Any]
-    ) -> Generator[Change, None, dict[str, Any]]:
-        """Read on from the start of the last known message, which may have been half written."""
-        if not was:
-            known = self.seen.copies(folder)
-        elif was["last"]:
-            known = {was["last"][0]: Filing(Role(was["last"][1]), Flags(was["last"][2]))}
-        else:
-            known = {}
-        reached = {
-            "since": self.since,
-            "start": was.get("start", 0),
-            "checksum": was.get("checksum", 0),
-            "last": None,
-        }
-        # After a rewrite, only the end of the file tells what is gone, so there is no point to resume from.
-        checkpoints = bool(was) or not known
-
-        def found() -> Iterator[Copy | Change]:
-            saved = reached["start"]
-            for piece in mbox.split(stream, reached["start"], reached["checksum"]):
-                copy = mbox.copy_of(piece, role, where)
-                yield copy
-                last = [copy.key, *copy.filing] if isinstance(copy, Copy) else None
-                reached.update(start=piece.start, checksum=piece.checksum, last=last)
-                if checkpoints and piece.start - saved > _CHECKPOINT_BYTES:
-                    saved = piece.start
-                    yield Cursor(folder, json.dumps(reached))
-
-        yield from compare(folder, found(), known, self.since)
-        return reached
-
-
-def _is_fresh(status: os.stat_result) -> bool:
-    return abs(time.time() - status.st_mtime) < CLOCK_TICK
+        bundle = BundleFile(self.root, path, self.since)
+        return bundle.changes(self.seen, self.cursors.get(bundle.folder, ""))
 
 
 def _is_gone(path: Path) -> bool:

@@ -6,7 +6,8 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from threading import Event, Thread
 
-from awkwardly.mailboxes.files import CLOCK_TICK, FileSource
+from awkwardly.mailboxes.bundle_files import CLOCK_TICK
+from awkwardly.mailboxes.files import FileSource
 from awkwardly.mailboxes.layout import directories, is_ignored
 from awkwardly.mailboxes.maildir import is_maildir
 from awkwardly.mailboxes.source import Role, Source

@@ -72,6 +72,8 @@ def directories(root: Path) -> Iterator[tuple[Path, list[os.DirEntry[str]] | OSE
 def role_in(root: Path, path: Path) -> Role:
     """Names above the source say nothing: ~/Archive/export holds more than archived mail."""
     role = role_of_path(path.relative_to(root).parts or root.parts[-1:])
+    if role is Role.ARCHIVE and path == root and root.name.islower() and not is_maildir(root):
+        return Role.OTHER  # "archive.mbox" is what people call a whole export; programs write "Archive"
     if role is Role.OTHER and path != root and root.suffix == ".mbox":  # Apple Mail's folder, not a file
         return role_of_path([root.name])
     if (

@@ -13,7 +13,7 @@ from awkwardly.mailboxes.copies import MAX_MESSAGE_BYTES, message_id_of
 from awkwardly.mailboxes.kinds import HEAD_BYTES
 from awkwardly.mailboxes.layout import directories, folder_name
 from awkwardly.mailboxes.maildir import is_maildir, key_and_letters, listing, read_file, with_letters
-from awkwardly.mailboxes.roles import is_drafts_name, role_of_path
+from awkwardly.mailboxes.roles import is_drafts_name, role_of_name
 from awkwardly.mailboxes.source import Role
 from awkwardly.mailboxes.writing import DraftFolder, Mark, Place
 
@@ -118,18 +118,23 @@ class MaildirWriter:
         return found
 
     def draft_folders(self, near: str = "") -> list[DraftFolder]:
-        inside = self.root / near
         paths = self.existing_drafts()
-        # One folder can hold several accounts, each with Drafts of its own.
-        paths.sort(key=lambda path: (-len(Path(os.path.commonpath([path, inside])).parts), len(path.parts)))
-        if not paths and is_maildir(self.root) and role_of_path([self.root.name]) is Role.INBOX:
-            beside = sorted(self.root.parent.iterdir())
-            paths = [path for path in beside if _is_drafts(path) and is_maildir(path)]
-        if not paths:
-            maildir = inside.parent if near.endswith("cur/") else self.root
-            account = maildir.parent if maildir != self.root else self.root
-            paths = [account / (".Drafts" if is_maildir(account) else "Drafts")]
-        return [MaildirDrafts(path) for path in paths]
+        if is_maildir(self.root) and role_of_name(self.root.name) is Role.INBOX:
+            paths += [
+                path for path in sorted(self.root.parent.iterdir()) if _is_drafts(path) and is_maildir(path)
+            ]
+        # One folder can hold several accounts, and a draft must not stray into another's.
+        above = (self.root / near).parents
+        account = next(
+            (path for path in above if path.is_relative_to(self.root) and _is_account(path)), self.root
+        )
+        own = [path for path in paths if account == self.root or path.is_relative_to(account)]
+        best = min(
+            own,
+            key=lambda path: len(path.parts),
+            default=account / (".Drafts" if is_maildir(account) else "Drafts"),
+        )
+        return [MaildirDrafts(path) for path in dict.fromkeys([best, *paths])]
 
     def existing_drafts(self) -> list[Path]:
         return [path for path in self.maildirs() if _is_drafts(path)]
@@ -142,3 +147,10 @@ class MaildirWriter:
 
 def _is_drafts(path: Path) -> bool:
     return is_drafts_name(path.name.rpartition(".")[2])
+
+
+def _is_account(path: Path) -> bool:
+    """Whether it has an inbox below it, or the hidden folders of a Maildir++."""
+    with _explained(path):
+        below = [each for each in path.glob("*") if is_maildir(each)]
+        return any(each.name[0] == "." or role_of_name(each.name) is Role.INBOX for each in below)

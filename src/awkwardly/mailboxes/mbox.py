@@ -24,6 +24,9 @@ _ENVELOPE = re.compile(
     )""",
     re.VERBOSE,
 )
+# A second envelope line comes from a forwarding host.
+_OPENING = re.compile(rb"(?:\xef\xbb\xbf)?\s*+(?P<line>.*+)\n?(?:>From .*+\n)?")
+_ZONE_BEFORE_YEAR = re.compile(rb"([+-]\d{4}) (\d{4})")  # Takeout's order, which the date parser misreads
 _ESCAPED = re.compile(rb"\n>(?=>*+From )")
 # `git format-patch` starts with this made-up date, and such patches are pasted into mail.
 _PATCH_DATE = b"Mon Sep 17 00:00:00 2001"
@@ -80,22 +83,25 @@ def starts_with(stream: IO[bytes], length: int, checksum: int) -> bool:
 
 def unwrap(content: bytes) -> tuple[bytes, int | None]:
     """A message without its "From " line, escapes and closing blank line, and the time on that line."""
-    line, _, raw = content.removeprefix(b"\xef\xbb\xbf").lstrip().partition(b"\n")
-    if raw.startswith(b">From "):  # a second envelope line, from a forwarding host
-        raw = raw.partition(b"\n")[2]
+    opening = _OPENING.match(content)
+    assert opening is not None  # every part of it is optional
+    closing = 1 if content.endswith(b"\n\n") else 2 if content.endswith(b"\n\r\n") else 0
+    raw = content[opening.end() : len(content) - closing]
     if b">From " in raw:
         raw = _ESCAPED.sub(b"\n", raw)
-    if raw.endswith((b"\n\n", b"\n\r\n")):
-        raw = raw[:-1].removesuffix(b"\r")
-    envelope = _ENVELOPE.match(line + b"\nFrom:")
+    envelope = _ENVELOPE.match(opening["line"] + b"\nFrom:")
     if not envelope or not envelope["date"]:
         return raw, None
-    # Takeout writes the zone before the year, where the date parser does not expect it.
-    return raw, seconds(re.sub(rb"([+-]\d{4}) (\d{4})", rb"\2 \1", envelope["date"]))
+    return raw, seconds(_ZONE_BEFORE_YEAR.sub(rb"\2 \1", envelope["date"]))
 
 
-def copy_of(piece: Piece, role: Role, where: str) -> Copy | Skipped:
-    if piece.content is None:
-        return Skipped(f"{where} at byte {piece.start}", TOO_LARGE)
-    raw, received = unwrap(piece.content)
-    return marked_copy(raw, role, received)
+def copies(
+    stream: IO[bytes], role: Role, where: str, start: int = 0, checksum: int = 0
+) -> Iterator[tuple[Piece, Copy | Skipped]]:
+    for piece in split(stream, start, checksum):
+        if piece.content is None:
+            yield piece, Skipped(f"{where} at byte {piece.start}", TOO_LARGE)
+            continue
+        raw, received = unwrap(piece.content)
+        if raw:
+            yield piece, marked_copy(raw, role, received)

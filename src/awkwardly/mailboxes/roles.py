@@ -57,11 +57,14 @@ def role_of_folder(levels: Sequence[str]) -> Role:
 
 
 def role_of_path(parts: Sequence[str]) -> Role:
-    """The role of a folder or an mbox file on disk, where dots also divide levels (Maildir++)."""
+    """The role of a folder or an mbox file on disk, where dots can also divide levels (".Archive.2024")."""
     # What Apple Mail keeps inside "Inbox.mbox" is storage, not folders.
     bundles = [depth for depth, part in enumerate(parts, 1) if part.endswith(_BUNDLE)]
     named = parts[: max(bundles, default=len(parts))]
-    return role_of_folder([level for part in named for level in _SUFFIXES.sub("", part).split(".") if level])
+    levels = []
+    for part in (_SUFFIXES.sub("", each) for each in named):
+        levels += part.split(".") if part.lower().startswith((".", "inbox.", "[")) else [part]
+    return role_of_folder(list(filter(None, levels)))
 
 
 def role_of_labels(labels: Iterable[str]) -> Role:

@@ -11,6 +11,10 @@ class OfflineError(MailboxError):
     """A server is out of reach just now. Unlike a wrong password, that is worth trying again."""
 
 
+class RefusedError(MailboxError):
+    """A server refused the password or token. Trying it again could lock the account."""
+
+
 class Role(StrEnum):
     INBOX = "inbox"
     SENT = "sent"

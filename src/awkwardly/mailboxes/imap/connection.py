@@ -14,7 +14,7 @@ from awkwardly.mailboxes.imap.address import Server
 from awkwardly.mailboxes.imap.client import Client
 from awkwardly.mailboxes.imap.secrets import Secret, ask_password, find_secret, remember_password
 from awkwardly.mailboxes.login import Login
-from awkwardly.mailboxes.source import OfflineError
+from awkwardly.mailboxes.source import OfflineError, RefusedError
 
 Result = TypeVar("Result")
 
@@ -165,7 +165,7 @@ class Connection:
             what, advice = "password", server.provider.advice
             if secret.origin == "token":
                 what, advice = "token", "check that it is fresh, and has the scope for IMAP"
-            raise MailboxError(f"{server.host} refused the {what} of {server.user}: {advice}") from None
+            raise RefusedError(f"{server.host} refused the {what} of {server.user}: {advice}") from None
         if secret.origin == "prompt" and secret != self._secret:
             remember_password(server, secret.value)
         self._secret = secret

@@ -9,7 +9,7 @@ from imapclient.exceptions import IMAPClientError
 from awkwardly.errors import MailboxError
 from awkwardly.mailboxes.imap.client import Client
 from awkwardly.mailboxes.imap.connection import Connection
-from awkwardly.mailboxes.source import OfflineError
+from awkwardly.mailboxes.source import RefusedError
 
 RENEW_SECONDS = 240.0  # routers forget a silent connection long before a server's 30 minutes
 _TICK_SECONDS = 0.5
@@ -26,12 +26,12 @@ def idle(connection: Connection, folder: str, notify: Callable[[], None], stop: 
             while not stop.is_set():
                 _one_round(connection.client, notify, stop)
                 pause = _TICK_SECONDS
-        except (OSError, IMAPClientError, OfflineError):
+        except RefusedError:
+            break
+        except (OSError, IMAPClientError, MailboxError):
             connection.drop()
             stop.wait(pause)
             pause = min(2 * pause, _LONGEST_PAUSE)
-        except MailboxError:  # trying a refused password again would lock the account
-            break
     notify()
     connection.close()
 

@@ -43,7 +43,7 @@ def ask_password(server: Server, login: Login) -> Secret:
             f"{server.url} needs a password: "
             "run in a terminal, give --password-command, or set AWKWARDLY_PASSWORD"
         )
-    return Secret(login.prompt(f"Password for {server.user} at {server.host}"), "prompt")
+    return Secret(login.prompt(f"Password for {server.user} at {server.host}: "), "prompt")
 
 
 def remember_password(server: Server, password: str) -> None:

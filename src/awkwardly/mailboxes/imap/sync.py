@@ -10,12 +10,14 @@ from imapclient.exceptions import IMAPClientError
 from awkwardly.mailboxes.copies import MAX_MESSAGE_BYTES, TOO_LARGE
 from awkwardly.mailboxes.imap.bodies import download
 from awkwardly.mailboxes.imap.connection import DROPPED, Connection
-from awkwardly.mailboxes.imap.folders import list_folders
+from awkwardly.mailboxes.imap.folders import Folder, list_folders
 from awkwardly.mailboxes.imap.survey import Position, Survey, Wanted, key_of, survey
 from awkwardly.mailboxes.roles import UNREAD
 from awkwardly.mailboxes.source import Arrived, CaughtUp, Change, Cursor, Gone, Role, Seen, Skipped
 
 RECENT_SECONDS = 90 * 86400
+QUIET_SECONDS = 60
+_FEW_FOLDERS = 8
 BATCH_MESSAGES = 500
 _BATCH_BYTES = 24 << 20
 _SHARE_FOR_OLDER_MAIL = 0.8  # of a day's allowance; the rest is left for the mail that is yet to come
@@ -26,7 +28,7 @@ class ImapSource:
     def __init__(self, connection: Connection, since: int | None = None) -> None:
         self.connection, self.since = connection, since
         self.stays_connected = False
-        self.busy_folders_only = False  # the inbox and Sent, for a quick look
+        self._looked_everywhere = time.time() - QUIET_SECONDS
 
     @property
     def location(self) -> str:
@@ -38,6 +40,8 @@ class ImapSource:
         return user.lower() if "@" in user else ""
 
     def changes(self, seen: Seen) -> Iterator[Change]:
+        if self._quiet_for() > 5 * QUIET_SECONDS:
+            self.connection.drop()  # the computer has slept, and a dead line would take a minute to time out
         try:
             with self.connection.explained():
                 yield from self._changes(seen)
@@ -53,9 +57,7 @@ class ImapSource:
             each for each in connection.retrying(partial(list_folders, connection)) if each.role not in UNREAD
         ]
         surveys = []
-        for folder in folders:
-            if self.busy_folders_only and not (folder.labelled or folder.role in (Role.INBOX, Role.SENT)):
-                continue
+        for folder in self._due(folders):
             was = Position.of(cursors.get(folder.name, ""))
             try:
                 found = connection.retrying(partial(survey, connection, folder, was, seen, self.since))
@@ -86,6 +88,16 @@ class ImapSource:
                 )
             else:
                 yield Cursor(each.folder.name, json.dumps(each.reached))
+
+    def _due(self, folders: list[Folder]) -> list[Folder]:
+        """While an account is followed, new mail must not wait for a question about each of many folders."""
+        if self.stays_connected and len(folders) > _FEW_FOLDERS and self._quiet_for() < QUIET_SECONDS:
+            return [each for each in folders if each.labelled or each.role in (Role.INBOX, Role.SENT)]
+        self._looked_everywhere = time.time()
+        return folders
+
+    def _quiet_for(self) -> float:
+        return abs(time.time() - self._looked_everywhere)
 
     def _arrivals(
         self, surveys: list[Survey], oldest: float, allowance: "_Allowance", share: float

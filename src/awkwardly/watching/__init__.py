@@ -1,0 +1,1 @@
+"""Following mailboxes as they change, and writing marks and drafts into them when told to."""

@@ -1,0 +1,34 @@
+"""What `watch` is asked to do, and what it reports."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from awkwardly.mailboxes.writing import Mark
+from awkwardly.records import InboxItem
+
+Kind = Literal[
+    "watching", "judged", "tag", "flag", "draft", "untag", "unflag", "undraft", "dismiss", "notice", "problem"
+]
+
+
+@dataclass(frozen=True, slots=True)
+class Orders:
+    """With none, nothing is written."""
+
+    marks: tuple[Mark, ...] = ()
+    drafts: bool = False
+    dry_run: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Event:
+    event: Kind
+    source: str
+    id: str = ""
+    text: str = ""  # a message's subject, or a notice
+    item: InboxItem | None = None
+    dry_run: bool = False
+
+
+def removal(mark: Mark) -> Kind:
+    return "untag" if mark is Mark.TAG else "unflag"

@@ -1,0 +1,223 @@
+"""`watch` and its undoing."""
+
+import contextlib
+import os
+import threading
+import time
+from collections.abc import Callable, Generator, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from datetime import datetime
+from queue import Empty, SimpleQueue
+
+from awkwardly.assistant import Assistant
+from awkwardly.errors import AwkwardlyError, InputError, MailboxError
+from awkwardly.mailboxes.following import follow
+from awkwardly.mailboxes.login import Login
+from awkwardly.mailboxes.opening import is_account, open_source, writer_for
+from awkwardly.mailboxes.source import RefusedError, Source
+from awkwardly.mailboxes.writing import Mark, Writer
+from awkwardly.records import Learned
+from awkwardly.watching.events import Event, Orders
+from awkwardly.watching.keeper import Keeper
+from awkwardly.watching.lock import sole_writer
+
+Location = str | os.PathLike[str]
+
+LOOK_SECONDS = 60.0  # even with no news: quiet folders, and dismissals made elsewhere, send none
+_RETRY_SECONDS = 10.0
+_NO_ORDERS, _STORED_LOGIN = Orders(), Login()
+
+
+@dataclass
+class _Follower:
+    """Everything about one source. After its first round, only its own thread touches it."""
+
+    assistant: Assistant
+    source: Source
+    keeper: Keeper | None
+    orders: Orders
+    wake: threading.Event = field(default_factory=threading.Event)
+    told: set[tuple[str, str]] = field(default_factory=set)
+
+    def round(self, writable: Sequence[str], *, first: bool = False) -> Iterator[Event]:
+        location = self.source.location
+        items = self.assistant.inbox()
+        for item in items:
+            if self._is_news("judged", item.id):
+                here = any(copy.source == location for copy in self.assistant.copies(item.id))
+                if here and (item.needs_reply or not first):
+                    yield Event("judged", location, item.id, item.subject, item)
+        if self.keeper is None:
+            return
+        needed = {item.id: item for item in items if item.needs_reply}
+        for mark in self.orders.marks:
+            for event in self.keeper.keep_marks(mark, needed):
+                if event.event == "dismiss" and not event.dry_run:
+                    self.wake.set()  # its other mark and its draft go in the next round
+                    needed = {id: item for id, item in needed.items() if id != event.id}
+                if not event.dry_run or self._is_news(event.event, event.id):
+                    yield event
+        for event in self.keeper.keep_drafts(needed, writable) if self.orders.drafts else ():
+            if not event.dry_run or self._is_news(event.event, event.id):
+                yield event
+
+    def _is_news(self, kind: str, id: str) -> bool:
+        is_new = (kind, id) not in self.told
+        self.told.add((kind, id))
+        return is_new
+
+    def run(
+        self, writable: Sequence[str], tell: Callable[[Event | Exception], None], stop: threading.Event
+    ) -> None:
+        problem = ""
+        while not stop.is_set():
+            self.wake.wait(_RETRY_SECONDS if problem else LOOK_SECONDS)
+            self.wake.clear()
+            if stop.is_set():
+                return
+            try:
+                self.assistant.learn(self.source)
+                for event in self.round(writable):
+                    tell(event)
+                if problem:
+                    tell(Event("watching", self.source.location))
+                problem = ""
+            except Exception as error:
+                if isinstance(error, RefusedError) or not isinstance(error, AwkwardlyError):
+                    tell(error)
+                    return
+                if not problem:
+                    tell(Event("problem", self.source.location, text=str(error)))
+                problem = str(error)
+
+
+def watch(
+    assistant: Assistant,
+    sources: Sequence[Location] = (),
+    orders: Orders = _NO_ORDERS,
+    *,
+    login: Login = _STORED_LOGIN,
+    once: bool = False,
+    stop: threading.Event | None = None,
+    progress: Callable[[Learned], None] = lambda _: None,
+) -> Generator[Event, None, None]:
+    """Follow these sources, or all known ones, and tell what happens until `stop` is set."""
+    stop = stop or threading.Event()
+    with contextlib.ExitStack() as held:
+        followers = []
+        refusals: list[str] = []
+        for source in (yield from _opened(assistant, sources, login)):
+            try:
+                writer = held.enter_context(writer_for(source))
+                assistant.learn(source, login=login, progress=progress)
+            except MailboxError as error:
+                if sources or len(assistant.sources()) == 1:
+                    raise
+                yield Event("problem", source.location, text=str(error))
+                continue
+            own = held.enter_context(_confined(assistant, source.location))
+            keeper = Keeper(own, source.location, writer, orders.dry_run) if writer else None
+            possible, refusal = _possible(orders, source.location, writer)
+            refusals += filter(None, [refusal])
+            followers.append(_Follower(own, source, keeper, possible))
+        if not followers:
+            raise MailboxError("no source can be watched: mend one of the problems above")
+        writing = [each for each in followers if each.orders.marks or each.orders.drafts]
+        if refusals and not writing:
+            raise InputError(refusals[0])
+        yield from (Event("notice", "", text=refusal) for refusal in refusals)
+        for each in () if orders.dry_run else writing:
+            held.enter_context(sole_writer(assistant.home, each.source.location))
+        writable = [each.source.location for each in writing]
+        for each in followers:
+            yield from each.round(writable, first=True)
+        if not once:
+            yield from _follow(followers, writable, stop)
+
+
+def _possible(orders: Orders, location: str, writer: Writer | None) -> tuple[Orders, str]:
+    """The orders that can be carried out in a source, and why any cannot."""
+    if orders.dry_run and not (orders.marks or orders.drafts):
+        shown = Mark.TAG if is_account(location) else Mark.FLAG
+        return Orders((shown,), drafts=True, dry_run=True) if writer else orders, ""
+    if writer is None:
+        asked = orders.marks or orders.drafts
+        return (
+            Orders(),
+            f"{location} is an export, which is never written to: watch its account" if asked else "",
+        )
+    # Asking a server about keywords takes a SELECT, which is more than a dry run may do.
+    unasked = Mark.TAG not in orders.marks or (orders.dry_run and is_account(location))
+    if unasked or not (cause := writer.refusal(Mark.TAG)):
+        return orders, ""
+    others = tuple(mark for mark in orders.marks if mark is not Mark.TAG)
+    return replace(orders, marks=others), f"{location} cannot be tagged, since {cause}: use --flag there"
+
+
+def _follow(followers: list[_Follower], writable: list[str], stop: threading.Event) -> Iterator[Event]:
+    """A thread for each source, so that a slow server holds up no other."""
+    news: SimpleQueue[Event | Exception] = SimpleQueue()
+    threads = []
+    try:
+        for each in followers:
+            threads += follow(each.source, each.wake.set, stop)
+            threads.append(threading.Thread(target=each.run, args=(writable, news.put, stop), daemon=True))
+            threads[-1].start()
+            yield Event("watching", each.source.location)
+        while not stop.is_set():
+            with contextlib.suppress(Empty):
+                event = news.get(timeout=0.2)
+                if isinstance(event, Exception):
+                    raise event
+                yield event
+    finally:
+        stop.set()
+        for each in followers:
+            each.wake.set()
+        deadline = time.monotonic() + 5
+        for thread in threads:
+            thread.join(max(0, deadline - time.monotonic()))
+
+
+def undo(
+    assistant: Assistant,
+    sources: Sequence[Location] = (),
+    *,
+    login: Login = _STORED_LOGIN,
+    dry_run: bool = False,
+) -> Generator[Event, None, None]:
+    """Remove each tag and flag that `watch` set, and each draft of ours that nobody has edited."""
+    for source in (yield from _opened(assistant, sources, login)):
+        with writer_for(source) as writer:
+            if writer is None:
+                continue
+            with sole_writer(assistant.home, source.location), _confined(assistant, source.location) as own:
+                yield from Keeper(own, source.location, writer, dry_run).undo()
+
+
+def _opened(
+    assistant: Assistant, sources: Sequence[Location], login: Login
+) -> Generator[Event, None, list[Source]]:
+    """Each with the options that it was learned with."""
+    known = {each.location: each.options for each in assistant.sources()}
+    if not sources and not known:
+        raise InputError("no mail is known yet: give an IMAP account or a Maildir to watch")
+    opened = {}
+    for location in sources or known:
+        try:
+            location = open_source(location).location
+        except MailboxError as error:
+            if sources or len(known) == 1:
+                raise
+            yield Event("problem", str(location), text=str(error))
+            continue
+        options = known.get(location, {}) | login.to_json()
+        since = datetime.fromisoformat(options["since"]) if "since" in options else None
+        opened[location] = open_source(location, since=since, login=Login.from_json(options, login.prompt))
+    return list(opened.values())
+
+
+def _confined(assistant: Assistant, location: str) -> Assistant:
+    """The same message can lie in two accounts, so an id names one only within its account."""
+    account = next((each.account for each in assistant.sources() if each.location == location), None)
+    return Assistant(assistant.home, account=account)
