@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from awkwardly import __version__
-from awkwardly.cli import demo, filter, judge, lab, learn, lists, reply, store
+from awkwardly.cli import demo, filter, judge, lab, learn, lists, reply, store, watch
 from awkwardly.cli.options import Account, Home
 
 app = typer.Typer(
@@ -46,6 +46,7 @@ for command in (
     judge.suggest,
     reply.reply,
     store.dismiss,
+    watch.watch,
     filter.filter,
     lists.intents,
     store.status,
