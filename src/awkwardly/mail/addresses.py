@@ -14,6 +14,7 @@ _ANGLED = re.compile(r"<([^<>]*+)>[^<>\"]*+$")
 _COMMENT = re.compile(r"\([^()]*+\)")
 _GROUP = re.compile(r'[^"<>@:=]*+:')
 _BARE = re.compile(r"(?<![^\s<>\[\]:\"])(?:\"[^\"]{1,64}+\"|[^\s<>()\[\]:@\"]++)@[^\s<>()\"]++")
+_ENCODED = re.compile(r"=\?[^?]*+\?.\?[^?]*+\?=")
 _VIA = re.compile(r" \(?via .*", re.IGNORECASE)
 _NAME = re.compile(r"[^\W\d_]+(?:['’-][^\W\d_]+)*")
 _TITLES, _SUFFIXES, _NOT_NAMES = words("titles"), words("name_suffixes"), words("not_names")
@@ -47,6 +48,8 @@ _parse_short = lru_cache(maxsize=4096)(_parse)
 
 @lru_cache(maxsize=16384)
 def _address(entry: str) -> Address:
+    if "=?" in entry and "@" not in _ENCODED.sub("", entry):  # some programs encode the address too
+        entry = header_text(entry)
     if group := _GROUP.match(entry):
         entry = entry[group.end() :]
     if angled := _ANGLED.search(entry):
@@ -102,6 +105,7 @@ def first_name(address: Address) -> str:
     if not parts or len(parts) > 5 or any(part.strip(".").lower() in _NOT_NAMES for part in parts):
         return ""
     first = parts[0]
-    if len(first) < 2 or not _NAME.fullmatch(first):
+    brand = len(parts) == 1 and first.lower() in address.email.partition("@")[2].split(".")
+    if brand or len(first) < 2 or not _NAME.fullmatch(first):
         return ""
     return first.title() if first.islower() or (first.isupper() and len(first) > 2) else first

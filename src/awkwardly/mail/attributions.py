@@ -7,9 +7,9 @@ from awkwardly.mail.words import any_of, words
 
 _OPENERS = words("attribution_openers")
 _VERB = re.compile(rf"(?<![a-zа-я]){any_of('wrote')}(?![a-zа-я])")
-_ADDRESS = re.compile(r"\w@[\w-]++\.\w")
-_DATE = re.compile(r"(?<!\d)(?:(?:19|20)\d\d|\d\d?[/.-]\d\d?[/.-]\d\d)(?!\d)")
-_TIME = re.compile(r"\d:\d\d")
+_ADDRESS = re.compile(r"@(?<=\w@)[\w-]++\.\w")
+_DATE = re.compile(r"\d(?<!\d\d)(?:(?:(?<=1)9|(?<=2)0)\d\d|\d?[/.-]\d\d?[/.-]\d\d(?:\d\d)?)(?!\d)")
+_TIME = re.compile(r":(?<=\d:)\d\d")
 _THROUGH_DATE = re.compile(
     r".*(?:\d:\d\d|\d{4}\b)[\d:]*+(?:[\s,(]*+(?:[AaPp]\.?[Mm]\b\.?|[A-Z]{3,4}\b|[+-][\d:]++))*+\)?"
 )
@@ -27,7 +27,10 @@ def groupwise(line: str, at: int) -> Block | None:
 def attribution(lines: list[str], at: int, floor: int, *, marked: bool) -> Block | None:
     """The attribution that ends on this line. Less evidence will do where `marked` lines follow."""
     text = lines[at].strip(_DECORATION)
-    if len(text) > _LONGEST or not (text.endswith((":", "：", "wrote")) or text[:1].isdigit()):
+    if not 0 < len(text) <= _LONGEST:
+        return None
+    nearby = " ".join([line[-_LONGEST:] for line in lines[max(floor, at - 3) : at + 1]])
+    if not (marked or "@" in nearby or _DATE.search(nearby) or _TIME.search(nearby)):
         return None
     start, joined = at, text
     for above in range(at - 1, max(floor, at - 3) - 1, -1):
@@ -62,6 +65,8 @@ def _begins(line: str, rest: str) -> bool:
 def _is_attribution(text: str, marked: bool) -> bool:
     colon = text.endswith((":", "："))
     address, date, time = _ADDRESS.search(text), _DATE.search(text), _TIME.search(text)
+    if not (address or date or time or marked):
+        return False
     lower = text.lower().rstrip(":： \xa0")
     verb = _VERB.search(lower)
     if marked and colon:

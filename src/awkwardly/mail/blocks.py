@@ -13,6 +13,7 @@ _STAMP = re.compile(
     r"\b\d{1,4}[/.-]\d\d?[/.-]\d{2,4}\s++\d\d?[:.]\d\d(?::\d\d)?(?:\s*+[AP]M)?(?: [A-Z]{2,4}\d?\b)?"
 )
 _SUBJECT_LABEL = re.compile(rf"{any_of('subject_labels')}\s?:")
+_ANY_FIELD = re.compile(r"[^\s:]{1,15}(?: [^\s:]{1,15})?\s?: ")
 _NOTES_ASIDE = ("Please respond", "Sent by:")
 _LIST_OF_PEOPLE = re.compile("[@,;/]")
 _INDENT = " " * 10
@@ -24,6 +25,7 @@ class Block(NamedTuple):
     end: int
     sender: str = ""
     subject: str = ""
+    brief: bool = False  # it names no recipient, and serves as an attribution
 
 
 def was_wrapped(line: str, following: str) -> bool:
@@ -40,12 +42,14 @@ def _field(line: str) -> tuple[str, str] | None:
 def header_block(lines: list[str], at: int, floor: int, *, announced: bool = False) -> Block | None:
     """The block whose first label is on this line. It may begin earlier, but not before `floor`."""
     line = lines[at]
-    if line.count(":") > 2 and (block := _run_on(line, at)):
+    if line.count(":") > 3 and (block := _run_on(line, at)):
         return block
     if "  To:   " in line and (block := _two_columns(lines, at, floor)):
         return block
     first = _field(line)
-    if first is None or first[0] == "other":
+    if first is None:
+        return _ruled_fields(lines, at)
+    if first[0] == "other":
         return None
     fields, end = _read_fields(lines, at)
     sender, subject = fields.get("from", ""), fields.get("subject", "")
@@ -54,7 +58,7 @@ def header_block(lines: list[str], at: int, floor: int, *, announced: bool = Fal
     if first[0] == "from" and "to" in fields and (stamp := _STAMP.search(sender)):
         return Block(_letterhead(lines, at, floor), end, sender[: stamp.start()], subject)
     if announced or _is_mail(first[0], fields):
-        return Block(at, end, sender, subject)
+        return Block(at, end, sender, subject, brief="to" not in fields)
     return None
 
 
@@ -146,11 +150,24 @@ def _two_columns(lines: list[str], to: int, floor: int) -> Block | None:
     column, start, end = lines[to].index("To:"), to, to
     while start > max(floor, to - 3) and lines[start - 1].startswith(_INDENT) and lines[start - 1].strip():
         start -= 1
-    while end < min(len(lines), to + 200) and lines[end].startswith(_INDENT):
+    while end < min(len(lines), to + 60) and lines[end].startswith(_INDENT):
         end += 1
-    _, found, subject = " ".join([line[column:] for line in lines[to:end]]).partition("Subject:")
-    left = " ".join([line[:column].strip() for line in lines[start:end]])
+    _, found, subject = " ".join([line[column : column + 200] for line in lines[to:end]]).partition(
+        "Subject:"
+    )
+    left = " ".join([line[: min(column, 200)].strip() for line in lines[start:end]])
     return Block(start, end, re.split(r"\d\d/", left)[0], subject) if found and column >= 25 else None
+
+
+def _ruled_fields(lines: list[str], at: int) -> Block | None:
+    """Outlook's rule and header block, with labels in a language that the word lists lack."""
+    if not (at and lines[at - 1].startswith("_____") and "@" in lines[at]):
+        return None
+    fields = lines[at : at + 7]
+    count = next((n for n, line in enumerate(fields) if not _ANY_FIELD.match(line)), len(fields))
+    if count < 4 or not lines[at].rstrip().endswith((">", "]")):
+        return None
+    return Block(at, at + count, fields[0].partition(":")[2], fields[count - 1].partition(":")[2])
 
 
 def _run_on(line: str, at: int) -> Block | None:
@@ -162,6 +179,6 @@ def _run_on(line: str, at: int) -> Block | None:
         sender = line[: stamp.start()]
     else:
         return None
-    if line.count(":") < 4 or not (subject := _SUBJECT_LABEL.search(line.replace("İ", "I").lower())):
+    if not (subject := _SUBJECT_LABEL.search(line.replace("İ", "I").lower())):
         return None
     return Block(at, at + 1, _STAMP.split(sender)[0], line[subject.end() :])

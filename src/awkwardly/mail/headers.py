@@ -2,7 +2,8 @@
 
 import binascii
 import re
-from email.utils import decode_params, mktime_tz, parsedate_tz, unquote
+from collections.abc import Mapping
+from functools import lru_cache
 
 from awkwardly.errors import MessageError
 from awkwardly.mail import limits
@@ -12,10 +13,15 @@ Headers = dict[str, str]  # by lower-case name; values are still folded and enco
 
 _END = re.compile(rb"\n\r?\n")
 _FIELD_START = re.compile(rb"[!-9;-~]++[ \t]*+:|[ \t]")
-_FIELD = re.compile(r"\n([!-9;-~]++)[ \t]*+:[ \t]*+(.*+(?:\n[ \t].*+)*+)")
+_FIELDS = re.compile(rb"(?:(?:[!-9;-~]++[ \t]*+:|[ \t]|>?From ).*+\n?)*+")
+_NAME = re.compile(r"\n(?![ \t])([!-9;-~]*+)[ \t]*+:?")
 _WORD = re.compile(r"=\?([^?\s*]{1,40})(?:\*[\w-]{0,20})?\?([bBqQ])\?([^?]*+)\?=")
 _WORDS = re.compile(rf"{_WORD.pattern}(?:\s*+{_WORD.pattern})*+")
-_PARAMETER = re.compile(r';\s*+([^\s=;]++)\s*+=\s*+("(?:[^"\\]|\\.)*+"|[^;]*+)')
+_PARAMETER = re.compile(r';\s*+([^\s=;]++)\s*+=\s*+(?:"((?:[^"\\]|\\.)*+)"|([^;]*+))')
+_COMMENT = re.compile(r"\s\([^()]*+\)\s*+$")
+_LONGEST_PARAMETERS = 5000
+_SECTION = re.compile(r"([^*]++)\*(\d{0,3})(\*?)")
+_ESCAPED = re.compile(r'\\([\\"])')
 _ID = re.compile(r"<([^<>]++)>")
 _NOT_BASE64 = re.compile(rb"[^A-Za-z0-9+/]")
 
@@ -26,18 +32,26 @@ def read_headers(raw: bytes, start: int = 0, end: int | None = None) -> tuple[He
     if raw.startswith((b"\n", b"\r\n"), start, end):
         return {}, raw.index(b"\n", start) + 1
     blank = _END.search(raw, start, min(end, start + limits.HEADER_BYTES))
-    if blank is None and end - start > limits.HEADER_BYTES:
-        raise MessageError(f"its headers are longer than {limits.HEADER_BYTES >> 20} MB")
     stop, body = blank.span() if blank else (end, end)
-    while stop > start and not _FIELD_START.match(raw, last := max(raw.rfind(b"\n", start, stop) + 1, start)):
-        stop, body = last - 1, last  # the body came with no empty line before it
-    fields = _FIELD.findall("\n" + raw[start : max(start, stop)].decode(errors="replace"))
-    headers = {name.lower(): value.strip() for name, value in reversed(fields)}
-    if len(headers) < len(fields):
+    if stop - start > limits.HEADER_BYTES or not _FIELD_START.match(raw, raw.rfind(b"\n", 0, stop) + 1):
+        stop = body = _end_of_fields(raw, start, min(stop, start + limits.HEADER_BYTES + 1))
+        if stop - start > limits.HEADER_BYTES:
+            raise MessageError(f"its headers are longer than {limits.HEADER_BYTES >> 20} MB")
+    pieces = _NAME.split("\n" + raw[start:stop].decode(errors="replace"))
+    names, values = list(map(str.lower, pieces[-2:0:-2])), pieces[:0:-2]  # last first
+    headers = dict(zip(names, map(str.strip, values), strict=True))
+    if len(headers) < len(names):
         for listed in ("to", "cc"):  # RFC 5322, 4.5.3
-            if listed in headers:
-                headers[listed] = ", ".join([value for name, value in fields if name.lower() == listed])
+            if names.count(listed) > 1:
+                repeats = [value for name, value in zip(names, values, strict=True) if name == listed]
+                headers[listed] = ",".join(reversed(repeats))
     return headers, body
+
+
+def _end_of_fields(raw: bytes, start: int, stop: int) -> int:
+    """Where a body begins that has no empty line before it."""
+    fields = _FIELDS.match(raw, start, stop)
+    return fields.end() if fields else start
 
 
 def from_base64(data: bytes) -> bytes:
@@ -64,16 +78,38 @@ def header_text(value: str) -> str:
     return one_line(_WORDS.sub(_decode_run, value) if "=?" in value else value)
 
 
-def parameters(value: str) -> tuple[str, dict[str, str]]:
+def parameters(value: str) -> tuple[str, Mapping[str, str]]:
     """A Content-Type or Content-Disposition, as its lower-case first word and its parameters."""
-    pairs = [(name.lower(), text.strip()) for name, text in _PARAMETER.findall(value)]
-    found = {}
-    for name, text in decode_params([("", ""), *pairs])[1:]:
-        if isinstance(text, tuple):
-            found[name] = decode(unquote(text[2]).encode("latin-1", "replace"), text[0] or "")
+    return _short_parameters(value) if len(value) < 60 else _parameters(value)
+
+
+def _parameters(value: str) -> tuple[str, Mapping[str, str]]:
+    found: dict[str, str] = {}
+    sections: dict[str, list[tuple[int, bool, str]]] = {}
+    for name, quoted, bare in _PARAMETER.findall(value[:_LONGEST_PARAMETERS]):
+        text = _ESCAPED.sub(r"\1", quoted) if "\\" in quoted else quoted or _COMMENT.sub("", bare).strip()
+        if "*" in name and (section := _SECTION.fullmatch(name.lower())):
+            sections.setdefault(section[1], []).append((int(section[2] or 0), name.endswith("*"), text))
         else:
-            found[name] = unquote(text)
-    return value.partition(";")[0].strip().lower(), found
+            found.setdefault(name.lower(), text)
+    for name, parts in sections.items():
+        found[name] = _joined(sorted(parts))
+    return "".join(_COMMENT.sub("", value[:200].partition(";")[0]).lower().split()[:1]), found
+
+
+_short_parameters = lru_cache(maxsize=256)(_parameters)
+
+
+def _joined(sections: list[tuple[int, bool, str]]) -> str:
+    """A parameter that was split, encoded or both (RFC 2231). Python's decode_params raises on some."""
+    from urllib.parse import unquote_to_bytes
+
+    charset, data = "", b""
+    for number, encoded, text in sections:
+        if encoded and number == 0 and text.count("'") > 1:
+            charset, _, text = text.split("'", 2)
+        data += unquote_to_bytes(text) if encoded else text.encode()
+    return decode(data, charset)
 
 
 def message_ids(value: str) -> tuple[str, ...]:
@@ -90,6 +126,8 @@ def parse_date(value: str) -> tuple[int, int] | None:
 
     A clock that was never set starts in 1970 or 1980.
     """
+    from email.utils import mktime_tz, parsedate_tz  # slow to import, and plain text needs none of it
+
     try:
         parts = parsedate_tz(value[:200])
         if parts is None or not (1980 < parts[0] <= 9000 and 1 <= parts[2] <= 31 and 0 <= parts[3] <= 24):

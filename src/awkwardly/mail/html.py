@@ -21,6 +21,9 @@ _FONT_SIZE = re.compile(r"font-size:([\d.]*+)(px|pt)?")
 # HTML parsers reopen each unclosed formatting tag in every later block, so a few kilobytes can fill memory.
 _FORMATTING = r"(?i:a|b|big|code|em|font|i|nobr|s|small|strike|strong|tt|u)(?=[\s/>])"
 _OPENING, _CLOSING = re.compile(f"<{_FORMATTING}"), re.compile(f"</{_FORMATTING}")
+_CROWDED_TAG = re.compile(
+    rf"""<[a-zA-Z](?:[\s/]*+[^\s/<>"']++(?:"[^"<]*+"|'[^'<]*+')?+){{{limits.HTML_ATTRIBUTES}}}"""
+)
 _SPACES = re.compile(r"[ \t\r\n]+")
 _DEEPEST_MARK = 20
 
@@ -50,9 +53,12 @@ class _Page:
                     self.lines.append(mark + (line if line == "-- " else line.rstrip(" \u200c")))
 
 
-def html_to_text(html: str) -> str:
-    if html.count("<") > limits.HTML_TAGS:
-        html = html[: next(islice(re.finditer("<", html), limits.HTML_TAGS, None)).start()]
+def html_to_text(html: str, tags: int = limits.HTML_TAGS) -> str:
+    """The visible text, up to so many tags. Raises MessageError past a limit."""
+    if html.count("<") > tags:
+        html = html[: next(islice(re.finditer("<", html), tags, None)).start()]
+    if len(html) > 50_000 and _CROWDED_TAG.search(html):  # the parser's time is quadratic in their number
+        raise MessageError(f"an HTML tag in it has more than {limits.HTML_ATTRIBUTES} attributes")
     body = LexborHTMLParser(_CLOSING.sub("</span", _OPENING.sub("<span", html))).body
     page, context = _Page(), _Context()
     # Each open element, with the context outside it, and whether it ends a line and leaves an empty one.

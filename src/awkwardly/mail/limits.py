@@ -6,6 +6,7 @@ HEADER_BYTES = 2**20  # about 15,000 recipients with their names
 MIME_DEPTH = 30
 MIME_PARTS = 2000
 HTML_DEPTH = 1000
+HTML_ATTRIBUTES = 1000  # of one tag
 
 # Past one of these, the rest is left unread.
 TEXT_BYTES = 8 * 2**20

@@ -62,7 +62,8 @@ def machine_kind(
     if letters in _NOTIFYING or not submitted.startswith("no"):
         return Machine.BULK
     campaign = precedence in ("bulk", "junk", "list") or not headers.keys().isdisjoint(_CAMPAIGN_HEADERS)
-    return Machine.BULK if campaign and not on_list else Machine.NO
+    discussion = on_list or ("list-id" in headers and "list-unsubscribe" not in headers)
+    return Machine.BULK if campaign and not discussion else Machine.NO
 
 
 def is_spam(headers: Headers) -> bool:

@@ -1,6 +1,7 @@
 """Whatever introduces a quoted message: a banner, a header block, an attribution, or several of them."""
 
 import re
+from functools import lru_cache
 from typing import NamedTuple
 
 from awkwardly.mail.addresses import parse_addresses
@@ -11,10 +12,9 @@ from awkwardly.mail.text import one_line
 from awkwardly.mail.words import words
 
 _FORWARD, _ORIGINAL = words("forward_banners"), words("original_banners")
-_BANNER = re.compile(r"[\s*]{0,80}+[-_=]{2,}+\s*+([^-_=].{0,200}?)\s*+(?:([-_=]{2,}+)(.*)|$)")
-_ANY_FIELD = re.compile(r"[^\s:]{1,15}(?: [^\s:]{1,15})?\s?: ")
+_BANNER = re.compile(r"[\s*]{0,80}+[-_=]{2,}+\s*+((?:[^-_=]++|[-_=](?![-_=])){1,20}+)([-_=]{2,}+)?(.*)")
 _MAILTO = re.compile(r"[\[<](?:mailto|smtp):([^\]<>]{1,200})[\]>]", re.IGNORECASE)
-_RULE = frozenset("-_=*~—─ \t")
+_RULE = "-_=*~—–─ᐧ \t\xa0"  # ᐧ is all that a mail tracker's pixel leaves in plain text
 
 
 class Marker(NamedTuple):
@@ -23,12 +23,12 @@ class Marker(NamedTuple):
     sender: Address = NOBODY
     subject: str = ""
     forwarded: bool = False
-    inline: bool = False  # an attribution, which own words may follow between marked lines
+    inline: bool = False  # if marked lines follow it, own words may come between and after them
 
 
 def is_rule(line: str) -> bool:
     """Whether a line is only a horizontal rule, or empty."""
-    return _RULE.issuperset(line)
+    return not line.strip(_RULE)
 
 
 def next_line(lines: list[str], at: int) -> int:
@@ -40,53 +40,51 @@ def next_line(lines: list[str], at: int) -> int:
 
 def find_marker(lines: list[str], at: int, floor: int) -> Marker | None:
     """The marker that this line gives away. It may begin earlier, but not before `floor`."""
-    line = lines[at]
-    if marker := _banner(lines, at):
+    line = lines[at].strip()
+    introduces = line.rstrip("-* ").endswith((":", "：", "wrote"))
+    if (introduces or line[0] in "-_=*") and (marker := _banner(lines, at)):
         return marker
-    if block := header_block(lines, at, floor) or _ruled_fields(lines, at):
+    if block := header_block(lines, at, floor):
         start = block.start
         while start > floor and is_rule(lines[start - 1]):
             start -= 1
-        return _marker(block)._replace(start=start)
-    if ">>>" in line and (block := groupwise(line, at)):
-        return _marker(block)
-    following = next_line(lines, at + 1)
-    marked = following < len(lines) and lines[following].lstrip().startswith(">")
-    if block := attribution(lines, at, floor, marked=marked):
-        return _marker(block)._replace(inline=marked)
+        return _marker(block, start, inline=block.brief)
+    if line.endswith(">>>") and (block := groupwise(line, at)):
+        return _marker(block, at)
+    if introduces or (line[0] in "12" and (line[-1] == ">" or "GMT" in line)):
+        following = next_line(lines, at + 1)
+        marked = following < len(lines) and lines[following].lstrip().startswith(">")
+        if block := attribution(lines, at, floor, marked=marked):
+            return _marker(block, block.start, inline=True)
     return None
 
 
-def _marker(block: Block) -> Marker:
-    return Marker(block.start, block.end, _person(block.sender), one_line(block.subject))
+def _marker(block: Block, start: int, *, forwarded: bool = False, inline: bool = False) -> Marker:
+    return Marker(start, block.end, _person(block.sender[:300]), one_line(block.subject), forwarded, inline)
 
 
 def _banner(lines: list[str], at: int) -> Marker | None:
-    line, end = lines[at], at + 1
-    dashed = _BANNER.match(line)
-    if not dashed and not (len(line) < 60 and line.rstrip().endswith(":")):
-        return None
-    title = (dashed[1] if dashed else line).strip(" \t\xa0:*").replace("İ", "I").replace(",", "").lower()
-    if dashed:
-        forwarded = any(phrase in title for phrase in _FORWARD)
-        known = forwarded or title in _ORIGINAL or any(phrase in title for phrase in _ORIGINAL)
-    else:
-        known = forwarded = title in _FORWARD
-    if dashed and dashed[2] and title.endswith(" wrote") and (block := _announced_block(lines, end)):
-        return _marker(block)._replace(start=at)
-    if not known:
-        return None
-    if dashed and not dashed[2]:  # wrapped before its closing dashes
+    """A line such as "--- Original Message ---" or "Begin forwarded message:", and the block below it."""
+    dashed = _BANNER.match(lines[at], 0, 2000)
+    title = (dashed[1] if dashed else lines[at][:100]).replace("İ", "I").replace(",", "").lower()
+    title, end = title.strip(" \t\xa0:*"), at + 1
+    if not dashed:
+        if title not in _FORWARD:
+            return None
+        return _marker(_announced_block(lines, end) or Block(at, end), at, forwarded=True)
+    original = title in _ORIGINAL
+    forwarded = not original and any(phrase in title for phrase in _FORWARD)
+    if not (original or forwarded or any(phrase in title for phrase in _ORIGINAL)):
+        block = _announced_block(lines, end) if dashed[2] else None
+        return _marker(block, at) if block and (title.endswith(" wrote") or "@" in block.sender) else None
+    if not dashed[2]:  # wrapped before its closing dashes
         end += next((n + 1 for n, rest in enumerate(lines[end : end + 2]) if rest.rstrip().endswith("--")), 0)
-    if (
-        dashed
-        and dashed[3]
-        and (run_on := header_block([dashed[3], *lines[end : end + 50]], 0, 0, announced=True))
-    ):
-        block = run_on._replace(end=at + run_on.end)
-    else:
-        block = _announced_block(lines, end) or Block(at, end, title.partition("message from ")[2])
-    return _marker(block)._replace(start=at, forwarded=forwarded, inline=block.end == end and not forwarded)
+    elif dashed[3] and (block := header_block([dashed[3], *lines[end : end + 50]], 0, 0, announced=True)):
+        return _marker(block._replace(end=at + block.end), at, forwarded=forwarded)
+    if block := _announced_block(lines, end):
+        return _marker(block, at, forwarded=forwarded)
+    sender = dashed[1].partition("message from ")[2]  # mutt's
+    return _marker(Block(at, end, sender), at, forwarded=forwarded, inline=not forwarded)
 
 
 def _announced_block(lines: list[str], floor: int) -> Block | None:
@@ -100,19 +98,9 @@ def _announced_block(lines: list[str], floor: int) -> Block | None:
     return None
 
 
-def _ruled_fields(lines: list[str], at: int) -> Block | None:
-    """Outlook's rule and header block, with labels in a language that the word lists lack."""
-    if not (at and lines[at - 1].startswith("_____") and "@" in lines[at]):
-        return None
-    fields = lines[at : at + 7]
-    count = next((n for n, line in enumerate(fields) if not _ANY_FIELD.match(line)), len(fields))
-    if count < 4 or not lines[at].rstrip().endswith((">", "]")):
-        return None
-    return Block(at, at + count, fields[0].partition(":")[2], fields[count - 1].partition(":")[2])
-
-
+@lru_cache(maxsize=4096)
 def _person(text: str) -> Address:
-    text = text[:300].partition("Sent by:")[0].strip().removesuffix(" on")
+    text = text.partition("Sent by:")[0].strip().removesuffix(" on")
     if ":" in text:
         text = _MAILTO.sub(lambda found: "" if found[1] in text[: found.start()] else f"<{found[1]}>", text)
     text = re.split("On Behalf Of|on behalf of", text)[-1].strip()

@@ -2,7 +2,7 @@
 
 import binascii
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -21,7 +21,7 @@ _CALENDAR_METHOD = re.compile(rb"\nMETHOD:(\w+)")
 class Part(NamedTuple):
     headers: Headers
     kind: str
-    options: dict[str, str]
+    options: Mapping[str, str]
     start: int  # of its body, in the message's bytes
     end: int
 
@@ -37,7 +37,8 @@ class Content:
     calendar_method: str = ""  # RFC 5546, in lower case
     enclosed: Part | None = None  # the first attached message
     parts: int = 0
-    unread: int = limits.TEXT_BYTES
+    unread: int = limits.TEXT_BYTES  # what the limits still allow
+    tags: int = limits.HTML_TAGS
 
     def data(self, part: Part) -> bytes:
         """A part's bytes, out of their transfer encoding."""
@@ -103,7 +104,7 @@ def _walk(content: Content, part: Part, depth: int, *, wanted: bool, related: bo
 
 def _leaf(content: Content, part: Part, *, wanted: bool, related: bool) -> None:
     disposition, options = parameters(part.headers.get("content-disposition", ""))
-    name = header_text(options.get("filename") or part.options.get("name", ""))
+    name = options.get("filename") or part.options.get("name", "")
     if part.kind in _READABLE and disposition != "attachment" and not (name and content.texts):
         content.html |= part.kind == "text/html"
         if wanted and (text := _text(content, part)) and not text.isspace():
@@ -116,7 +117,7 @@ def _leaf(content: Content, part: Part, *, wanted: bool, related: bool) -> None:
         content.enclosed = part
     decoration = related and disposition != "attachment"  # a logo, or a picture within the text
     if not decoration and not part.kind.endswith(_SEALS) and (wanted or name):
-        content.attachments.append(name)
+        content.attachments.append(header_text(name))
 
 
 def _text(content: Content, part: Part) -> str:
@@ -124,7 +125,8 @@ def _text(content: Content, part: Part) -> str:
     if part.kind == "text/html":
         from awkwardly.mail.html import html_to_text
 
-        return printable(html_to_text(text))
+        allowed, content.tags = content.tags, max(0, content.tags - text.count("<"))
+        return printable(html_to_text(text, allowed))
     text = printable(text)
     if part.kind == "text/enriched":  # RFC 1896
         return _ENRICHED_TAG.sub("", text)

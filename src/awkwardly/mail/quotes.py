@@ -45,7 +45,7 @@ def label_lines(lines: list[str]) -> Layout:
             first = at if first is None else first
         elif lead == "`" and line.startswith("```"):
             floor = next((end + 1 for end in range(at + 1, len(lines)) if lines[end].startswith("```")), at)
-        elif lead == "d" and line.startswith("diff --git "):
+        elif lead in "d-" and line.startswith(("diff --git ", "--- ")) and _is_patch(lines, at):
             return Layout(labels[:at], first_marker, first)
         elif (":" in line or lead in "-_=*>12" or "：" in line) and (marker := find_marker(lines, at, floor)):
             floor = marker.end
@@ -67,6 +67,10 @@ def _is_marked(lines: list[str], at: int, floor: int) -> bool:
     if line.startswith(">From ") or line[1:2] in tuple("0123456789=$"):  # an mbox escape, or "more than"
         return at == floor > 0 or any(other.startswith(">") for other in lines[at + 1 : at + 2])
     return True
+
+
+def _is_patch(lines: list[str], at: int) -> bool:
+    return lines[at][0] == "d" or any(line.startswith("+++ ") for line in lines[at + 1 : at + 2])
 
 
 def _spilled(lines: list[str], at: int) -> bool:
@@ -109,7 +113,12 @@ def _first_message(lines: list[str], layout: Layout, first: int) -> tuple[list[s
         lines = [_unmarked(line) for line in lines]  # a forward with ">" before each line
         layout = label_lines(lines)
     inner = layout.marker
-    if inner and not inner.inline and marker.sender == NOBODY and next_line(lines, 0) >= inner.start:
+    if (
+        inner
+        and inner.end == len(layout.labels)
+        and marker.sender == NOBODY
+        and next_line(lines, 0) >= inner.start
+    ):
         marker = inner._replace(forwarded=marker.forwarded or inner.forwarded)  # quoted along with the text
         lines = lines[inner.end :]
         layout = label_lines(lines)

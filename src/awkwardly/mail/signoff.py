@@ -14,13 +14,15 @@ _HELLO = re.compile(rf"{any_of('greetings')}\b[ ,]*+")
 _ADDRESSEE = re.compile(
     r"([^\n]{0,50}?)[ \t]*+(?:[,!:;]++|[ \t][-–—]++|[-–—]++(?=\s)|(?<!\b[MD][rs])(?<!Mrs)\.++|(?=\n))"
 )
+_PAUSE = re.compile(r"[,!]| - |\.  ")
 _NAME_WORD = re.compile(r"[^\W\d_]++(?:[.'’/-][^\W\d_]++)*+\.?")
-_TRIMMINGS = re.compile(r"^\W++|(?<=\w)\W++$")
+_BETWEEN_TRIMMINGS = re.compile(r"\w.*\w")
 
 
 def is_closing(line: str) -> bool:
     """Whether a line is only "Best regards,", "Thanks!" or the like."""
-    return len(line) < 50 and _TRIMMINGS.sub("", line).lower() in _CLOSINGS
+    found = _BETWEEN_TRIMMINGS.search(line) if len(line) < 50 else None
+    return found is not None and found[0].lower() in _CLOSINGS
 
 
 def is_name(text: str) -> bool:
@@ -86,9 +88,9 @@ def _split_sign_off(lines: list[str], name: str) -> tuple[str, str]:
 
 def _is_signed(lines: list[str], last: int, previous: int, name: str) -> bool:
     line, above = lines[last].strip(), lines[previous].strip()
-    closing, _, who = line.partition(",")
     if len(line) > 60 or is_closing(line):
         return False
+    closing, who, *_ = (*_PAUSE.split(line, maxsplit=1), "")
     if line.strip("-–—~ .").lower() == name.lower() != "" or (is_closing(closing) and is_name(who)):
         return True
     if is_closing(above) and (is_name(closing) or (line.isalpha() and line.lower() not in _NOT_NAMES)):

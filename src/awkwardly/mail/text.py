@@ -1,9 +1,22 @@
 """Bytes to text, and text that is safe to show."""
 
+import codecs
 import re
+from functools import lru_cache
 
 import webencodings
 
+# Labels that the web has dropped, or reads otherwise. Mail that says ASCII and is not, is UTF-8 today.
+_MAIL_ONLY = {
+    "us-ascii": "utf-8",
+    "utf-7": "utf-7",
+    "unicode-1-1-utf-7": "utf-7",
+    "iso-2022-kr": "iso2022_kr",
+    "hz-gb-2312": "hz",
+    "cp932": "cp932",
+    "cp949": "cp949",
+}
+_PLAIN = bytes((9, 10, *range(32, 127)))
 _LINE_ENDS = re.compile("\r\n?|[\x0b\x0c\x85\u2028\u2029]")
 _UNPRINTABLE = re.compile(
     "\x1b\\[[0-?]{0,40}[ -/]{0,4}[@-~]"  # a colour or cursor sequence goes whole (ECMA-48, 5.4)
@@ -16,7 +29,8 @@ def printable(text: str) -> str:
     """The text with "\\n" line ends, and without control codes, escapes, bidi controls or lone surrogates."""
     if "\r" in text:
         text = text.replace("\r\n", "\n")
-    if text.replace("\n", " ").replace("\t", " ").replace("\xa0", " ").isprintable():
+    unusual = text.encode(errors="surrogatepass").translate(None, _PLAIN).decode(errors="surrogatepass")
+    if not unusual or unusual.replace("\xa0", "").isprintable():
         return text
     return _UNPRINTABLE.sub("", _LINE_ENDS.sub("\n", text))
 
@@ -28,6 +42,13 @@ def one_line(text: str) -> str:
 
 def decode(data: bytes, charset: str = "") -> str:
     """Text from bytes. Mail labels its charsets as the web does; with no usable label it is UTF-8."""
-    encoding = webencodings.lookup(charset) if charset != "us-ascii" else None
-    text: str = webencodings.decode(data, encoding or webencodings.UTF8)[0]
+    text: str = webencodings.decode(data, _encoding(charset[:40]))[0]
     return text
+
+
+@lru_cache(maxsize=256)
+def _encoding(charset: str) -> object:
+    label = charset.strip("'\" ").lower()
+    if label in _MAIL_ONLY:
+        return webencodings.Encoding(label, codecs.lookup(_MAIL_ONLY[label]))
+    return webencodings.lookup(label) or webencodings.UTF8
