@@ -95,6 +95,14 @@ def test_a_truncated_archive_names_the_cause(tmp_path, pack):
     assert len(ledger.raws) == 99
 
 
+@pytest.mark.parametrize("offset", [b"\xff\xff\xff\x7f", b"\x00\x10\0\0"])
+def test_a_zip_whose_directory_points_nowhere(tmp_path, offset):
+    """Found by fuzzing."""
+    whole = as_zip({"a": letter("a")})
+    with pytest.raises(MailboxError, match="damaged"):
+        Ledger().read(saved(tmp_path, whole[:-6] + offset + whole[-2:]))
+
+
 def test_a_bomb_is_refused_and_its_neighbours_are_read(tmp_path, monkeypatch):
     monkeypatch.setattr(bundles, "ALWAYS_ALLOWED_BYTES", 1 << 20)
     lay_out(tmp_path, {"bomb.zip": as_zip({"a": as_mbox(letter("a", "0" * (20 << 20)))}), "b": letter("b")})

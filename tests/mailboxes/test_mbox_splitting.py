@@ -80,6 +80,7 @@ def test_an_unescaped_body_line_divides_nothing(body):
         ("From 1844347792267117879@xxx Mon Jan 05 11:00:00 +0100 2026", 1767607200),
         ("From - Mon, 05 Jan 2026 10:00:00 GMT", 1767607200),
         ("From MAILER-DAEMON Mon Jan 55 10:00:00 2026", None),
+        (f"From - Mon Jan  5 10:00:{'9' * 40} 2026", None),  # found by fuzzing
         ("From - ", None),
     ],
 )

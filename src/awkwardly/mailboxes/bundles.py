@@ -33,7 +33,8 @@ SINGLE = frozenset({Kind.MESSAGE, Kind.EMLX, Kind.MSG})
 DAMAGED = (
     OSError,
     EOFError,
-    UnicodeError,
+    ValueError,
+    OverflowError,
     NotImplementedError,
     zlib.error,
     lzma.LZMAError,

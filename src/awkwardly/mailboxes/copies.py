@@ -46,7 +46,9 @@ def message_id_of(raw: bytes) -> str:
 def seconds(date: bytes) -> int | None:
     """A mail or mbox date in seconds since 1970. One with no zone is taken as UTC."""
     parsed = parse_date(date.decode("latin-1"))
-    return parsed[0] if parsed else None
+    return (
+        parsed[0] if parsed and 0 < parsed[0] < 2**38 else None
+    )  # its minutes can have any number of digits
 
 
 def is_known(was: Filing | None, now: Filing) -> bool:

@@ -23,7 +23,7 @@ from awkwardly.mailboxes.copies import (
     unreadable,
 )
 from awkwardly.mailboxes.kinds import HEAD_BYTES, Kind, kind_of
-from awkwardly.mailboxes.layout import directories, folder_name, is_ignored, role_in
+from awkwardly.mailboxes.layout import directories, folder_name, role_in
 from awkwardly.mailboxes.maildir import is_maildir, maildir_changes, printable, read_file
 from awkwardly.mailboxes.roles import UNREAD
 from awkwardly.mailboxes.source import Arrived, Change, Cursor, Filing, Gone, Role, Seen, Skipped
@@ -116,16 +116,17 @@ class _Scan:
                 yield Gone(folder)
                 yield Cursor(folder, "")
 
-    def _loose_files(self, path: Path, files: list[os.DirEntry[str]]) -> Iterator[Change]:
+    def _loose_files(self, path: Path, files: list[str]) -> Iterator[Change]:
         folder = folder_name(self.root, path) + "/"
         # A file that is saved over gets a new key, and so is read again.
-        keys = {}
-        for file in files:
-            if not is_ignored(file.name):
-                status = file.stat()
-                keys[f"{file.name}/{status.st_size}/{status.st_mtime_ns}"] = file
-        order = sorted(keys)
-        position = digest(os.fsencode("/".join([str(self.since), *order])))
+        keys, prefix = [], f"{path}{os.sep}"
+        for name in sorted(files):
+            try:
+                status = os.stat(prefix + name)  # noqa: PTH116 - a Path for each of 100,000 names is slow
+            except FileNotFoundError:
+                continue
+            keys.append(f"{name}/{status.st_size}/{status.st_mtime_ns}")
+        position = digest(os.fsencode("/".join([str(self.since), *keys])))
         if position == self.cursors.get(folder) or not (keys or folder in self.cursors):
             return
         known, role = self.seen.copies(folder), role_in(self.root, path)
@@ -133,8 +134,8 @@ class _Scan:
 
         def found() -> Iterator[Copy | Change]:
             nonlocal settled
-            for stamp in order:
-                key, file = printable(stamp), keys[stamp]
+            for stamp in keys:
+                key, file = printable(stamp), prefix + stamp.partition("/")[0]
                 if key in known or role in UNREAD:
                     yield Copy(key, known.get(key, Filing(role)), b"")
                     continue
@@ -142,31 +143,29 @@ class _Scan:
                     settled &= yield from self._loose_file(file, key, role)
                 except OSError as error:
                     settled = False
-                    yield unreadable(printable(file.path), error)
+                    yield unreadable(printable(file), error)
                 except (MailboxError, MissingExtraError) as error:
                     settled = False
-                    yield Skipped(printable(file.path), str(error).removeprefix(f"{printable(file.path)} "))
+                    yield Skipped(printable(file), str(error).removeprefix(f"{printable(file)} "))
 
         yield from compare(folder, found(), known, self.since)
         yield Cursor(folder, position if settled else "retry")
 
-    def _loose_file(
-        self, file: os.DirEntry[str], key: str, role: Role
-    ) -> Generator[Copy | Change, None, bool]:
+    def _loose_file(self, file: str, key: str, role: Role) -> Generator[Copy | Change, None, bool]:
         """What a file holds; the result says whether the file's size and time will show any later change."""
-        content = read_file(file.path, HEAD_BYTES)
+        content = read_file(file, HEAD_BYTES)
         kind = kind_of(content)
         if kind in bundles.SINGLE:
             if len(content) == HEAD_BYTES:
-                content = read_file(file.path, MAX_MESSAGE_BYTES + 1)
-            copy = bundles.single_copy(kind, content, role, printable(file.path))
+                content = read_file(file, MAX_MESSAGE_BYTES + 1)
+            copy = bundles.single_copy(kind, content, role, printable(file))
             yield copy._replace(key=key) if isinstance(copy, Copy) else copy
             return True
         if kind is Kind.OTHER:
-            yield Skipped(printable(file.path), NOT_MAIL)
+            yield Skipped(printable(file), NOT_MAIL)
             return True
-        yield from self._bundle(Path(file.path))
-        return not is_fresh(file.stat())
+        yield from self._bundle(Path(file))
+        return not is_fresh(Path(file).stat())
 
     def _bundle(self, path: Path) -> Iterator[Change]:
         bundle = BundleFile(self.root, path, self.since)

@@ -8,7 +8,7 @@ from threading import Event, Thread
 
 from awkwardly.mailboxes.bundle_files import CLOCK_TICK
 from awkwardly.mailboxes.files import FileSource
-from awkwardly.mailboxes.layout import directories, is_ignored
+from awkwardly.mailboxes.layout import directories
 from awkwardly.mailboxes.maildir import is_maildir
 from awkwardly.mailboxes.source import Role, Source
 
@@ -65,7 +65,7 @@ def _telling_paths(root: Path) -> Iterator[Path]:
             if is_maildir(path):
                 yield from (path / "new", path / "cur")
             elif isinstance(files, list) and len(files) <= _FEW_FILES:
-                yield from (Path(file) for file in files if not is_ignored(file.name))
+                yield from (path / name for name in files)
 
 
 def _changed_at(path: Path) -> int | None:

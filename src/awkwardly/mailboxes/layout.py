@@ -6,6 +6,7 @@ import re
 from collections.abc import Collection, Iterator
 from functools import cache
 from importlib.resources import files
+from itertools import filterfalse
 from pathlib import Path
 
 from awkwardly.mailboxes.maildir import is_maildir, printable
@@ -48,8 +49,8 @@ def mail_folders(path: Path, names: Collection[str]) -> list[str]:
     )
 
 
-def directories(root: Path) -> Iterator[tuple[Path, list[os.DirEntry[str]] | OSError]]:
-    """Each folder that can hold mail with its files, once, wherever links lead."""
+def directories(root: Path) -> Iterator[tuple[Path, list[str] | OSError]]:
+    """Each folder that can hold mail with the names of its files, once, wherever links lead."""
     visited = set()
     waiting = [root]
     while waiting:
@@ -58,10 +59,15 @@ def directories(root: Path) -> Iterator[tuple[Path, list[os.DirEntry[str]] | OSE
             if (real := path.resolve()) in visited:
                 continue
             visited.add(real)
+            files, folders = [], set()
             with os.scandir(path) as scan:
-                entries = list(scan)
-            below = mail_folders(path, {entry.name for entry in entries if entry.is_dir()})
-            files = [] if is_thunderbird_profile(path) else [entry for entry in entries if entry.is_file()]
+                for entry in scan:
+                    if entry.is_file():
+                        files.append(entry.name)
+                    elif entry.is_dir():
+                        folders.add(entry.name)
+            below = mail_folders(path, folders)
+            files = [] if is_thunderbird_profile(path) else list(filterfalse(_ignored().match, files))
         except OSError as error:
             yield path, error
         else:

@@ -1,0 +1,359 @@
+import contextlib
+import itertools
+import json
+import queue
+import subprocess
+import sys
+import threading
+
+import pytest
+from gmail_front import ALL_MAIL, FOLDERS, gmail_front
+from mailbox_tools import ME, as_mbox, letter, make_maildir
+
+from awkwardly import Assistant
+from awkwardly.errors import InputError, MailboxError
+from awkwardly.mail.parse import parse_message
+from awkwardly.mailboxes import maildir_writing
+from awkwardly.mailboxes.imap import idle
+from awkwardly.mailboxes.writing import Mark
+from awkwardly.watching import ledger
+from awkwardly.watching.events import Orders
+from awkwardly.watching.watch import undo, watch
+
+TAG, FLAG, DRAFTS = Orders((Mark.TAG,)), Orders((Mark.FLAG,)), Orders(drafts=True)
+EVERYTHING = Orders((Mark.TAG, Mark.FLAG), drafts=True)
+
+
+def question(name, **options):
+    return letter(
+        name, f"Hi,\n\nCould you send me the {name} figures by Friday?\n\nThanks,\nDana\n", **options
+    )
+
+
+def newsletter():
+    headers = "List-Unsubscribe: <https://example.net/u>\nPrecedence: bulk\n"
+    return letter("news", "Our spring sale is on.\n", sender="no-reply@example.net", headers=headers)
+
+
+def answer(name):
+    headers = f"In-Reply-To: <{name}@example.org>\n"
+    return letter(
+        f"Re-{name}", "Here they are.\n", sender=ME, to="dana@example.org", days_ago=0, headers=headers
+    )
+
+
+@pytest.fixture
+def assistant(home):
+    with Assistant(home, me=[ME]) as opened:
+        yield opened
+
+
+@pytest.fixture
+def account(account):
+    account.append("INBOX", question("budget"), newsletter())
+    return account
+
+
+@pytest.fixture
+def once(assistant, account):
+    """Catches up, and gives the kinds of change that were made."""
+
+    def run(orders):
+        events = watch(assistant, [account.url], orders, login=account.login, once=True)
+        return [event.event for event in events if event.event != "judged"]
+
+    return run
+
+
+def drafts(account):
+    return [parse_message(raw) for raw, _ in account.messages("Drafts").values()]
+
+
+def everything_in(account):
+    return {folder: account.messages(folder) for folder in ("INBOX", "Drafts", "Archive", "Junk")}
+
+
+def move(account, uid, folder):
+    with account.client("INBOX") as client:
+        client.move([uid], folder)
+
+
+@contextlib.contextmanager
+def following(assistant, location, orders, **options):
+    """Watches in a thread, and gives a function that waits for an event."""
+    events, stop = queue.SimpleQueue(), threading.Event()
+
+    def run():
+        try:
+            for event in watch(assistant, [location], orders, stop=stop, **options):
+                events.put(event)
+        except Exception as error:
+            events.put(error)
+
+    def wait_for(kind, text=""):
+        while True:
+            event = events.get(timeout=30)
+            if isinstance(event, Exception):
+                raise event
+            if event.event == kind and text in event.text:
+                return event
+
+    thread = threading.Thread(target=run)
+    thread.start()
+    try:
+        wait_for("watching")
+        yield wait_for
+    finally:
+        stop.set()
+        thread.join()
+
+
+def test_by_default_and_in_a_dry_run_nothing_is_written(account, once):
+    before = everything_in(account)
+    assert once(Orders()) == []
+    assert once(Orders(dry_run=True)) == ["tag", "draft"]
+    assert everything_in(account) == before
+    assert once(TAG) == ["tag"]
+
+
+def test_marks_and_a_draft_come_once_and_go_with_the_answer(account, once, assistant):
+    assert once(EVERYTHING) == ["tag", "flag", "draft"]
+    assert once(EVERYTHING) == []
+    assert account.flags() == {1: {"awkwardly", "\\Flagged"}, 2: set()}
+    (draft,), (item,) = drafts(account), assistant.inbox(only_needed=True)
+    assert draft.in_reply_to == "budget@example.org"
+    assert len(item.suggestions) > 1 and {each.text for each in item.suggestions} <= set(
+        draft.body.splitlines()
+    )
+    account.append("Sent", answer("budget"))
+    assert once(EVERYTHING) == ["untag", "unflag", "undraft"]
+    assert account.flags() == {1: set(), 2: set()} and not drafts(account)
+
+
+def test_a_removed_tag_is_a_dismissal(account, once, assistant):
+    once(EVERYTHING)
+    with account.client("INBOX") as client:
+        client.remove_flags([1], ["awkwardly"])
+    assert once(EVERYTHING) == ["dismiss", "unflag", "undraft"]
+    assert once(EVERYTHING) == []
+    assert assistant.status().accounts[0].dismissed == 1
+    assert account.flags()[1] == set()
+
+
+def test_a_tag_lost_in_a_servers_rebuild_is_no_dismissal(account, once, assistant):
+    once(Orders((Mark.TAG,), drafts=True))
+    with account.client("INBOX") as client:
+        client.remove_flags([1], ["awkwardly"])
+    account.renumber("INBOX")
+    account.renumber("Drafts")
+    assert once(Orders((Mark.TAG,), drafts=True)) == ["tag"]
+    status = assistant.status().accounts[0]
+    assert (status.received, status.dismissed, len(drafts(account))) == (2, 0, 1)
+
+
+def test_an_archived_message_loses_its_tag_and_an_old_one_keeps_it(account, once, home):
+    account.append("INBOX", question("travel", days_ago=5))
+    assert once(TAG) == ["tag", "tag"]
+    move(account, 1, "Archive")
+    (home / "config.toml").write_text("days = 3\n")
+    assert once(TAG) == ["untag"]
+    assert (account.flags("Archive"), account.flags()[3]) == ({1: set()}, {"awkwardly"})
+
+
+def test_the_owners_own_flag_is_left_alone(account, once):
+    with account.client("INBOX") as client:
+        client.add_flags([1], ["\\Flagged"])
+    assert once(FLAG) == []
+    account.append("Sent", answer("budget"))
+    assert once(FLAG) == []
+    assert account.flags()[1] == {"\\Flagged"}
+
+
+def test_a_thread_has_one_draft_which_follows_its_latest_question(account, once):
+    once(DRAFTS)
+    account.append("INBOX", question("final", days_ago=0.5, headers="References: <budget@example.org>\n"))
+    assert once(DRAFTS) == ["draft"]
+    assert [draft.in_reply_to for draft in drafts(account)] == ["final@example.org"]
+
+
+def test_an_edited_draft_survives_everything_and_gets_no_twin(account, once, assistant):
+    once(DRAFTS)
+    edited = account.messages("Drafts")[1][0].replace(b"\r\n\r\n", b"\r\n\r\nOne more thing.\r\n", 1)
+    with account.client("Drafts") as client:
+        client.append("Drafts", edited)
+        client.delete_messages([1])
+        client.expunge()
+    account.append("INBOX", question("final", days_ago=0.5, headers="References: <budget@example.org>\n"))
+    assert once(DRAFTS) == []
+    account.append("Sent", answer("final"))
+    assert once(DRAFTS) == [] == list(undo(assistant))
+    assert [raw for raw, _ in account.messages("Drafts").values()] == [edited]
+
+
+def test_a_draft_that_was_thrown_away_does_not_come_back(account, once):
+    once(DRAFTS)
+    with account.client("Drafts") as client:
+        client.delete_messages([1])
+        client.expunge()
+    assert once(DRAFTS) == [] == drafts(account)
+
+
+def test_a_draft_that_the_owner_asked_for_is_not_replaced(account, once, assistant):
+    once(Orders())
+    (item,) = assistant.inbox(only_needed=True)
+    assistant.save_draft(item.id, assistant.draft(item.id, "On Friday, then."))
+    assert once(DRAFTS) == []
+    assert "On Friday, then." in drafts(account)[0].text
+
+
+def test_undo_removes_what_was_written_wherever_it_went_and_nothing_else(account, once, assistant):
+    account.append("INBOX", question("travel"), question("rent"))
+    account.append("INBOX", question("theirs"), flags=["\\Flagged", "work"])
+    account.append("Drafts", letter("their draft"))
+    account.append("Drafts", letter("their deleted draft"), flags=["\\Deleted"])
+    before = everything_in(account)
+    once(EVERYTHING)
+    move(account, 3, "Junk")
+    once(EVERYTHING)
+    move(account, 4, "Archive")
+    written = everything_in(account)
+    assert list(undo(assistant, dry_run=True)) and everything_in(account) == written
+    list(undo(assistant))
+    before["Junk"], before["Archive"] = {1: before["INBOX"].pop(3)}, {1: before["INBOX"].pop(4)}
+    assert everything_in(account) == before
+    assert "dismiss" not in once(TAG)
+
+
+def test_new_mail_and_sent_mail_are_noticed_by_idle(account, assistant, monkeypatch):
+    monkeypatch.setattr(idle, "RENEW_SECONDS", 0.7)
+    with following(assistant, account.url, TAG, login=account.login) as wait_for:
+        account.append("INBOX", question("travel"))
+        assert wait_for("judged", "travel").item.needs_reply
+        wait_for("tag", "travel")
+        account.append("Sent", answer("travel"))
+        wait_for("untag", "travel")
+    assert account.flags() == {1: {"awkwardly"}, 2: set(), 3: set()}
+
+
+def test_a_server_restart_during_idle(start_dovecot, assistant):
+    server = start_dovecot()
+    account = server.account()
+    with following(assistant, account.url, TAG, login=account.login) as wait_for:
+        for name in ("before", "during", "after"):
+            if name == "during":
+                server.restart()
+            account.append("INBOX", question(name))
+            wait_for("tag", name)
+
+
+def test_a_password_that_stops_working_ends_the_watch(start_dovecot, assistant):
+    server = start_dovecot()
+    account = server.account()
+    with following(assistant, account.url, TAG, login=account.login) as wait_for:
+        (server.root / "users").write_text(f"{account.user}:{{PLAIN}}changed\n")
+        server.restart()
+        with pytest.raises(MailboxError, match="refused the password"):
+            wait_for("tag")
+
+
+def test_on_gmail_the_label_goes_when_the_message_is_archived(start_dovecot, assistant):
+    account = start_dovecot(folders=FOLDERS, tls=False).account()
+    account.append(ALL_MAIL, question("budget"), flags=["L_Inbox"])
+    with gmail_front(account) as url, following(assistant, url, TAG, login=account.login) as wait_for:
+        assert account.flags(ALL_MAIL) == {1: {"L_Inbox", "L_awkwardly"}}
+        with account.client(ALL_MAIL) as client:
+            client.remove_flags([1], ["L_Inbox"])
+        wait_for("untag")
+    assert account.flags(ALL_MAIL) == {1: set()}
+
+
+def test_a_maildir_is_followed(tmp_path, assistant):
+    root = make_maildir(tmp_path / "Maildir")
+    make_maildir(root / ".Sent")
+    with following(assistant, root, Orders((Mark.FLAG,), drafts=True)) as wait_for:
+        (root / "tmp/1").write_bytes(question("budget"))
+        (root / "tmp/1").rename(root / "new/1")
+        wait_for("draft", "budget")
+        assert [path.name for path in root.glob("new/*")] == ["1:2,F"]
+        with pytest.raises(InputError, match="another `awkwardly watch` is writing"):
+            list(undo(assistant))
+        (root / "new/1:2,F").rename(root / "cur/1:2,FRS")
+        wait_for("undraft")
+    assert [path.name for path in root.rglob("*") if path.is_file()] == ["1:2,RS"]
+
+
+def test_where_nothing_can_be_written_it_says_so(tmp_path, assistant):
+    with pytest.raises(InputError, match="a Maildir has no keywords: use --flag"):
+        list(watch(assistant, [make_maildir(tmp_path / "INBOX")], TAG, once=True))
+    (tmp_path / "box").write_bytes(as_mbox(question("budget")))
+    with pytest.raises(InputError, match="is an export"):
+        list(watch(assistant, [tmp_path / "box"], DRAFTS, once=True))
+
+
+def test_an_account_and_its_mirror_get_one_draft(account, home, tmp_path):
+    mirror = make_maildir(tmp_path / "INBOX", {"new/1": question("budget")})
+    with Assistant(home, me=[ME], account="work") as assistant:
+        list(watch(assistant, [mirror, account.url], DRAFTS, login=account.login, once=True))
+    assert len(drafts(account)) == 1 and not list(mirror.glob(".Drafts/*/*"))
+
+
+class Killed(BaseException):
+    pass
+
+
+def test_a_kill_before_or_after_any_write_doubles_nothing_and_dismisses_nothing(tmp_path, monkeypatch):
+    orders, countdown = Orders((Mark.FLAG,), drafts=True), [0]
+
+    def tick():
+        countdown[0] -= 1
+        if not countdown[0]:
+            raise Killed
+
+    def mortal(write):
+        return lambda *arguments, **options: (tick(), write(*arguments, **options), tick())[1]
+
+    writes = [(ledger.Ledger, "put"), (ledger.Ledger, "remove"), (maildir_writing.MaildirWriter, "set_mark")]
+    for owner, name in [
+        *writes,
+        (maildir_writing.MaildirDrafts, "add"),
+        (maildir_writing.MaildirDrafts, "remove"),
+    ]:
+        monkeypatch.setattr(owner, name, mortal(getattr(owner, name)))
+
+    for moment in itertools.count(1):
+        root, countdown[0] = make_maildir(tmp_path / f"{moment}/Maildir"), moment
+        with Assistant(root.parent / "home", me=[ME]) as assistant:
+            for name, headers, days in [("one", "", 2), ("two", "References: <one@example.org>\n", 1)]:
+                (root / "new" / name).write_bytes(question(name, headers=headers, days_ago=days))
+                for _ in range(2):
+                    with contextlib.suppress(Killed):
+                        list(watch(assistant, [root], orders, once=True))
+                    assert len(list(root.glob(".Drafts/cur/*"))) <= 1
+                (draft,) = root.glob(".Drafts/cur/*")
+                assert parse_message(draft.read_bytes()).in_reply_to == f"{name}@example.org"
+                assert (root / f"new/{name}:2,F").exists()
+            with contextlib.suppress(Killed):
+                list(undo(assistant))
+            survived, countdown[0] = countdown[0] > 0, 0
+            list(watch(assistant, [root], orders, once=True))
+            assert assistant.status().accounts[0].dismissed == 0
+        if survived:
+            break
+    assert moment > 30
+
+
+def test_the_command(account):
+    def run(*arguments):
+        command = [sys.executable, "-m", "awkwardly", "watch", *arguments]
+        return subprocess.run(command, capture_output=True, text=True, check=True, stdin=subprocess.DEVNULL)
+
+    login = ["--password-command", account.login.password_command, "--ca-file", account.login.ca_file]
+    shown = run(account.url, "--me", ME, "--dry-run", "--once", *login).stdout
+    assert all(words in shown for words in ("needs answer", "would tag", "would draft", "budget"))
+    lines = [json.loads(line) for line in run("--tag", "--once", "--json").stdout.splitlines()]
+    assert [(line["event"], line["item"]["subject"]) for line in lines] == [
+        ("judged", "budget"),
+        ("tag", "budget"),
+    ]
+    assert "Undid 1 change." in run("--undo").stderr
+    assert account.flags() == {1: set(), 2: set()}
