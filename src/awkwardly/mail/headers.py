@@ -14,11 +14,12 @@ Headers = dict[str, str]  # by lower-case name; values are still folded and enco
 _END = re.compile(rb"\n\r?\n")
 _FIELD_START = re.compile(rb"[!-9;-~]++[ \t]*+:|[ \t]")
 _FIELDS = re.compile(rb"(?:(?:[!-9;-~]++[ \t]*+:|[ \t]|>?From ).*+\n?)*+")
-_NAME = re.compile(r"\n(?![ \t])([!-9;-~]*+)[ \t]*+:?")
+_NAME = re.compile(r"\n(?![ \t])([!-9;-~]++(?=[ \t]*+:)|)[ \t]*+:?")  # a line that is no field gets no name
 _WORD = re.compile(r"=\?([^?\s*]{1,40})(?:\*[\w-]{0,20})?\?([bBqQ])\?([^?]*+)\?=")
 _WORDS = re.compile(rf"{_WORD.pattern}(?:\s*+{_WORD.pattern})*+")
 _PARAMETER = re.compile(r';\s*+([^\s=;]++)\s*+=\s*+(?:"((?:[^"\\]|\\.)*+)"|([^;]*+))')
 _COMMENT = re.compile(r"\s\([^()]*+\)\s*+$")
+_DATE_COMMENT = re.compile(r"\([^()]*+\)")
 _LONGEST_PARAMETERS = 5000
 _SECTION = re.compile(r"([^*]++)\*(\d{0,3})(\*?)")
 _ESCAPED = re.compile(r'\\([\\"])')
@@ -129,7 +130,7 @@ def parse_date(value: str) -> tuple[int, int] | None:
     from email.utils import mktime_tz, parsedate_tz  # slow to import, and plain text needs none of it
 
     try:
-        parts = parsedate_tz(value[:200])
+        parts = parsedate_tz(_DATE_COMMENT.sub(" ", value[:200]))
         if parts is None or not (1980 < parts[0] <= 9000 and 1 <= parts[2] <= 31 and 0 <= parts[3] <= 24):
             return None
         offset = parts[9] if parts[9] and abs(parts[9]) < 86400 else 0

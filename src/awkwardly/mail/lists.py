@@ -17,10 +17,11 @@ def list_address(headers: Headers, recipients: tuple[Address, ...]) -> str:
     for name in _POSTING_HEADERS:
         if name in headers and (found := _POSTING_ADDRESS.match(headers[name].lower())):
             return found[1] if found[1].isprintable() else ""
-    if "list-id" not in headers:
+    # A newsletter has a List-Id too (RFC 2919), but is not addressed to it. Majordomo sets only Sender.
+    name = headers.get("list-id") or headers.get("sender", "").partition("owner-")[2]
+    if not name:
         return ""
-    # A newsletter has a List-Id too (RFC 2919), but is not addressed to it.
-    name = headers["list-id"].rpartition("<")[2].rstrip(">").lower()
+    name = name.rpartition("<")[2].rstrip(">").lower().replace("@", ".")
     return next((one.email for one in recipients if one.email.replace("@", ".") == name), "")
 
 

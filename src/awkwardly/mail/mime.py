@@ -15,6 +15,7 @@ _READABLE = ("text/plain", "text/html", "text/enriched")
 _ENCLOSED = ("message/rfc822", "message/global")
 _SEALS = ("/pgp-signature", "pkcs7-signature", "/pgp-encrypted")
 _ENRICHED_TAG = re.compile(r"<param>[^<]*+</param>|<[/\w-]{1,60}>|<(?=<)")
+_NOT_ENCODED = re.compile(rb"\n[^A-Za-z0-9+/=\s]")
 _CALENDAR_METHOD = re.compile(rb"\nMETHOD:(\w+)")
 
 
@@ -46,7 +47,8 @@ class Content:
         self.unread -= len(data)
         encoding = part.headers.get("content-transfer-encoding", "").lower()
         if "base64" in encoding:
-            return from_base64(data)
+            footer = _NOT_ENCODED.search(b"\n" + data)  # some lists add theirs to an encoded body
+            return from_base64(data[: footer.start()] if footer else data)
         return binascii.a2b_qp(data) if "quoted-printable" in encoding else data
 
 
@@ -75,12 +77,18 @@ def _children(content: Content, part: Part) -> Iterator[Part]:
         if rest.strip() not in (b"", b"--"):  # a longer boundary that begins like this one
             continue
         content.parts += 1
-        end = part.end if found < 0 else found
+        end = found if found >= 0 else _unclosed_end(raw, mark[1:], start, part.end)
         if start < end:
             yield _part(*read_headers(raw, start, end), end, default)
         if rest.strip():
             return
         start = at + len(rest) + 1
+
+
+def _unclosed_end(raw: bytes, mark: bytes, start: int, end: int) -> int:
+    """The end of a last part whose closing boundary is missing, or is not on a line of its own."""
+    found = raw.find(mark + b"--", max(start, end - 100), end)
+    return end if found < 0 else found
 
 
 def _walk(content: Content, part: Part, depth: int, *, wanted: bool, related: bool = False) -> None:
@@ -98,14 +106,15 @@ def _walk(content: Content, part: Part, depth: int, *, wanted: bool, related: bo
         children.sort(key=lambda child: child.kind != "text/plain")
     before = len(content.texts)
     for child in children:
-        served = (alternative or related) and len(content.texts) > before
+        served = len(content.texts) > before and (related or (alternative and child.kind != "text/plain"))
         _walk(content, child, depth + 1, wanted=wanted and not served, related=related)
 
 
 def _leaf(content: Content, part: Part, *, wanted: bool, related: bool) -> None:
     disposition, options = parameters(part.headers.get("content-disposition", ""))
     name = options.get("filename") or part.options.get("name", "")
-    if part.kind in _READABLE and disposition != "attachment" and not (name and content.texts):
+    extra = content.texts and (name or part.kind == "text/enriched")
+    if part.kind in _READABLE and disposition != "attachment" and not extra:
         content.html |= part.kind == "text/html"
         if wanted and (text := _text(content, part)) and not text.isspace():
             content.texts.append(text)
