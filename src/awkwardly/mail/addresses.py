@@ -34,7 +34,7 @@ def _parse(header: str) -> tuple[Address, ...]:
     surname = ""
     for entry in header.split(",") if plain else _ENTRY.findall(header):
         address = _address(entry[-_LONGEST_ENTRY:].strip())
-        if surname and address.email and address.name:  # Doe, John <j@x>
+        if surname and address.name and "<" in entry:  # Doe, John <j@x>
             found.pop(surname, None)
             address = Address(address.email, f"{surname}, {address.name}")
         surname = "" if address.email or " " in address.name else address.name
@@ -86,26 +86,34 @@ def without_via(name: str) -> str:
 def first_name(address: Address) -> str:
     """What to call this person, or "" where there is no believable name."""
     name = _COMMENT.sub("", without_via(address.name[:200]))
-    if not name or "@" in name:
-        parts = re.split("[._]", canonical(address.email).partition("@")[0].rstrip("0123456789"))
-        if len(parts) < 2 or len(parts[0]) < 3:
-            return ""
-    else:
-        pieces = re.split(r"[/|\[<]| - ", name)[0].split(",")
-        pieces = [piece for piece in pieces if piece.replace(".", "").strip().lower() not in _SUFFIXES]
-        if len(pieces) > 1 and len(pieces[0].split()) < 3:
-            pieces = [pieces[1], pieces[0]]
-        parts = " ".join(pieces).split()
-        if parts and parts[0].rstrip(".").lower() in _TITLES:
-            parts = parts[1:] if len(parts) > 2 else []  # in "Dr Smith" there is only a surname
-        if len(parts) > 1 and parts[0].isupper() and parts[-1].istitle() and len(parts[0]) > 2:
-            parts = parts[1:]  # DUPONT Marie
-        elif len(parts) > 2 and len(parts[0].rstrip(".")) == 1:
-            parts = parts[1:]  # J. Robert Smith
-    if not parts or len(parts) > 5 or any(part.strip(".").lower() in _NOT_NAMES for part in parts):
+    local, _, domain = canonical(address.email).rpartition("@")
+    parts = _given_name_first(name, domain) if name and "@" not in name else _name_in_mailbox(local)
+    if not 0 < len(parts) <= 5 or any(part.strip(".").lower() in _NOT_NAMES for part in parts):
         return ""
     first = parts[0]
-    brand = len(parts) == 1 and first.lower() in address.email.partition("@")[2].split(".")
+    brand = len(parts) == 1 and first.lower() in domain.split(".")
     if brand or len(first) < 2 or not _NAME.fullmatch(first):
         return ""
     return first.title() if first.islower() or (first.isupper() and len(first) > 2) else first
+
+
+def _name_in_mailbox(local: str) -> list[str]:
+    parts = re.split("[._]+", local.rstrip("0123456789"))
+    return parts if len(parts) > 1 and len(parts[0]) > 2 else []
+
+
+def _given_name_first(name: str, domain: str) -> list[str]:
+    pieces = [piece.split() for piece in re.split(r"[/|\[<]| - ", name)[0].split(",")]
+    pieces = [piece for piece in pieces if piece and piece[0].replace(".", "").lower() not in _SUFFIXES]
+    parts, after = pieces[0] if pieces else [], pieces[1] if len(pieces) > 1 else []
+    # "Reyes, Dana" and "de la Cruz, Dana M.", but not "Dana Reyes, Head of Sales"
+    one_name = sum(len(word.rstrip(".")) > 1 for word in after) == 1 and after[0].lower() not in domain
+    if after and (len(parts) == 1 or (one_name and after[0].lower() not in _NOT_NAMES)):
+        parts = after + parts
+    if parts and parts[0].rstrip(".").lower() in _TITLES:
+        parts = parts[1:] if len(parts) > 2 else []  # in "Dr Reyes" there is only a surname
+    if len(parts) > 1 and parts[0].isupper() and parts[-1].istitle() and len(parts[0].replace(".", "")) > 2:
+        return parts[1:]  # REYES Dana
+    if len(parts) > 2 and len(parts[0].rstrip(".")) == 1:
+        return parts[1:]  # M. Dana Reyes
+    return parts

@@ -57,7 +57,9 @@ def header_block(lines: list[str], at: int, floor: int, *, announced: bool = Fal
         return Block(lead[0], end, lead[1], subject)
     if first[0] == "from" and "to" in fields and (stamp := _STAMP.search(sender)):
         return Block(_letterhead(lines, at, floor), end, sender[: stamp.start()], subject)
-    if announced or _is_mail(first[0], fields):
+    above = _field(lines[at - 1]) if at > floor else None
+    memo = above is not None and above[0] == "to" and "@" not in sender
+    if announced or (_is_mail(first[0], fields) and not memo):
         return Block(at, end, sender, subject, brief="to" not in fields)
     return None
 
@@ -111,7 +113,7 @@ def _past_wrapped_value(lines: list[str], end: int, last: str, fields: dict[str,
 
 
 def _notes_lead(lines: list[str], to: int, floor: int) -> tuple[int, str] | None:
-    """Lotus Notes puts the sender and the time above "To:", with no labels. Their first line, and the sender."""
+    """Notes puts the sender and the time above "To:", with no labels. Their first line, and the sender."""
     above = [at for at in range(max(floor, to - 12), to) if lines[at].strip()]
     for place in range(len(above) - 1, max(len(above) - 6, -1), -1):
         text = " ".join([lines[at][:200].strip() for at in above[place:]])

@@ -59,9 +59,10 @@ def recipients(
     if canonical(parent.sender.email) in own:
         to = others(parent.to) or others(parent.reply_to)
     else:
-        # A list sets Reply-To to itself, and may not say that it is one: then it is among the recipients.
-        shared = {parent.list_address, *(one.email for one in parent.to + parent.cc)} - {parent.sender.email}
-        private = [one for one in others(parent.reply_to) if one.email not in shared | {parent.list_address}]
+        # A list that does not say it is one shows by being a recipient where the owner is none.
+        addressed = {canonical(one.email) for one in parent.to + parent.cc}
+        lists = {parent.list_address} | (addressed if own.isdisjoint(addressed) else set())
+        private = [one for one in others(parent.reply_to) if canonical(one.email) not in lists]
         to = private or [one for one in others([parent.sender]) if one.email != parent.list_address]
     everyone = (*parent.reply_to, *parent.to, *parent.cc, Address(parent.list_address))
     taken = {one.email for one in to}

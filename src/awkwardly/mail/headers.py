@@ -87,7 +87,7 @@ def parameters(value: str) -> tuple[str, Mapping[str, str]]:
 def _parameters(value: str) -> tuple[str, Mapping[str, str]]:
     found: dict[str, str] = {}
     sections: dict[str, list[tuple[int, bool, str]]] = {}
-    for name, quoted, bare in _PARAMETER.findall(value[:_LONGEST_PARAMETERS]):
+    for name, quoted, bare in _PARAMETER.findall("".join(value[:_LONGEST_PARAMETERS].splitlines())):
         text = _ESCAPED.sub(r"\1", quoted) if "\\" in quoted else quoted or _COMMENT.sub("", bare).strip()
         if "*" in name and (section := _SECTION.fullmatch(name.lower())):
             sections.setdefault(section[1], []).append((int(section[2] or 0), name.endswith("*"), text))

@@ -7,13 +7,14 @@ from itertools import groupby
 from awkwardly.mail.markers import is_rule
 from awkwardly.mail.message import Address
 from awkwardly.mail.signoff import POSTSCRIPT, is_closing, is_name
-from awkwardly.mail.words import words
+from awkwardly.mail.words import any_of, words
 
 _OPENERS = {kind: tuple(words(f"{kind}_openers")) for kind in ("tagline", "footer", "warning", "legal")}
 _ALL_OPENERS = sorted(opener for openers in _OPENERS.values() for opener in openers)
 _BY_FIRST_LETTERS = {start: tuple(group) for start, group in groupby(_ALL_OPENERS, lambda opener: opener[:3])}
 _FIRST_LETTERS = frozenset(_BY_FIRST_LETTERS)
-_DEVICES, _LEGAL_PHRASES = words("devices"), words("legal_phrases")
+_LEGAL_PHRASES, _CONNECTIVES = words("legal_phrases"), words("connectives")
+_DEVICE = rf"(?<![a-z]){any_of('devices')}"
 _DECORATION = " \t\xa0*_-=#([<"
 _CONTACT = re.compile(r"\d{3}\)?[ ./-]{0,2}\d{3,4}[ .-]?\d{2}|\+\d[\d ().-]{7}|\w@[\w-]+\.\w|www\.|https?://")
 _QUESTION = re.compile(r"\?(?!\w)")
@@ -79,7 +80,7 @@ def _warning_end(lines: list[str], start: int) -> int:
 
 
 def _is_tagline(line: str) -> bool:
-    """ "Sent from my iPhone", but not "Sent from my office, as you asked."."""
+    """Tell "Sent from my iPhone" from "Sent from my office, as you asked"."""
     line = _LINK.sub("", line)
     if len(line) > 100 or "?" in line:
         return False
@@ -87,15 +88,19 @@ def _is_tagline(line: str) -> bool:
     lower = clause.lower()
     if not _PROSE.isdisjoint(lower.split()) or len(clause.split()) > 10:
         return False
-    named = any(word[0].isupper() for word in clause.replace("[m", "M").split()[2:])
-    product = named and clause == line and not lower.startswith(("from my", "sent by", "sent on", "von "))
-    return product or any(device in lower for device in _DEVICES)
+    model = clause == line and clause.startswith("Sent from my ") and clause[13:14].isupper()
+    return model or re.search(_DEVICE, lower) is not None
 
 
 def _is_footer(lines: list[str], at: int) -> bool:
-    rest = [line for line in lines[at + 1 :] if line.strip()]
-    set_off = at > 0 and is_rule(lines[at - 1])
-    return set_off and len(rest) <= _SIGNATURE_LINES and not any(_QUESTION.search(line) for line in rest[2:])
+    """A footer is set off from the text, and all that follows it is more of the same."""
+    rest = lines[_paragraph_end(lines, at) :]
+    if not at or not is_rule(lines[at - 1]) or sum(not is_rule(line) for line in rest) > _SIGNATURE_LINES:
+        return False
+    return all(
+        _CONTACT.search(paragraph[:2000]) or "subscri" in paragraph.lower() or _is_card_line(paragraph)
+        for paragraph in "\n".join(map(str.strip, rest)).split("\n\n")
+    )
 
 
 def _paragraph_end(lines: list[str], at: int) -> int:
@@ -130,7 +135,7 @@ def _delimiter(lines: list[str], filled: list[int]) -> int | None:
             return place
         if not place or not 0 < len(rest) <= _SIGNATURE_LINES or any(map(_QUESTION.search, rest)):
             continue
-        if line.strip() in ("--", "—") and _is_card_line(rest[0]):
+        if line.strip() in ("--", "—") and (_is_card_line(rest[0]) or is_closing(rest[0])):
             return place
         if rest[0].rstrip().endswith("mailing list"):
             return place
@@ -149,7 +154,10 @@ def _is_card_line(line: str) -> bool:
     if len(line) > 120 or ("?" in line and _QUESTION.search(line)):
         return False
     parts = line.split()
-    return sum(map(str.islower, filter(str.isalpha, parts))) < 5 and _PROSE.isdisjoint(map(str.lower, parts))
+    if not _PROSE.isdisjoint(map(str.lower, parts)):
+        return False
+    plain = len(set(filter(str.islower, filter(str.isalpha, parts))) - _CONNECTIVES)
+    return plain < 2 or (plain < 5 and _CONTACT.search(line) is not None)
 
 
 def _announces_card(line: str) -> bool:

@@ -40,9 +40,10 @@ def is_name(text: str) -> bool:
 
 
 def split_courtesies(text: str, name: str = "") -> tuple[str, str, str]:
-    """Own text as greeting, core and sign-off. Only empty text has an empty core, and a postscript is part of it.
+    """Own text as greeting, core and sign-off. Only empty text has an empty core.
 
-    The sender's first `name`, if known, is also recognised in lower case and at the end of the last sentence.
+    A postscript is part of the core. The sender's first `name`, if known, is also recognised in lower case
+    and at the end of the last sentence.
     """
     text = text.strip()
     start = _greeting_end(text)

@@ -14,7 +14,7 @@ _FIELD = re.compile(rb"[!-9;-~]++[ \t]*+:")
 def stamp(raw: bytes, headers: Mapping[str, str]) -> bytes:
     """The message with these headers on top, in place of any X-Awkwardly-* that it had.
 
-    Names may come with or without the prefix. Every other byte stays, and what has no headers is returned as it is.
+    Names may come with or without the prefix. Every other byte stays, and what has no headers gets none.
     """
     opening = _START.match(raw)
     start = opening.end() if opening else 0
