@@ -6,6 +6,7 @@ import itertools
 import os
 import pwd
 import shutil
+import signal
 import socket
 import subprocess
 import tempfile
@@ -153,13 +154,19 @@ class Dovecot:
     def stop(self):
         """Abruptly, sessions and all, as a crash would."""
         with contextlib.suppress(ProcessLookupError):
-            os.killpg(self.process.pid, 9)
+            os.killpg(self.process.pid, signal.SIGKILL)
         self.process.wait()
         (self.root / "run" / "master.pid").unlink(missing_ok=True)
 
     def restart(self):
         self.stop()
         self.start()
+
+    def freeze_sessions(self):
+        """Open TLS connections stay open and hear nothing more, as after a computer has slept."""
+        children = ["pgrep", "-x", "imap-login", "-P", str(self.process.pid)]
+        for pid in subprocess.check_output(children).split():
+            os.kill(int(pid), signal.SIGSTOP)
 
     def account(self):
         return Account(self, f"me{next(self.numbers)}@example.com")

@@ -126,10 +126,11 @@ def test_newest_first_with_a_signal_after_ninety_days(account):
 def test_since_bounds_the_sync_and_can_be_widened(account):
     for days in (1, 400):
         account.append("INBOX", letter(days), when=NOW - timedelta(days=days))
+    account.append("INBOX", letter("moved here today", days_ago=500))
     ledger = Ledger()
     assert arrivals(read(ledger, account, since=NOW - timedelta(days=30))) == ["1"]
     assert read(ledger, account, since=NOW - timedelta(days=30)) == []
-    assert arrivals(read(ledger, account)) == ["400"]
+    assert arrivals(read(ledger, account)) == ["moved here today", "400"]
 
 
 def test_an_interrupted_sync_resumes(account, monkeypatch):
@@ -189,6 +190,16 @@ def test_one_unfetchable_message_blocks_no_other(start_dovecot, monkeypatch, man
     broken.chmod(0o600)
     monkeypatch.setattr(survey, "_RETRY_SECONDS", -1)
     assert arrivals(read(ledger, account)) == ["2"]
+
+
+def test_a_server_that_gives_nothing_is_not_asked_for_each_message(start_dovecot, monkeypatch):
+    monkeypatch.setattr(sync, "_MOST_FAILURES", 5)
+    account = start_dovecot(extra="imap_fetch_failure = no-after").account()
+    account.append("INBOX", *map(letter, range(20)))
+    for path in [*account.path.glob("new/*"), *account.path.glob("cur/*")]:
+        path.chmod(0)
+    with pytest.raises(MailboxError, match="gives no mail just now"):
+        read(Ledger(), account)
 
 
 def test_attachments_stay_on_the_server_and_their_names_come(account):

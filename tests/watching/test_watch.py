@@ -2,6 +2,7 @@ import contextlib
 import itertools
 import json
 import queue
+import shutil
 import subprocess
 import sys
 import threading
@@ -14,7 +15,7 @@ from awkwardly import Assistant
 from awkwardly.errors import InputError, MailboxError
 from awkwardly.mail.parse import parse_message
 from awkwardly.mailboxes import maildir_writing
-from awkwardly.mailboxes.imap import idle
+from awkwardly.mailboxes.imap import connection, idle
 from awkwardly.mailboxes.writing import Mark
 from awkwardly.watching import ledger
 from awkwardly.watching.events import Orders
@@ -233,6 +234,20 @@ def test_new_mail_and_sent_mail_are_noticed_by_idle(account, assistant, monkeypa
         account.append("Sent", answer("travel"))
         wait_for("untag", "travel")
     assert account.flags() == {1: {"awkwardly"}, 2: set(), 3: set()}
+
+
+@pytest.mark.skipif(not shutil.which("pgrep"), reason="needs pgrep")
+def test_a_line_that_goes_silent_is_given_up_and_made_anew(start_dovecot, assistant, monkeypatch):
+    monkeypatch.setattr(idle, "RENEW_SECONDS", 0.5)
+    monkeypatch.setattr(connection, "TIMEOUT_SECONDS", 2)
+    server = start_dovecot()
+    account = server.account()
+    with following(assistant, account.url, TAG, login=account.login) as wait_for:
+        account.append("INBOX", question("before"))
+        wait_for("tag", "before")
+        server.freeze_sessions()
+        account.append("INBOX", question("after"))
+        wait_for("tag", "after")
 
 
 def test_a_server_restart_during_idle(start_dovecot, assistant):

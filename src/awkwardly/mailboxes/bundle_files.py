@@ -14,7 +14,7 @@ from awkwardly.mailboxes import bundles, mbox
 from awkwardly.mailboxes.copies import Copy, compare
 from awkwardly.mailboxes.kinds import HEAD_BYTES, Kind, kind_of
 from awkwardly.mailboxes.layout import folder_name, role_in
-from awkwardly.mailboxes.maildir import printable
+from awkwardly.mailboxes.maildir import storable
 from awkwardly.mailboxes.roles import UNREAD
 from awkwardly.mailboxes.source import Change, Cursor, Filing, Flags, Role, Seen, Skipped
 
@@ -47,7 +47,7 @@ class BundleFile:
 
     @property
     def where(self) -> str:
-        return printable(str(self.path))
+        return storable(str(self.path))
 
     def changes(self, seen: Seen, cursor: str) -> Iterator[Change]:
         was = _Position(*json.loads(cursor or "[]"))

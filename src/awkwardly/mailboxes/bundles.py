@@ -18,7 +18,7 @@ from awkwardly.mailboxes.copies import MAX_MESSAGE_BYTES, NOT_MAIL, TOO_LARGE, C
 from awkwardly.mailboxes.emlx import read_emlx
 from awkwardly.mailboxes.kinds import HEAD_BYTES, Kind, kind_of, without_preamble
 from awkwardly.mailboxes.layout import is_ignored
-from awkwardly.mailboxes.maildir import filing_of, key_and_letters, printable
+from awkwardly.mailboxes.maildir import filing_of, key_and_letters, storable
 from awkwardly.mailboxes.marks import marked_copy
 from awkwardly.mailboxes.roles import role_of_path
 from awkwardly.mailboxes.source import Role, Skipped
@@ -131,7 +131,7 @@ def copies_in(
         yield from read_pst(stream, where)
     elif kind is Kind.TAR or (kind is Kind.ZIP and stream.seekable()):
         for name, member in _tar_members(stream) if kind is Kind.TAR else _zip_members(stream):
-            yield from _member_copies(PurePosixPath(printable(name)).parts, member, where, allowance)
+            yield from _member_copies(PurePosixPath(storable(name)).parts, member, where, allowance)
     elif kind is not Kind.EMPTY:
         yield Skipped(where, _PACKED_TWICE if kind in (Kind.PST, Kind.ZIP) else NOT_MAIL)
 

@@ -24,7 +24,7 @@ from awkwardly.mailboxes.copies import (
 )
 from awkwardly.mailboxes.kinds import HEAD_BYTES, Kind, kind_of
 from awkwardly.mailboxes.layout import directories, folder_name, role_in
-from awkwardly.mailboxes.maildir import is_maildir, maildir_changes, printable, read_file
+from awkwardly.mailboxes.maildir import is_maildir, maildir_changes, read_file, storable
 from awkwardly.mailboxes.roles import UNREAD
 from awkwardly.mailboxes.source import Arrived, Change, Cursor, Filing, Gone, Role, Seen, Skipped
 
@@ -109,7 +109,7 @@ class _Scan:
                     )
                 yield from self._loose_files(path, files)
             except OSError as error:
-                yield unreadable(printable(str(path)), error)
+                yield unreadable(storable(str(path)), error)
         for folder, position in self.cursors.items():
             # A name that is no text on disk was stored with escapes, and cannot be looked up by them.
             if position and "\\x" not in folder and _is_gone(self.root / folder):
@@ -135,7 +135,7 @@ class _Scan:
         def found() -> Iterator[Copy | Change]:
             nonlocal settled
             for stamp in keys:
-                key, file = printable(stamp), prefix + stamp.partition("/")[0]
+                key, file = storable(stamp), prefix + stamp.partition("/")[0]
                 if key in known or role in UNREAD:
                     yield Copy(key, known.get(key, Filing(role)), b"")
                     continue
@@ -143,10 +143,10 @@ class _Scan:
                     settled &= yield from self._loose_file(file, key, role)
                 except OSError as error:
                     settled = False
-                    yield unreadable(printable(file), error)
+                    yield unreadable(storable(file), error)
                 except (MailboxError, MissingExtraError) as error:
                     settled = False
-                    yield Skipped(printable(file), str(error).removeprefix(f"{printable(file)} "))
+                    yield Skipped(storable(file), str(error).removeprefix(f"{storable(file)} "))
 
         yield from compare(folder, found(), known, self.since)
         yield Cursor(folder, position if settled else "retry")
@@ -158,11 +158,11 @@ class _Scan:
         if kind in bundles.SINGLE:
             if len(content) == HEAD_BYTES:
                 content = read_file(file, MAX_MESSAGE_BYTES + 1)
-            copy = bundles.single_copy(kind, content, role, printable(file))
+            copy = bundles.single_copy(kind, content, role, storable(file))
             yield copy._replace(key=key) if isinstance(copy, Copy) else copy
             return True
         if kind is Kind.OTHER:
-            yield Skipped(printable(file), NOT_MAIL)
+            yield Skipped(storable(file), NOT_MAIL)
             return True
         yield from self._bundle(Path(file))
         return not is_fresh(Path(file).stat())

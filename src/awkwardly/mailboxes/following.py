@@ -13,6 +13,7 @@ from awkwardly.mailboxes.maildir import is_maildir
 from awkwardly.mailboxes.source import Role, Source
 
 _POLL_SECONDS = 0.3
+_CPU_SHARE = 0.02  # a tree of thousands of folders is looked at less often
 _FEW_FILES = 100  # so few may be mbox files, which grow without a change to their folder
 
 
@@ -46,7 +47,9 @@ def _poll(root: Path, notify: Callable[[], None], stop: Event) -> None:
     last: list[int | None] = []
     settles: float | None = None
     while True:
+        started = time.thread_time()
         times = [_changed_at(path) for path in paths]
+        pause = max(_POLL_SECONDS, (time.thread_time() - started) / _CPU_SHARE)
         if times != last:
             last, settles = times, time.monotonic() + CLOCK_TICK
             notify()
@@ -54,7 +57,7 @@ def _poll(root: Path, notify: Callable[[], None], stop: Event) -> None:
             # A second change within one tick of the disk's clock leaves the time as it was.
             settles, paths = None, list(_telling_paths(root))
             notify()
-        if stop.wait(_POLL_SECONDS):
+        if stop.wait(pause):
             return
 
 

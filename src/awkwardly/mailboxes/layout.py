@@ -9,7 +9,7 @@ from importlib.resources import files
 from itertools import filterfalse
 from pathlib import Path
 
-from awkwardly.mailboxes.maildir import is_maildir, printable
+from awkwardly.mailboxes.maildir import is_maildir, storable
 from awkwardly.mailboxes.roles import role_of_path
 from awkwardly.mailboxes.source import Role
 
@@ -92,4 +92,4 @@ def role_in(root: Path, path: Path) -> Role:
 
 
 def folder_name(root: Path, path: Path) -> str:
-    return printable(path.relative_to(root).as_posix())
+    return storable(path.relative_to(root).as_posix())

@@ -43,7 +43,7 @@ def key_and_letters(file: str) -> tuple[str, str]:
     """The part of a file's name that stays, and its flags."""
     key, *letters = _INFO.split(file.rpartition("/")[2], maxsplit=1)
     # mbsync adds ",U=17" once it has uploaded a message.
-    return printable(key.partition(",U=")[0]), "".join(letters)
+    return storable(key.partition(",U=")[0]), "".join(letters)
 
 
 def with_letters(file: str, letters: str) -> str:
@@ -55,7 +55,7 @@ def with_letters(file: str, letters: str) -> str:
     return base + separator + "".join(sorted(letters))
 
 
-def printable(name: str) -> str:
+def storable(name: str) -> str:
     """A file name that can be stored as text, whatever its bytes."""
     return name if name.isascii() else os.fsencode(name).decode("utf-8", "backslashreplace")
 
@@ -92,7 +92,7 @@ def maildir_changes(
                 continue
             except OSError as error:
                 complete = False
-                yield unreadable(printable(f"{path}/{file}"), error)
+                yield unreadable(storable(f"{path}/{file}"), error)
 
     yield from compare(folder, copies(), known, since)
     yield Cursor(folder, position if complete else "retry")
@@ -114,7 +114,7 @@ def read_file(path: str, limit: int) -> bytes:
 def _read(path: str, key: str, filing: Filing) -> Copy | Skipped:
     raw = without_preamble(read_file(path, MAX_MESSAGE_BYTES + 1))
     if len(raw) > MAX_MESSAGE_BYTES:
-        return Skipped(printable(path), TOO_LARGE)
+        return Skipped(storable(path), TOO_LARGE)
     if raw.startswith(b"From "):  # procmail leaves the envelope line in
         raw = raw.partition(b"\n")[2]
     delivered = _DELIVERED.match(key)

@@ -14,7 +14,7 @@ from awkwardly.errors import AwkwardlyError, InputError, MailboxError
 from awkwardly.mailboxes.following import follow
 from awkwardly.mailboxes.login import Login
 from awkwardly.mailboxes.opening import is_account, open_source, writer_for
-from awkwardly.mailboxes.source import RefusedError, Source
+from awkwardly.mailboxes.source import OfflineError, RefusedError, Source
 from awkwardly.mailboxes.writing import Mark, Writer
 from awkwardly.records import Learned
 from awkwardly.watching.events import Event, Orders
@@ -111,7 +111,8 @@ def watch(
                 writer = held.enter_context(writer_for(source))
                 assistant.learn(source, login=login, progress=progress)
             except MailboxError as error:
-                if sources or len(assistant.sources()) == 1:
+                # Going on without a server that is only out of reach would leave it unwatched for good.
+                if sources or len(assistant.sources()) == 1 or isinstance(error, OfflineError):
                     raise
                 yield Event("problem", source.location, text=str(error))
                 continue

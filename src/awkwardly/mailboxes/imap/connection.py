@@ -107,6 +107,10 @@ class Connection:
             raise OfflineError(
                 f"lost the connection to {self.server.url}: run again, and it resumes"
             ) from error
+        except UnicodeError as error:
+            raise MailboxError(
+                f"{self.server.url} has a folder whose name is not valid: rename it"
+            ) from error
         except IMAPClientError as error:
             raise MailboxError(
                 f"{self.server.url} refused a request: {one_line(str(error))[:200]}"

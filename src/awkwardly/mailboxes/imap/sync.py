@@ -7,18 +7,28 @@ from functools import partial
 
 from imapclient.exceptions import IMAPClientError
 
-from awkwardly.mailboxes.copies import MAX_MESSAGE_BYTES, TOO_LARGE
+from awkwardly.mailboxes.copies import MAX_MESSAGE_BYTES, TOO_LARGE, Copy, arrival
 from awkwardly.mailboxes.imap.bodies import download
 from awkwardly.mailboxes.imap.connection import DROPPED, Connection
 from awkwardly.mailboxes.imap.folders import Folder, list_folders
 from awkwardly.mailboxes.imap.survey import Position, Survey, Wanted, key_of, survey
 from awkwardly.mailboxes.roles import UNREAD
-from awkwardly.mailboxes.source import Arrived, CaughtUp, Change, Cursor, Gone, Role, Seen, Skipped
+from awkwardly.mailboxes.source import (
+    CaughtUp,
+    Change,
+    Cursor,
+    Gone,
+    OfflineError,
+    Role,
+    Seen,
+    Skipped,
+)
 
 RECENT_SECONDS = 90 * 86400
 QUIET_SECONDS = 60
 _FEW_FOLDERS = 8
 BATCH_MESSAGES = 500
+_MOST_FAILURES = 60  # in a row: then the server is throttling, and asking on could lock the account
 _BATCH_BYTES = 24 << 20
 _SHARE_FOR_OLDER_MAIL = 0.8  # of a day's allowance; the rest is left for the mail that is yet to come
 _DOWNLOADS = "*"  # the cursor that counts a day's bytes; LIST's wildcard, so that no folder has this name
@@ -28,6 +38,7 @@ class ImapSource:
     def __init__(self, connection: Connection, since: int | None = None) -> None:
         self.connection, self.since = connection, since
         self.stays_connected = False
+        self._failures = 0
         self._looked_everywhere = time.time() - QUIET_SECONDS
 
     @property
@@ -111,7 +122,7 @@ class ImapSource:
             batch = _take_batch(found.wanted, oldest)
             raws = self._download(found, {each.uid: each.size for each in batch})
             for each in batch:
-                yield self._outcome(found, each, raws.get(each.uid))
+                yield from self._outcome(found, each, raws.get(each.uid))
             yield from allowance.spend(sum(map(len, raws.values())))
 
     def _download(self, found: Survey, sizes: Mapping[int, int]) -> dict[int, bytes]:
@@ -119,7 +130,9 @@ class ImapSource:
 
         def attempt() -> dict[int, bytes]:
             self.connection.stay_in(found.folder.name, found.reached.validity)
-            return download(self.connection.client, sizes)
+            raws = download(self.connection.client, sizes)
+            self._failures = 0
+            return raws
 
         try:
             return attempt() if len(sizes) > 1 else self.connection.retrying(attempt)
@@ -127,20 +140,25 @@ class ImapSource:
             self.connection.reconnect()
         except IMAPClientError:
             self.connection.stay_in(found.folder.name, found.reached.validity)
+        self._failures += 1
+        if self._failures > _MOST_FAILURES:
+            self._failures = 0
+            raise OfflineError(f"{self.location} gives no mail just now: run again later, and it resumes")
         pairs = list(sizes.items())
         halves = (pairs[: len(pairs) // 2], pairs[len(pairs) // 2 :]) if len(pairs) > 1 else ()
         return {uid: raw for half in halves for uid, raw in self._download(found, dict(half)).items()}
 
-    def _outcome(self, found: Survey, wanted: Wanted, raw: bytes | None) -> Change:
+    def _outcome(self, found: Survey, wanted: Wanted, raw: bytes | None) -> Iterator[Change]:
         name, reached = found.folder.name, found.reached
         if raw:
-            return Arrived(
-                name, key_of(reached.validity, wanted.uid), wanted.filing, raw, wanted.received or None
-            )
-        if wanted.size > MAX_MESSAGE_BYTES:
-            return Skipped(f"{name}, UID {wanted.uid}", TOO_LARGE)
-        found.reached = reached._replace(failed=(*reached.failed, wanted.uid), failed_at=int(time.time()))
-        return Skipped(f"{name}, UID {wanted.uid}", "a message that the server would not give")
+            # Its own date counts too: an account that has moved got all its old mail on the day of the move.
+            copy = Copy(key_of(reached.validity, wanted.uid), wanted.filing, raw, wanted.received or None)
+            yield from arrival(name, copy, self.since)
+        elif wanted.size > MAX_MESSAGE_BYTES:
+            yield Skipped(f"{name}, UID {wanted.uid}", TOO_LARGE)
+        else:
+            found.reached = reached._replace(failed=(*reached.failed, wanted.uid), failed_at=int(time.time()))
+            yield Skipped(f"{name}, UID {wanted.uid}", "a message that the server would not give")
 
 
 def _take_batch(wanted: list[Wanted], oldest: float) -> list[Wanted]:
