@@ -1,8 +1,10 @@
 """Public test files of other mail tools."""
 
+import email
 import json
 import re
 from collections import Counter
+from email import utils
 
 import pytest
 
@@ -126,3 +128,18 @@ def test_list_replies_quote_their_parents(fixtures):
     assert len(quoting) > 50
     assert found / len(quoting) >= 0.9
     assert all(one.machine == "" for one in messages)
+
+
+def test_mimekit_summaries(fixtures):
+    """Messages are cut out at the expected offsets, so this checks the parser alone."""
+    folder = fixtures / "mimekit/mbox"
+    raw = (folder / "content-length.mbox.txt").read_bytes()
+    offsets = json.loads(read(folder / "content-length.unix-offsets.json"))
+    summaries = re.split(r"(?m)^From .*\n", read(folder / "content-length-summary.txt"))[1:]
+    assert len(offsets) > 5
+    for place, summary in zip(offsets, summaries, strict=True):
+        message = parse_message(raw[place["beginOffset"] : place["endOffset"]])
+        expected = email.message_from_string(summary)
+        assert message.sender.email.split("@")[:2] == utils.parseaddr(expected["From"])[1].lower().split("@")
+        assert message.subject == one_line(expected["Subject"] or "")
+        assert message.date == utils.parsedate_to_datetime(expected["Date"]).timestamp()

@@ -143,6 +143,11 @@ def test_body_split_around_attachments():
     assert (message.text, message.attachments) == ("Here it is.\nCan you sign?", ("ré.pdf", "log.txt"))
 
 
+def test_parts_read_the_same_with_either_line_end():
+    raw = b"Subject: x\nContent-Type: multipart/mixed; boundary=b\n\n--b\n\nOne\n--b\n\nTwo\n--b--\n"
+    assert parse_message(raw.replace(b"\n", b"\r\n")).body == parse_message(raw).body == "One\nTwo"
+
+
 def test_a_logo_is_no_attachment():
     assert (
         multipart("related", "Content-Type: text/html\n\nHi", "Content-Type: image/png\n\nx").attachments

@@ -1,6 +1,7 @@
 """HTML as the text that a reader sees, with quoted blocks marked by ">" as in plain mail."""
 
 import re
+from functools import lru_cache
 from itertools import islice
 from typing import NamedTuple
 
@@ -24,7 +25,8 @@ _OPENING, _CLOSING = re.compile(f"<{_FORMATTING}"), re.compile(f"</{_FORMATTING}
 _CROWDED_TAG = re.compile(
     rf"""<[a-zA-Z](?:[\s/]*+[^\s/<>"']++(?:"[^"<]*+"|'[^'<]*+')?+){{{limits.HTML_ATTRIBUTES}}}"""
 )
-_SPACES = re.compile(r"[ \t\r\n]+")
+_LEADS = {"li": "- ", "td": " ", "th": " "}
+_PADDING = " \u200c\u034f\u00ad"  # what newsletters fill out their preview line with
 _DEEPEST_MARK = 20
 
 
@@ -42,15 +44,20 @@ class _Page:
         self.pieces: list[str] = []
 
     def end_line(self, context: _Context, *, even_empty: bool = False) -> None:
+        if not self.pieces and not even_empty:
+            return
         text = "".join(self.pieces)
         self.pieces.clear()
-        if not context.preformatted:
-            text = _SPACES.sub(" ", text).strip(" ")
-        if text or even_empty:
-            mark = "> " * min(context.quoted, _DEEPEST_MARK)
-            for line in text.replace("\xa0", " ").split("\n"):
-                if line.strip(" \u200c") or (self.lines and self.lines[-1].strip("> ")):
-                    self.lines.append(mark + (line if line == "-- " else line.rstrip(" \u200c")))
+        if context.preformatted:
+            lines = text.split("\n")
+        elif (line := " ".join(text.split())) or even_empty or "\xa0" in text:
+            lines = [line if line.strip(_PADDING) else ""]
+        else:
+            return
+        mark = "> " * min(context.quoted, _DEEPEST_MARK)
+        for line in lines:
+            if line or (self.lines and self.lines[-1].strip("> ")):
+                self.lines.append(mark + ("-- " if line == "--" and text.endswith(("- ", "-\xa0")) else line))
 
 
 def html_to_text(html: str, tags: int = limits.HTML_TAGS) -> str:
@@ -81,39 +88,36 @@ def html_to_text(html: str, tags: int = limits.HTML_TAGS) -> str:
             page.end_line(context)
             page.pieces.append("_" * 32)  # as Outlook writes it in plain text
             page.end_line(context)
-        elif tag and tag not in _UNSEEN and (inner := _enter(tag, attributes := node.attributes, context)):
+        elif tag and tag not in _UNSEEN and "hidden" not in (attributes := node.attributes):
             if len(opened) >= limits.HTML_DEPTH:
                 raise MessageError(f"its HTML is nested more than {limits.HTML_DEPTH} deep")
-            if block := tag in _BLOCKS:
-                page.end_line(context)
-            if tag in ("li", "td", "th"):
-                page.pieces.append("- " if tag == "li" else " ")
-            spaced = tag in _PARAGRAPHS and "MsoNormal" not in (attributes.get("class") or "")
-            opened.append((node, context, block, spaced))
-            node, context = node.first_child, inner
-            continue
+            if inner := _enter(tag, (attributes.get("style") or "")[:2000], context):
+                if block := tag in _BLOCKS:
+                    page.end_line(context)
+                if tag in _LEADS:
+                    page.pieces.append(_LEADS[tag])
+                # Word makes each line a paragraph, and leaves no space between them.
+                spaced = tag in _PARAGRAPHS and "MsoNormal" not in (attributes.get("class") or "")
+                opened.append((node, context, block, spaced))
+                node, context = node.first_child, inner
+                continue
         node = node.next
     page.end_line(context)
     return "\n".join(page.lines).rstrip()
 
 
-def _enter(tag: str, attributes: dict[str, str | None], context: _Context) -> _Context | None:
+@lru_cache(maxsize=1024)
+def _enter(tag: str, style: str, context: _Context) -> _Context | None:
     """The context inside an element, or None if it is hidden."""
-    if "hidden" in attributes:
+    style = "".join(style.lower().split())
+    if _HIDDEN.search(style) or ("overflow:hidden" in style and _CLIPPED.search(style)):
         return None
-    if style := "".join((attributes.get("style") or "")[:2000].lower().split()):
-        if _HIDDEN.search(style) or ("overflow:hidden" in style and _CLIPPED.search(style)):
-            return None
-        if size := _FONT_SIZE.search(style):
-            tiny = bool(size[1]) and (not size[1].strip("0.") or (size[1] == "1" and bool(size[2])))
-            context = _Context(context.quoted, context.preformatted, tiny)
-    if tag == "pre" or "white-space:pre" in style:
-        context = context._replace(preformatted=True)
-    # Gmail's indent button makes a blockquote without a border.
-    if tag == "blockquote" and (attributes.get("type") == "cite" or not _is_indent(style)):
-        context = context._replace(quoted=context.quoted + 1)
-    return context
-
-
-def _is_indent(style: str) -> bool:
-    return "border:none" in style and "border-left" not in style
+    quoted, preformatted, tiny = context
+    if size := _FONT_SIZE.search(style):
+        tiny = bool(size[1]) and (not size[1].strip("0.") or (size[1] == "1" and bool(size[2])))
+    indent = "border:none" in style and "border-left" not in style  # Gmail's indent button makes one
+    return _Context(
+        quoted + (tag == "blockquote" and not indent),
+        preformatted or tag == "pre" or "white-space:pre" in style,
+        tiny,
+    )

@@ -78,6 +78,7 @@ def _children(content: Content, part: Part) -> Iterator[Part]:
             continue
         content.parts += 1
         end = found if found >= 0 else _unclosed_end(raw, mark[1:], start, part.end)
+        end -= raw.endswith(b"\r", start, end)  # the line end before a boundary belongs to the boundary
         if start < end:
             yield _part(*read_headers(raw, start, end), end, default)
         if rest.strip():

@@ -2,6 +2,7 @@
 
 import re
 from enum import Enum
+from itertools import groupby
 from typing import NamedTuple
 
 from awkwardly.mail import limits
@@ -13,6 +14,7 @@ from awkwardly.mail.subjects import Kind
 
 # Outlook writes these into a quotation, where the message had an attachment.
 _PLACEHOLDER = re.compile(r"<< (?:File|Message|OLE Object):[^<>]{0,300}>>")
+_MARK = re.compile(r"\A\s*+> ?")
 
 
 class Label(Enum):
@@ -36,11 +38,13 @@ def label_lines(lines: list[str]) -> Layout:
     first_marker, first = None, None
     floor = 0  # lines before this one are settled
     for at, line in enumerate(lines):
-        lead = line.lstrip()[:1]
-        if at < floor or not lead:
+        if at < floor or not (lead := line.lstrip()[:1]):
             continue
         if lead == ">" and _is_marked(lines, at, floor):
-            floor = at + 1 + _spilled(lines, at)
+            floor = at + 1
+            while floor < len(lines) and lines[floor].startswith(">"):
+                floor += 1
+            floor += _spilled(lines, floor - 1)
             labels[at:floor] = [Label.MARKED] * (floor - at)
             first = at if first is None else first
         elif lead == "`" and line.startswith("```"):
@@ -64,7 +68,9 @@ def _is_marked(lines: list[str], at: int, floor: int) -> bool:
     if line.endswith(">>>") or (at > floor and line.endswith(":") and "<" in lines[at - 1]):
         marker = find_marker(lines, at, floor)  # GroupWise's, or an attribution wrapped inside its address
         return marker is None or (marker.start == at and not line.endswith(">>>"))
-    if line.startswith(">From ") or line[1:2] in tuple("0123456789=$"):  # an mbox escape, or "more than"
+    if (
+        line.startswith(">From ") or line[1:2].isdigit() or line[1:2] in ("=", "$")
+    ):  # an mbox escape, or "more than"
         return at == floor > 0 or any(other.startswith(">") for other in lines[at + 1 : at + 2])
     return True
 
@@ -87,16 +93,20 @@ def _own_text(lines: list[str], layout: Layout, sender: Address) -> str:
     if layout.first is None:
         return without_signature(lines[: len(layout.labels)], sender)
     own: list[str] = []
-    for line, label in zip(lines, layout.labels, strict=False):
-        if label is Label.OWN and line.strip():
-            own.append(line)
-        elif own and own[-1]:
-            own.append("")
+    at = 0
+    for label, run in groupby(layout.labels):
+        start, at = at, at + len(list(run))
+        if label is Label.OWN:
+            start, end = next_line(lines, start), at
+            while end > start and not lines[end - 1].strip():
+                end -= 1
+            if start < end:
+                own += [*lines[start:end], ""]
     return without_signature(own, sender)
 
 
-def _unmarked(line: str) -> str:
-    return line.lstrip()[1:].removeprefix(" ") if line.lstrip().startswith(">") else line
+def _unmarked(lines: list[str]) -> list[str]:
+    return [line[2:] if line.startswith("> ") else _MARK.sub("", line) for line in lines]
 
 
 def _first_message(lines: list[str], layout: Layout, first: int) -> tuple[list[str], Layout, Marker]:
@@ -105,12 +115,12 @@ def _first_message(lines: list[str], layout: Layout, first: int) -> tuple[list[s
     marked = first < len(layout.labels)
     if marked:
         pairs = zip(lines[first:], layout.labels[first:], strict=False)
-        lines = [_unmarked(line) for line, label in pairs if label is Label.MARKED]
+        lines = _unmarked([line for line, label in pairs if label is Label.MARKED])
     else:
         lines = lines[next_line(lines, first) :]
     layout = label_lines(lines)
     if not marked and layout.first == 0 and (marker.sender == NOBODY or not _own_text(lines, layout, NOBODY)):
-        lines = [_unmarked(line) for line in lines]  # a forward with ">" before each line
+        lines = _unmarked(lines)  # a forward with ">" before each line
         layout = label_lines(lines)
     inner = layout.marker
     if (
