@@ -126,6 +126,12 @@ class Assistant:
             account, row = self._find(id)
             return Lister(account, self._settings.days, self._home.wordings).item(row)
 
+    def is_open(self, id: str) -> bool:
+        """Whether a message, of any age, is still unanswered, and neither put away nor dismissed."""
+        with self._home.reading() as sql:
+            account, row = self._find(id)
+            return lookup.is_open(sql, account.row.id, row)
+
     def message(self, id: str) -> Message:
         with self._home.reading() as sql:
             return contents.load(sql, self._find(id)[1])

@@ -47,11 +47,12 @@ def learn(
                 failures.append(error)
 
     def digest(name: str) -> None:
-        report.step = "learning"
-        progress(report)
-        with home.writing() as sql:
+        with home.reading() as sql:
             if accounts.named(sql, name) is None:
                 return
+        report.step = "learning"
+        progress(report)
+        with home.writing():
             home.to_write(name).learn_all()
         report.step = "judging"
         progress(report)

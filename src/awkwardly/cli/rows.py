@@ -34,7 +34,7 @@ def show_inbox(items: Listing[InboxItem], everything: bool) -> None:
         reasons = [*item.reasons, *([f"in {item.account}"] * several)]
         _indented(Text(" · ".join(reasons), "dim"))
         if item.overdue and item.usual_delay is not None:
-            _indented(Text(f"You usually answer them within {duration(item.usual_delay)}.", "yellow"))
+            _indented(Text(f"You usually answer them in about {duration(item.usual_delay)}.", "yellow"))
         if item.needs_reply:
             show_suggestions(item.suggestions)
     if needed:
@@ -50,7 +50,7 @@ def show_waiting(items: Listing[WaitingItem]) -> None:
         age = duration((items.as_of - item.date).total_seconds())
         _headline(Text("late" * item.overdue, "bold yellow"), item.to_name or item.to, item.subject, age, item.id)
         if item.usual_delay is not None:
-            _indented(Text(f"usually answers within {duration(item.usual_delay)}", "dim"))
+            _indented(Text(f"usually answers in about {duration(item.usual_delay)}", "dim"))
         if item.overdue:
             _indented(Text.assemble(("1 ", "cyan"), item.nudge))
     if any(item.overdue for item in items):

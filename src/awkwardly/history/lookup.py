@@ -18,6 +18,11 @@ _LISTED = """(
     SELECT max(role = 'inbox') OR (max(role = 'other') AND NOT max(role IN ('archive', 'trash', 'spam')))
     FROM copies WHERE message = messages.id AND copies.key IS NOT NULL
 )"""
+_HEARD_BACK = """
+    SELECT 1 FROM messages AS mine CROSS JOIN messages AS theirs USING (topic, account)
+    WHERE mine.id = ? AND topic != 0 AND theirs.date > mine.date AND NOT theirs.sent
+    AND instr(mine.recipients, theirs.sender) AND theirs.machine NOT IN (?, ?, ?)
+"""
 
 
 class Found(NamedTuple):
@@ -84,19 +89,25 @@ def thread(sql: sqlite3.Connection, account: int, row: int) -> list[int]:
 
 
 def unanswered(sql: sqlite3.Connection, account: int, since: int) -> list[list[int]]:
-    """For each thread, the listed mail after the owner last answered or dismissed anything in it, newest first."""
-    open_threads = []
-    for members in _threads(sql, account, since, f"NOT sent AND {_LISTED}"):
-        rows = []
-        for member in reversed(members):
-            answers = member.sent and not member.forward and member.machine not in NO_ANSWER
-            if answers or member.answered or member.dismissed or member.date < since:
-                break
-            if member.listed and not member.sent:
-                rows.append(member.row)
-        if rows:
-            open_threads.append(rows)
-    return open_threads
+    """The open messages of each thread that has some from this date on, newest first."""
+    threads = _threads(sql, account, since, f"NOT sent AND {_LISTED}")
+    return [rows for members in threads if (rows := _open_rows(members, since))]
+
+
+def is_open(sql: sqlite3.Connection, account: int, row: int) -> bool:
+    return row in _open_rows(_members(sql, threads_of(sql, account, [row])[0]), 0)
+
+
+def _open_rows(members: list[_Member], since: int) -> list[int]:
+    """The listed mail that came after the owner last answered or dismissed anything in the thread."""
+    rows = []
+    for member in reversed(members):
+        answers = member.sent and not member.forward and member.machine not in NO_ANSWER
+        if answers or member.answered or member.dismissed or member.date < since:
+            break
+        if member.listed and not member.sent:
+            rows.append(member.row)
+    return rows
 
 
 def last_words(sql: sqlite3.Connection, account: int, since: int) -> list[int]:
@@ -106,7 +117,8 @@ def last_words(sql: sqlite3.Connection, account: int, since: int) -> list[int]:
         by_people = [member for member in members if member.machine not in NO_ANSWER]
         if by_people and (last := by_people[-1]).sent and not last.dismissed and last.date >= since:
             rows.append(last.row)
-    return rows
+    # An answer with neither headers nor a quote is in no thread, but it has the subject.
+    return [row for row in rows if not sql.execute(_HEARD_BACK, (row, *NO_ANSWER)).fetchone()]
 
 
 def _threads(sql: sqlite3.Connection, account: int, since: int, condition: str) -> Iterator[list[_Member]]:

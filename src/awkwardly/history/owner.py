@@ -47,25 +47,23 @@ def refresh(sql: sqlite3.Connection, account: AccountRow) -> None:
 
 
 def _senders_of_sent_mail(sql: sqlite3.Connection, account: int) -> list[Address]:
-    """Somebody whose mail strayed into Sent, or who mostly writes to the inbox, is not the owner."""
     rows = sql.execute(
         "SELECT sender, sum(filed_sent) AS filed, count(*), max(date * filed_sent) FROM messages"
         " WHERE account = ? AND sender != '' GROUP BY sender HAVING filed ORDER BY filed DESC, sender",
         (account,),
     ).fetchall()
-    found = [
-        (_as_written(sql, account, sender, date), filed)
-        for place, (sender, filed, total, date) in enumerate(rows)
-        if place == 0 or 2 * filed > total
-    ]
-    if not found:
+    senders = [(_as_written(sql, account, sender, date), filed, total) for sender, filed, total, date in rows]
+    if not senders:
         return []
-    main, most = found[0]
-    return [
-        address
-        for address, filed in found
-        if filed >= min(LEAST_SENT, LEAST_SENT_SHARE * most) or first_name(address) == first_name(main) != ""
-    ]
+    (main, most, _), *others = senders
+
+    def is_alias(address: Address, filed: int, total: int) -> bool:
+        if first_name(address) == first_name(main) != "":
+            return 2 * filed > total
+        # Not somebody whose mail strayed into Sent, nor a delegate, who also writes to the owner.
+        return filed >= min(LEAST_SENT, LEAST_SENT_SHARE * most) and filed >= 0.98 * total
+
+    return [main, *(other[0] for other in others if is_alias(*other))]
 
 
 def _as_written(sql: sqlite3.Connection, account: int, sender: str, date: int) -> Address:

@@ -15,7 +15,7 @@ OWN_MAIL = Verdict(0.0, 0.0, False, ("you wrote this",))
 # Thresholds on `reply`, chosen on held-out training mailboxes.
 IGNORED_BELOW = 0.17  # a request this unlikely to be answered is of a kind that the owner ignores
 HIGH, HIGH_OVER_USUAL, HIGHEST = 0.33, 2.0, 0.7
-KNOWN_OWNER = 200  # lessons after which habits weigh in full
+KNOWN_OWNER, KNOWN_SENDER = 150, 12  # messages after which habits weigh in full
 ENOUGH_DISMISSALS = 2
 _ROWS = np.vstack([np.zeros(len(NAMES), bool), SET_ASIDE])
 _TEXT_ROW = 1
@@ -46,7 +46,7 @@ def judge(starter: Starter, personal: Personal, seen: Observation, cues: Cues, s
     machine = automated or cues.machine > 0.5
     facts = Facts(value, first_name(sender) or "this sender", cues.asks > 0.5 and not machine, machine)
     dismissals = personal.dismissals.get(canonical(sender.email), 0)
-    needs_reply = not automated and dismissals < ENOUGH_DISMISSALS and is_needed(reply, facts.asks, personal)
+    needs_reply = not automated and dismissals < ENOUGH_DISMISSALS and is_needed(reply, facts, personal)
     reasons = explain(scores[0, 0] - scores[1:, 0], facts, needs_reply)
     if not needs_reply and dismissals:
         reasons = [f"you dismissed {facts.who}'s mail", *reasons[:2]]
@@ -55,10 +55,10 @@ def judge(starter: Starter, personal: Personal, seen: Observation, cues: Cues, s
     return Verdict(reply, forward, needs_reply, tuple(reasons))
 
 
-def is_needed(reply: float, asks: bool, personal: Personal) -> bool:
+def is_needed(reply: float, facts: Facts, personal: Personal) -> bool:
     """It asks and its like is not ignored, or an answer is likely for this owner. With no history, asking decides."""
-    known = min(personal.lessons / KNOWN_OWNER, 1)
-    if asks:
+    known = min(max(personal.lessons / KNOWN_OWNER, facts.value["sender.heard"] / KNOWN_SENDER), 1)
+    if facts.asks:
         return reply >= IGNORED_BELOW * known
     high = min(max(HIGH, HIGH_OVER_USUAL * personal.reply_rate), HIGHEST)
     return reply >= 1 - (1 - high) * known

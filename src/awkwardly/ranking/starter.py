@@ -48,6 +48,11 @@ def squash(features: Floats) -> Floats:
     return np.sign(features) * np.log1p(np.abs(features))
 
 
+def wording_of(weights: Floats, terms: Sequence[Terms]) -> Floats:
+    matrix = TermMatrix(terms)
+    return np.stack([matrix.times(column) for column in weights], axis=1)
+
+
 def cue_inputs(features: Floats, wording: Floats, prior: Floats, cues: Floats) -> Floats:
     return np.hstack([features, wording, prior, logit(cues)])
 
@@ -71,8 +76,7 @@ class Starter:
         return load_file(self.folder / WEIGHTS)
 
     def wording(self, terms: Sequence[Terms]) -> Floats:
-        matrix = TermMatrix(terms)
-        return np.stack([matrix.times(column) for column in self.weights["terms"]], axis=1)
+        return wording_of(self.weights["terms"], terms)
 
     def prior(self, features: Floats, wording: Floats) -> Floats:
         scores: Floats = self._trees.run(None, {"rows": np.hstack([features, wording])})[0]

@@ -1,0 +1,95 @@
+"""From a corpus of mailboxes to a starter folder, with its figures on mailboxes that it did not learn from."""
+
+import json
+from collections.abc import Callable, Sequence
+from hashlib import sha256
+from pathlib import Path
+
+import numpy as np
+from safetensors.numpy import save_file
+
+from awkwardly.encoder.reading import read
+from awkwardly.errors import InputError
+from awkwardly.lab.outcomes import is_held_out, mailboxes_in
+from awkwardly.lab.triage.examples import LEAST_REPLIES, Mailbox, read_mailbox
+from awkwardly.lab.triage.fitting import FOLDS, fit_cue_trees, fit_trees, fit_words, folds, scores
+from awkwardly.lab.triage.held_out import figures, with_personal_layer, write_chances
+from awkwardly.lab.triage.trees import export
+from awkwardly.ranking import starter
+from awkwardly.ranking.features import NAMES, Floats
+from awkwardly.ranking.starter import Cues, Starter, cue_inputs, squash, wording_of
+
+LEAST_SPREAD = 0.3  # of a squashed feature; it keeps one that the corpus never shows usable for an owner
+
+
+def train_triage(
+    corpus: Path, out: Path, stores: Path | None, chances: Path | None, say: Callable[[str], None]
+) -> dict[str, dict[str, float]]:
+    say("reading the mailboxes")
+    mailboxes = [found for path in mailboxes_in(corpus) if (found := read_mailbox(path, stores))]
+    held = [mailbox for mailbox in mailboxes if is_held_out(mailbox.name)]
+    if len(held) < FOLDS:
+        raise InputError(f"{corpus} has too few mailboxes with {LEAST_REPLIES} answered messages; about ten are needed")
+
+    say("weighing words")
+    wording: dict[str, Floats] = {}
+    for known, unseen in folds(mailboxes):
+        weights = fit_words(known)
+        wording |= {each.name: wording_of(weights, [seen.terms for seen in each.seen]) for each in unseen}
+    say("growing trees")
+    priors: dict[str, Floats] = {}
+    for known, unseen in folds(mailboxes):
+        trees = fit_trees(known, wording)
+        priors |= {each.name: scores(trees, np.hstack([each.features, wording[each.name]])) for each in unseen}
+    say("reading with the encoder")
+    cues = {each.name: np.float32([Cues.of(read(message)) for message in each.messages]) for each in held}
+    inputs = {each.name: cue_inputs(each.features, wording[each.name], priors[each.name], cues[each.name]) for each in held}
+    cued: dict[str, Floats] = {}
+    for known, unseen in folds(held):
+        trees = fit_cue_trees(known, inputs, priors)
+        cued |= {each.name: priors[each.name] + scores(trees, inputs[each.name]) for each in unseen}
+
+    say("writing the model")
+    out.mkdir(parents=True, exist_ok=True)
+    _save_weights(mailboxes, out)
+    export(fit_trees(mailboxes, wording), out / starter.TREES)
+    export(fit_cue_trees(held, inputs, priors), out / starter.CUE_TREES)
+
+    say("replaying the held-out mailboxes")
+    final = {each.name: cued[each.name] + with_personal_layer(Starter(out), each, priors[each.name]) for each in held}
+    stages = {"words": wording, "trees": priors, "encoder": cued, "personal": final}
+    measured = {stage: figures(held, log_odds) for stage, log_odds in stages.items()}
+    if chances is not None:
+        write_chances(held, final, chances)
+    _save_manifest(mailboxes, measured, out)
+    return measured
+
+
+def _save_weights(mailboxes: Sequence[Mailbox], out: Path) -> None:
+    features = np.vstack([mailbox.features for mailbox in mailboxes])
+    weights = {
+        "terms": fit_words(mailboxes).astype(np.float16),
+        "typical": np.median(features, axis=0),
+        "centre": squash(features).mean(axis=0),
+        "spread": np.maximum(squash(features).std(axis=0), LEAST_SPREAD),
+    }
+    save_file(weights, out / starter.WEIGHTS)
+    (out / starter.WEIGHTS).chmod(0o644)
+
+
+def _save_manifest(mailboxes: Sequence[Mailbox], measured: object, out: Path) -> None:
+    contents = b"".join((out / name).read_bytes() for name in (starter.WEIGHTS, starter.TREES, starter.CUE_TREES))
+    replies, forwards = np.vstack([mailbox.labels for mailbox in mailboxes]).sum(axis=0).tolist()
+    manifest = {
+        "format": starter.FORMAT,
+        "version": sha256(contents).hexdigest()[:12],
+        "trained_on": {
+            "mailboxes": len(mailboxes),
+            "messages": sum(len(mailbox.fates) for mailbox in mailboxes),
+            "replies": replies,
+            "forwards": forwards,
+        },
+        "held_out": measured,
+        "features": NAMES,
+    }
+    (out / starter.MANIFEST).write_text(json.dumps(manifest, indent=1) + "\n", "utf-8")
