@@ -4,6 +4,7 @@ import email
 import json
 import re
 from collections import Counter
+from datetime import UTC
 from email import utils
 
 import pytest
@@ -40,7 +41,7 @@ def test_own_text_of_the_public_cases(fixtures):
     missed = [name for name, mail, expected in cases if squeezed(to_message(mail).text) != squeezed(expected)]
     print(f"own text exact: {len(cases) - len(missed)} of {len(cases)}; missed: {sorted(missed)}")
     assert len(cases) == 119
-    assert len(missed) <= 14
+    assert len(missed) <= 13
 
 
 def test_html_replies(fixtures):
@@ -142,4 +143,5 @@ def test_mimekit_summaries(fixtures):
         expected = email.message_from_string(summary)
         assert message.sender.email.split("@")[:2] == utils.parseaddr(expected["From"])[1].lower().split("@")
         assert message.subject == one_line(expected["Subject"] or "")
-        assert message.date == utils.parsedate_to_datetime(expected["Date"]).timestamp()
+        clock = utils.parsedate_to_datetime(expected["Date"]).replace(tzinfo=UTC)
+        assert message.date + message.utc_offset * 60 == clock.timestamp()

@@ -111,9 +111,26 @@ def test_wrapped_recipients_and_subject():
     assert (quote.text, quote.subject[-12:]) == ("Noon?", "opens in May")
 
 
+def test_attribution_below_a_banner():
+    body = f"Yes.\n\n------- Original Message -------\n{ATTRIBUTIONS[0]}\n\n> Noon?"
+    assert separate(body) == ("Yes.", Quote("Noon?", False, DANA))
+
+
+def test_attribution_run_into_the_quoted_text():
+    assert separate(f"Yes.\n   {ATTRIBUTIONS[0]} Hi Sam, can you come?")[0] == "Yes."
+
+
+def test_a_question_above_a_quote_is_no_attribution():
+    assert separate(f"Do you agree with what {WHO} wrote:\n> Noon?")[0].startswith("Do you agree")
+
+
 def test_inline_answers():
     body = f"Hi,\n\n{WHO} wrote:\n>> Older\n> Noon?\nYes.\n\n> Where?\n\nHere.\n\n-- \nSam"
     assert separate(body) == ("Hi,\n\nYes.\n\nHere.", Quote("Noon?\nWhere?", False, DANA))
+
+
+def test_inline_answers_below_a_signature():
+    assert separate(f"See below.\n\n-- \nSam\n\n{WHO} wrote:\n> Noon?\n\nYes.")[0] == "See below.\n\nYes."
 
 
 def test_answer_below_a_brief_header_block():
@@ -164,6 +181,10 @@ def test_a_patch_is_not_own_text():
         "Write to kim@example.com with these:\n- name\n- date",
         "The times on 3 May 2024 at 10:30 are:\n\nnone",
         "--- Forward prices ---\nUp again.",
+        "Please see what Kim wrote on 3 May 2024 at 10:30:\n\nNo.\n\nCan you answer her?",
+        "2024-05-03 10:00 GMT+1 works for me",
+        "Missed it\n>_<",
+        "> 5 people",
         "We need\n>5 chairs.",
         "Hi\n>From my side, yes.",
         "Try:\n```\n>>> 1 + 1\n```\nDoes it work?",

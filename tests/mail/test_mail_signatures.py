@@ -64,6 +64,8 @@ def test_a_gateways_warning_is_cut():
         "The box is on its way.\n\nSent via FedEx on Monday",
         "This email is confidential, so please don't pass it on. Can you sign?",
         "Hi Sam,\n\nYou are receiving this because you lead a team.\n\nPlease send me your budget.",
+        "This email is confidential and privileged, and disclosure is prohibited. Please sign it.",
+        "Done.\n--\nDana\n\nPlease sign by Friday.",
         "-_-",
     ],
 )

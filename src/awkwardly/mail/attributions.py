@@ -5,7 +5,9 @@ import re
 from awkwardly.mail.blocks import Block
 from awkwardly.mail.words import any_of, words
 
-_OPENERS = words("attribution_openers")
+RUN_ON = "> wrote: "  # Yahoo may put the first quoted words on the same line
+
+_OPENERS, _PROSE = words("attribution_openers"), words("prose")
 _VERB = re.compile(rf"(?<![a-zа-я]){any_of('wrote')}(?![a-zа-я])")
 _ADDRESS = re.compile(r"@(?<=\w@)[\w-]++\.\w")
 _DATE = re.compile(r"\d(?<!\d\d)(?:(?:(?<=1)9|(?<=2)0)\d\d|\d?[/.-]\d\d?[/.-]\d\d(?:\d\d)?)(?!\d)")
@@ -13,20 +15,21 @@ _TIME = re.compile(r":(?<=\d:)\d\d")
 _THROUGH_DATE = re.compile(
     r".*(?:\d:\d\d|\d{4}\b)[\d:]*+(?:[\s,(]*+(?:[AaPp]\.?[Mm]\b\.?|[A-Z]{3,4}\b|[+-][\d:]++))*+\)?"
 )
+_ZONE_AND_NAME = re.compile(r" GMT[+-]\d\d:\d\d [^a-z]")
 _GROUPWISE = re.compile(r"\s*+>>> (.{1,150}?) \d\d?/\d\d?/\d{2,4} [\d: APM]{4,14}>>>")
 _DECORATION = " \t\xa0-*_"
 _LONGEST = 300
 
 
 def groupwise(line: str, at: int) -> Block | None:
-    """ ">>> Dana 01/31/24 09:00AM >>>", which looks like a quoted line."""
+    """GroupWise's ">>> Dana 01/31/24 09:00AM >>>", which looks like a quoted line."""
     found = _GROUPWISE.match(line)
     return Block(at, at + 1, found[1]) if found else None
 
 
 def attribution(lines: list[str], at: int, floor: int, *, marked: bool) -> Block | None:
     """The attribution that ends on this line. Less evidence will do where `marked` lines follow."""
-    text = lines[at].strip(_DECORATION)
+    text = "".join(lines[at].partition(RUN_ON)[:2]).strip(_DECORATION)
     if not 0 < len(text) <= _LONGEST:
         return None
     nearby = " ".join([line[-_LONGEST:] for line in lines[max(floor, at - 3) : at + 1]])
@@ -65,7 +68,7 @@ def _begins(line: str, rest: str) -> bool:
 def _is_attribution(text: str, marked: bool) -> bool:
     colon = text.endswith((":", "："))
     address, date, time = _ADDRESS.search(text), _DATE.search(text), _TIME.search(text)
-    if not (address or date or time or marked):
+    if not (address or date or time or marked) or _is_sentence(text):
         return False
     lower = text.lower().rstrip(":： \xa0")
     verb = _VERB.search(lower)
@@ -80,7 +83,13 @@ def _is_attribution(text: str, marked: bool) -> bool:
         )
     if address and lower.endswith(">"):
         return bool(date and (date.start() == 0 or (time and colon)))
-    return bool(date and date.start() == 0 and time and " gmt+" in lower.replace("-", "+"))
+    return bool(date and date.start() == 0 and time and _ZONE_AND_NAME.search(text))
+
+
+def _is_sentence(text: str) -> bool:
+    """Whether the sender wrote this, as in "Please see what Dana wrote on 1 March 2024 at 9:00:"."""
+    parts = text.rstrip(": ").removesuffix("you wrote").removesuffix("I wrote").split() or [""]
+    return "? " in text or not _PROSE.isdisjoint(parts) or parts[0] in ("Please", "Can", "Could", "See")
 
 
 def _author(text: str) -> str:

@@ -5,7 +5,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from awkwardly.mail.addresses import parse_addresses
-from awkwardly.mail.attributions import attribution, groupwise
+from awkwardly.mail.attributions import RUN_ON, attribution, groupwise
 from awkwardly.mail.blocks import Block, header_block
 from awkwardly.mail.message import NOBODY, Address
 from awkwardly.mail.text import one_line
@@ -51,7 +51,7 @@ def find_marker(lines: list[str], at: int, floor: int) -> Marker | None:
         return _marker(block, start, inline=block.brief)
     if line.endswith(">>>") and (block := groupwise(line, at)):
         return _marker(block, at)
-    if introduces or (line[0] in "12" and (line[-1] == ">" or "GMT" in line)):
+    if introduces or RUN_ON in line or (line[0] in "12" and (line[-1] == ">" or "GMT" in line)):
         following = next_line(lines, at + 1)
         marked = following < len(lines) and lines[following].lstrip().startswith(">")
         if block := attribution(lines, at, floor, marked=marked):
@@ -83,6 +83,10 @@ def _banner(lines: list[str], at: int) -> Marker | None:
         return _marker(block._replace(end=at + block.end), at, forwarded=forwarded)
     if block := _announced_block(lines, end):
         return _marker(block, at, forwarded=forwarded)
+    if (below := next_line(lines, end)) < len(lines) and (
+        block := attribution(lines, below, end, marked=False)
+    ):
+        return _marker(block, at, forwarded=forwarded, inline=True)
     sender = dashed[1].partition("message from ")[2]  # mutt's
     return _marker(Block(at, end, sender), at, forwarded=forwarded, inline=not forwarded)
 

@@ -15,6 +15,7 @@ from awkwardly.mail.subjects import Kind
 # Outlook writes these into a quotation, where the message had an attachment.
 _PLACEHOLDER = re.compile(r"<< (?:File|Message|OLE Object):[^<>]{0,300}>>")
 _MARK = re.compile(r"\A\s*+> ?")
+_NO_MARK = re.compile(r">(?:From |[\d=$_.:<])")  # an mbox escape, "more than", or a face
 
 
 class Label(Enum):
@@ -68,11 +69,9 @@ def _is_marked(lines: list[str], at: int, floor: int) -> bool:
     if line.endswith(">>>") or (at > floor and line.endswith(":") and "<" in lines[at - 1]):
         marker = find_marker(lines, at, floor)  # GroupWise's, or an attribution wrapped inside its address
         return marker is None or (marker.start == at and not line.endswith(">>>"))
-    if (
-        line.startswith(">From ") or line[1:2].isdigit() or line[1:2] in ("=", "$")
-    ):  # an mbox escape, or "more than"
+    if _NO_MARK.match(line):
         return at == floor > 0 or any(other.startswith(">") for other in lines[at + 1 : at + 2])
-    return True
+    return at > 0 or next_line(lines, 1) < len(lines)  # one line alone is all that the sender says
 
 
 def _is_patch(lines: list[str], at: int) -> bool:
@@ -92,17 +91,16 @@ def _spilled(lines: list[str], at: int) -> bool:
 def _own_text(lines: list[str], layout: Layout, sender: Address) -> str:
     if layout.first is None:
         return without_signature(lines[: len(layout.labels)], sender)
-    own: list[str] = []
-    at = 0
+    passages: list[list[str]] = []
+    end = 0
     for label, run in groupby(layout.labels):
-        start, at = at, at + len(list(run))
-        if label is Label.OWN:
-            start, end = next_line(lines, start), at
-            while end > start and not lines[end - 1].strip():
-                end -= 1
-            if start < end:
-                own += [*lines[start:end], ""]
-    return without_signature(own, sender)
+        start, end = end, end + len(list(run))
+        if label is Label.OWN and (passage := "\n".join(lines[start:end]).strip("\n")).strip():
+            passages.append([*split_lines(passage), ""])
+    if len(passages) > 1 and layout.marker and next_line(lines, 0) < layout.marker.start:
+        # A signature may stand above the quotation, with answers still to come below.
+        passages[0] = [*split_lines(without_signature(passages[0], sender)), ""]
+    return without_signature([line for passage in passages for line in passage], sender)
 
 
 def _unmarked(lines: list[str]) -> list[str]:
