@@ -19,7 +19,7 @@ from awkwardly.replies.phrasings import Words, labelled_seeds, plain_words, rewo
 from awkwardly.replies.reply_set import ReplySet, load_reply_set
 
 # Only the ratios of the μ matter, so μ1 stays 1. A larger μ3 would leave every reply unlabelled.
-_GRID = {"neighbours": (0.01, 0.1, 1.0), "uniform": (0.0001, 0.001, 0.01)}
+_GRID = tuple(product((0.01, 0.1, 1.0), (0.0001, 0.001, 0.01)))
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,7 +43,7 @@ def compare(path: Path, vectors: Path | None, tune: bool = False) -> tuple[list[
     stock = [(plain_words(text), intent.name) for intent in reply_set for text in intent.texts]
     settings = DEFAULTS
     if tune:
-        grid = [replace(DEFAULTS, **dict(zip(_GRID, each, strict=True))) for each in product(*_GRID.values())]
+        grid = [replace(DEFAULTS, neighbours=mu2, uniform=mu3) for mu2, mu3 in _GRID]
         settings = max(
             grid, key=lambda each: _score("", tuning, _expander(tuning, seeds, each), reply_set).accuracy
         )

@@ -14,7 +14,7 @@ from awkwardly.replies.phrasings import load_phrasings, plain_words, written_wor
 
 SAME_WORDS = 0.85  # overlap that needs no second opinion
 SOME_WORDS = 0.4  # overlap below which the encoder is not asked
-SAME_MEANING = 0.72  # cosine of two embeddings
+WITH_WORDS_ADDED, WITH_WORDS_CHANGED = 0.6, 0.82  # the least cosine of two embeddings
 _MOST_READ = 2  # candidates that the encoder may read
 _LOOKED_AT = 1500  # characters
 
@@ -25,13 +25,23 @@ _POINTS_ELSEWHERE = frozenset({"this", "that", "these", "those", "it", "attached
 class _Question:
     text: str
     topic: frozenset[str]
-    details: frozenset[str]  # names, numbers and days
+    decisive: frozenset[str]  # "email" of "email address", and "Dana's": both questions must have them
+    details: tuple[frozenset[str], ...]  # names and numbers; question words; whose. One may leave them out
 
     def overlap(self, other: "_Question") -> float:
         """Dice's coefficient, or 0 where they are about different people or things."""
-        if not self.topic or (self.details - other.topic and other.details - self.topic):
+        conflict = any(
+            own - theirs and theirs - own for own, theirs in zip(self.details, other.details, strict=True)
+        )
+        if conflict or not self.topic or self.decisive != other.decisive:
             return 0
         return 2 * len(self.topic & other.topic) / (len(self.topic) + len(other.topic))
+
+    def least_cosine(self, other: "_Question") -> float:
+        """A word more is mostly a rewording, but one word in place of another is often a new question."""
+        return (
+            WITH_WORDS_ADDED if self.topic <= other.topic or other.topic <= self.topic else WITH_WORDS_CHANGED
+        )
 
 
 def answered_before(
@@ -54,7 +64,7 @@ def answered_before(
         return None
     meaning = (reading if reading.text == question.text else read(Message(text=question.text))).embedding
     for _, earlier, answer in alike[:_MOST_READ]:
-        if meaning @ read(Message(text=earlier.text)).embedding >= SAME_MEANING:
+        if meaning @ read(Message(text=earlier.text)).embedding >= question.least_cosine(earlier):
             return answer
     return None
 
@@ -78,13 +88,21 @@ def _question(message: Message) -> _Question:
 def _describe(parts: list[str]) -> _Question:
     known = load_phrasings()
     text = " ".join(parts)
-    topic = set(plain_words(text)) - known.function_words
-    named = {word.lower() for each in parts for word in written_words(each)[1:] if word[0].isupper()}
-    details = {word for word in topic if word in named or word in known.facts or not word.isalpha()}
-    return _Question(text, frozenset(map(_stem, topic)), frozenset(map(_stem, details)))
+    words = plain_words(text)
+    topic = set(words) - known.function_words
+    named = {word.lower() for each in parts for word in written_words(each)[1:] if word[0].isupper()} & topic
+    facts = named | (topic & known.facts) | {word for word in topic if any(map(str.isdigit, word))}
+    whose = [word for word in ("your", "my") if word in words][:1]
+    return _Question(
+        text,
+        frozenset(map(_stem, topic)),
+        known.decisive & topic | {word for word in named if word.endswith("'s")},
+        (frozenset(facts), known.question_words & topic, frozenset(whose)),
+    )
 
 
 def _stem(word: str) -> str:
+    word = load_phrasings().synonyms.get(word, word)
     return word.removesuffix("'s").removesuffix("ing").removesuffix("s") if len(word) > 4 else word
 
 

@@ -7,6 +7,7 @@ reply has the feature. Labels spread along the edges from a few seed replies for
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
@@ -44,7 +45,7 @@ def features(words: Words) -> set[Words]:
     """N-grams and skip-grams up to length 3. The ends count as words, which tells "No" from "No problem"."""
     marked = ("^", *words, "$")
     found: set[Words] = {(word,) for word in words}
-    found.update(zip(marked, marked[1:], strict=False))
+    found.update(pairwise(marked))
     found.update(zip(marked, marked[1:], marked[2:], strict=False))
     found.update((first, "*", last) for first, last in zip(marked, marked[2:], strict=False))
     found.discard(("^", "*", "$"))
@@ -133,7 +134,8 @@ class _Graph:
         texts = np.zeros((len(text_total), labels), np.float32)
         texts[nodes, columns] = 1
         for _ in range(settings.rounds):
-            grams = (settings.neighbours * self.to_grams.sum(texts) + uniform) / gram_total
+            grams = settings.neighbours * self.to_grams.sum(texts) + uniform
+            grams /= gram_total
             texts = settings.neighbours * self.to_texts.sum(grams) + uniform
             texts[nodes, columns] += settings.seed
             texts /= text_total

@@ -33,6 +33,9 @@ class Phrasings:
     passing: frozenset[str]
     bare_greetings: frozenset[str]
     function_words: frozenset[str]
+    decisive: frozenset[str]
+    question_words: frozenset[str]
+    synonyms: Mapping[str, str]
     frames: Mapping[str, Frame]  # by act
     stands_in: Mapping[str, Words]
 
@@ -52,6 +55,7 @@ def load_phrasings() -> Phrasings:
         spelling={
             form: tuple(full.split()) for full, forms in tables["spelling"].items() for form in forms.split()
         },
+        synonyms={word: one for one, words in tables["synonyms"].items() for word in words.split()},
         frames=frames,
         stands_in={intent: tuple(others.split()) for intent, others in tables["stands_in"].items()},
         **{name: frozenset(words.split()) for name, words in tables.items() if isinstance(words, str)},

@@ -1,0 +1,75 @@
+from datetime import UTC, datetime
+
+import pytest
+
+from awkwardly.encoder.reading import read
+from awkwardly.mail.message import Address, Message
+from awkwardly.records import PastAnswer
+from awkwardly.replies import answered
+from awkwardly.replies.answered import answered_before
+
+ASKED = "What's your mailing address?"
+
+
+def pair(asked=ASKED, answer="12 Mill Lane, Leeds", date=86400):
+    reply = Message(text=f"Hi Dana,\n\n{answer}\n\nBest,\nSam", to=(Address("dana@example.com"),), date=date)
+    return Message(text=asked, message_id="old@example.com"), reply
+
+
+def find(text, *pairs, **fields):
+    message = Message(text=text, **fields)
+    return answered_before(message, read(message), pairs or [pair()])
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        ASKED,
+        "Could you send me your postal address?",
+        "What address should I mail it to?",
+        "Hi Sam,\n\nThe cards came back from the printer. Can I get your mailing address?\n\nThanks,\nLee",
+    ],
+)
+def test_a_rewording_gets_the_answer_with_its_date_and_recipient(text):
+    assert find(text) == PastAnswer(
+        "12 Mill Lane, Leeds", datetime(1970, 1, 2, tzinfo=UTC), "dana@example.com"
+    )
+
+
+@pytest.mark.parametrize(
+    ("earlier", "text"),
+    [
+        (ASKED, "What's your email address?"),
+        (ASKED, "What's Lee's mailing address?"),
+        (ASKED, "Can you update my mailing address?"),
+        (ASKED, "Can you add me to your mailing list?"),
+        (ASKED, ""),
+        ("Can you approve invoice 4411?", "Can you approve invoice 5120?"),
+        ("Are you free for lunch on Tuesday?", "Are you free for lunch on Friday?"),
+        ("When is the board meeting?", "Where is the board meeting?"),
+        ("The roof is leaking. Any thoughts on this?", "Sales doubled. Any thoughts on this?"),
+        ("Thoughts?", "Thoughts?"),
+    ],
+)
+def test_another_question_does_not(earlier, text):
+    assert find(text, pair(earlier)) is None
+
+
+def test_the_newest_answer_wins():
+    assert find(ASKED, pair(), pair(answer="3 New Road", date=10**9)).text == "3 New Road"
+
+
+def test_a_message_is_not_its_own_precedent():
+    assert find(ASKED, message_id="old@example.com") is None
+
+
+def test_a_foreign_question_needs_the_same_words():
+    earlier = pair("Wie lautet deine neue Postanschrift?", "Mühlweg 12")
+    assert find("Wie lautet deine neue Postanschrift?", earlier).text == "Mühlweg 12"
+    assert find("Wie lautet deine neue Telefonnummer?", earlier) is None
+
+
+def test_the_encoder_is_spared_when_the_words_decide(monkeypatch):
+    monkeypatch.delattr(answered, "read")
+    assert find(ASKED)
+    assert find("Is the projector in the small room fixed?") is None
