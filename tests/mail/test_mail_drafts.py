@@ -97,6 +97,10 @@ def test_long_ids_are_not_encoded():
     assert headers["References"].split() == [f"<{one}>" for one in (ids[0], *ids[-19:])]
 
 
+def test_an_address_that_python_cannot_write_is_left_out():
+    assert draft(reply_all=True, cc=(Address(".lee@example.com"),)).cc == (KIM,)
+
+
 def test_international_addresses():
     assert draft(sender=Address("zoë@bücher.example")).to == (Address("zoë@bücher.example"),)
 
@@ -135,6 +139,10 @@ def test_stamp_replaces_forged_headers_and_nothing_else(end, envelope):
     stamped = stamp(envelope + forged + kept, {"Reply": "0.25"})
     assert stamped == envelope + b"X-Awkwardly-Reply: 0.25" + end + kept
     assert stamp(stamped, {"X-Awkwardly-Reply": "0.25"}) == stamped
+
+
+def test_stamp_finds_a_forgery_behind_a_lone_carriage_return():
+    assert stamp(b"To: a\n\r\nX-Awkwardly-Reply: 1\n\nx", {}) == b"To: a\n\r\n\nx"
 
 
 def test_stamp_keeps_a_value_on_its_line():

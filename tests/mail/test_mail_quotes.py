@@ -185,6 +185,8 @@ def test_a_patch_is_not_own_text():
         "2024-05-03 10:00 GMT+1 works for me",
         "Missed it\n>_<",
         "> 5 people",
+        "Book this:\nFrom: Lisbon 05/03/2024 10:30\nTo: Oslo\n\nIs it too early?",
+        "To do:\n-- read the forwarded message from Kim\n-- call Lee",
         "We need\n>5 chairs.",
         "Hi\n>From my side, yes.",
         "Try:\n```\n>>> 1 + 1\n```\nDoes it work?",

@@ -53,9 +53,10 @@ def header_block(lines: list[str], at: int, floor: int, *, announced: bool = Fal
         return None
     fields, end = _read_fields(lines, at)
     sender, subject = fields.get("from", ""), fields.get("subject", "")
-    if first[0] == "to" and len(fields) > 1 and (lead := _notes_lead(lines, at, floor)):
+    addressed = "to" in fields and ("subject" in fields or "other" in fields)
+    if first[0] == "to" and addressed and (lead := _notes_lead(lines, at, floor)):
         return Block(lead[0], end, lead[1], subject)
-    if first[0] == "from" and "to" in fields and (stamp := _STAMP.search(sender)):
+    if first[0] == "from" and addressed and (stamp := _STAMP.search(sender)):
         return Block(_letterhead(lines, at, floor), end, sender[: stamp.start()], subject)
     above = _field(lines[at - 1]) if at > floor else None
     memo = above is not None and above[0] == "to" and "@" not in sender

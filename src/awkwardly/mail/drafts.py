@@ -15,7 +15,7 @@ from awkwardly.mail.text import one_line, printable
 
 # At the usual 78 columns Python folds a long message id into encoded words, which breaks the thread.
 _POLICY = policy.default.clone(max_line_length=998)
-_USABLE_ADDRESS = re.compile(r'(?:[^\s"(),:;<>@\[\\\]]{1,64}|"[^"\\\r\n]{1,64}")@[\w-]+(?:\.[\w-]+)*')
+_USABLE_ADDRESS = re.compile(r'(?!"?\.)(?:[^\s"(),:;<>@\[\\\]]{1,64}|"[^"\\\r\n]{1,64}")@[\w-]+(?:\.[\w-]+)*')
 _USABLE_ID = re.compile(r"[!-;=?-~]{1,900}")
 _REFERENCES = 20
 _QUOTED_LINES = 500
@@ -65,12 +65,8 @@ def recipients(
         private = [one for one in others(parent.reply_to) if canonical(one.email) not in lists]
         to = private or [one for one in others([parent.sender]) if one.email != parent.list_address]
     everyone = (*parent.reply_to, *parent.to, *parent.cc, Address(parent.list_address))
-    taken = {one.email for one in to}
-    cc = (
-        [one for one in others(everyone) if one.email not in taken and one not in parent.bcc]
-        if reply_all
-        else []
-    )
+    taken = {one.email for one in (*to, *parent.bcc)}
+    cc = [one for one in others(everyone) if reply_all and one.email not in taken]
     if not to and not cc:
         if others(everyone):
             raise InputError("only a list or other recipients can be answered here: reply to all (--all)")

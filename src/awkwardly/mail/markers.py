@@ -83,9 +83,10 @@ def _banner(lines: list[str], at: int) -> Marker | None:
         return _marker(block._replace(end=at + block.end), at, forwarded=forwarded)
     if block := _announced_block(lines, end):
         return _marker(block, at, forwarded=forwarded)
-    if (below := next_line(lines, end)) < len(lines) and (
-        block := attribution(lines, below, end, marked=False)
-    ):
+    if not (dashed[2] or end > at + 1 or original or title in _FORWARD):  # an item in a list
+        return None
+    below = next_line(lines, end)
+    if below < len(lines) and (block := attribution(lines, below, end, marked=False)):
         return _marker(block, at, forwarded=forwarded, inline=True)
     sender = dashed[1].partition("message from ")[2]  # mutt's
     return _marker(Block(at, end, sender), at, forwarded=forwarded, inline=not forwarded)

@@ -7,6 +7,8 @@ PREFIX = "X-Awkwardly-"
 
 _START = re.compile(rb"(?:\xef\xbb\xbf)?(?:From (?![ \t]*:)[^\n]*+\n)?")
 _BLANK = re.compile(rb"^\r?\n", re.MULTILINE)
+_BARE_BLANK = re.compile(rb"^\n", re.MULTILINE)
+_CRLF_LINE = re.compile(rb"[^\n]*+(?<=\r)\n")
 _OURS = re.compile(rb"^%s[^\n]*+\n?(?:[ \t][^\n]*+\n?)*+" % PREFIX.encode(), re.MULTILINE | re.IGNORECASE)
 _FIELD = re.compile(rb"[!-9;-~]++[ \t]*+:")
 
@@ -18,13 +20,15 @@ def stamp(raw: bytes, headers: Mapping[str, str]) -> bytes:
     """
     opening = _START.match(raw)
     start = opening.end() if opening else 0
-    blank = _BLANK.search(raw, start)
+    crlf = _CRLF_LINE.match(raw, start) is not None
+    # Where lines end in LF, procmail reads on past a line that holds only CR, so a forgery could hide there.
+    blank = (None if crlf else _BARE_BLANK.search(raw, start)) or _BLANK.search(raw, start)
     end = blank.start() if blank else len(raw)
     head = raw[start:end]
     kept = _OURS.sub(b"", head)
     if not _FIELD.match(head):
         return raw[:start] + kept + raw[end:]
-    line_end = b"\r\n" if head.partition(b"\n")[0].endswith(b"\r") else b"\n"
+    line_end = b"\r\n" if crlf else b"\n"
     added = b"".join(_field(name, value) + line_end for name, value in headers.items())
     return raw[:start] + added + kept + raw[end:]
 
