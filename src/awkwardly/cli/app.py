@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from awkwardly import __version__
-from awkwardly.cli import demo, filter, judge, lab, learn, lists, reply, store, watch
+from awkwardly.cli import demo, filter, judge, lab, learn, lists, reply, serve, store, watch
 from awkwardly.cli.options import Account, Home
 
 app = typer.Typer(
@@ -48,6 +48,7 @@ for command in (
     store.dismiss,
     watch.watch,
     filter.filter,
+    serve.serve,
     lists.intents,
     store.status,
     store.forget,

@@ -1,0 +1,99 @@
+"""The application: the API, the page's files and the guard around both."""
+
+import os
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from fastapi import FastAPI, Request, Response
+from fastapi.exceptions import RequestValidationError
+from starlette.requests import ClientDisconnect
+from starlette.types import ASGIApp
+
+from awkwardly import __version__
+from awkwardly.assistant import Assistant
+from awkwardly.errors import AwkwardlyError, InputError, MailboxError, NotFoundError
+from awkwardly.web.accounts import Accounts
+from awkwardly.web.asking import first_fault
+from awkwardly.web.catching_up import CatchingUp
+from awkwardly.web.guard import REQUEST_BYTES, Access, Guard
+from awkwardly.web.judging import judging_routes
+from awkwardly.web.mail import mail_routes
+from awkwardly.web.responses import refuse, respond
+from awkwardly.web.shapes import Refusal, shape
+
+API = "/api/v1"
+HEALTH, OPENAPI = f"{API}/health", f"{API}/openapi.json"
+STATIC = Path(__file__).with_name("static")
+# Not left to `mimetypes`: Windows' registry often calls .js plain text, and then no module loads.
+_MEDIA_TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml"}
+_STATUSES = {NotFoundError: 404, InputError: 422, MailboxError: 409, AwkwardlyError: 503}  # narrowest first
+
+
+@dataclass(frozen=True, slots=True)
+class Health:
+    status: str
+    version: str
+    request_limit_bytes: int
+
+
+@contextmanager
+def application(assistant: Assistant, access: Access) -> Iterator[ASGIApp]:
+    """The ASGI application. While it is open, new mail is taken from the known sources."""
+    catching_up = CatchingUp(assistant)
+    with (
+        closing(Accounts(assistant)) as accounts,
+        ThreadPoolExecutor(os.cpu_count(), "judging") as workers,
+        catching_up.running(),
+    ):
+        app = _described_app()
+        app.include_router(judging_routes(accounts, workers), prefix=API)
+        app.include_router(mail_routes(accounts, catching_up), prefix=API)
+        files = {f"/{path.name}": path for path in STATIC.iterdir() if path.suffix in _MEDIA_TYPES}
+        files["/"] = files.pop("/index.html")
+        for route, path in files.items():
+            app.add_route(route, Response(path.read_bytes(), media_type=_MEDIA_TYPES[path.suffix]), ["GET"])  # type: ignore[arg-type]
+        description = app.openapi()
+        description["components"]["securitySchemes"] = {"token": {"type": "http", "scheme": "bearer"}}
+        description["security"] = [{"token": []}]
+        yield Guard(app, access, {*files, HEALTH, OPENAPI})
+
+
+def _described_app() -> FastAPI:
+    app = FastAPI(
+        title="Awkwardly",
+        summary="Which messages need an answer, and what could I say?",
+        description=f"A request may be {REQUEST_BYTES >> 20} MiB at most. Nothing here sends mail.",
+        version=__version__,
+        openapi_url=OPENAPI,
+        docs_url=None,  # both of FastAPI's viewers load their code from another site
+        redoc_url=None,
+        redirect_slashes=False,
+        generate_unique_id_function=lambda route: route.name,
+        responses={
+            "4XX": {"model": shape(Refusal), "description": "The request was refused."},
+            503: {"model": shape(Refusal), "description": "The store is locked or cannot be used."},
+        },
+    )
+
+    @app.get(HEALTH, summary="Whether it is up", response_model=shape(Health), openapi_extra={"security": []})
+    async def health() -> Response:
+        return respond(Health("ok", __version__, REQUEST_BYTES))
+
+    @app.exception_handler(AwkwardlyError)
+    async def explained(_: Request, error: AwkwardlyError) -> Response:
+        return refuse(
+            next(status for kind, status in _STATUSES.items() if isinstance(error, kind)), str(error)
+        )
+
+    @app.exception_handler(RequestValidationError)
+    async def invalid(_: Request, error: RequestValidationError) -> Response:
+        return refuse(422, first_fault(error.errors()))
+
+    @app.exception_handler(ClientDisconnect)
+    async def abandoned(_: Request, error: ClientDisconnect) -> Response:
+        return refuse(400, "the connection was closed in the middle of the request")
+
+    return app

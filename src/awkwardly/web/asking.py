@@ -1,0 +1,105 @@
+"""What requests may hold."""
+
+from collections.abc import Sequence
+from typing import Annotated, Any, Literal, Self
+
+from fastapi import HTTPException, Query, Request
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
+from pydantic_core import ErrorDetails
+
+from awkwardly.errors import InputError
+from awkwardly.records import Suggestion
+
+BATCH_MESSAGES = 1000
+
+AccountName = Annotated[str | None, Query(description="One account only.")]
+Id = Annotated[str, Field(min_length=1, description="A row's `id`, the start of one, or a Message-ID.")]
+
+
+class _Body(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+
+class Feedback(_Body):
+    id: Id
+    action: Literal["dismiss", "undo", "choose"] = Field(description="`undo` takes a dismissal back.")
+    choice: Annotated[int, Field(strict=True, ge=1)] | Suggestion | None = Field(
+        None, description="With `choose`: the suggestion that was taken, or its number from 1."
+    )
+
+    @model_validator(mode="after")
+    def _choice_goes_with_choose(self) -> Self:
+        if (self.action == "choose") != (self.choice is not None):
+            raise ValueError("give a choice with the action choose, and with no other")
+        return self
+
+
+class Draft(_Body):
+    id: Id
+    text: str = Field(description="The whole reply. The message that it answers is quoted below it.")
+    reply_all: bool = False
+
+
+class OneMessage(_Body):
+    """Exactly one of the three."""
+
+    model_config = ConfigDict(json_schema_extra={"minProperties": 1, "maxProperties": 1})
+
+    text: str | None = Field(None, description="Plain text: a chat line, or a mail's body.")
+    turns: list[str] | None = Field(None, min_length=1, description="A chat. Its last turn is answered.")
+    raw: str | None = Field(None, description="A whole mail, with its headers.")
+
+    @model_validator(mode="after")
+    def _has_one_form(self) -> Self:
+        if sum(getattr(self, name) is not None for name in type(self).model_fields) != 1:
+            raise ValueError(f"give exactly one of {', '.join(type(self).model_fields)}")
+        return self
+
+    def content(self) -> bytes | str | list[str]:
+        return self.raw.encode() if self.raw is not None else self.turns or self.text or ""
+
+
+class _OneOrMany(OneMessage):
+    messages: list[OneMessage] | None = Field(None, max_length=BATCH_MESSAGES)
+
+
+_ONE = OneMessage.model_json_schema()
+_MANY = {
+    "title": "Batch",
+    "type": "object",
+    "properties": {"messages": {"type": "array", "items": _ONE, "maxItems": BATCH_MESSAGES}},
+    "required": ["messages"],
+    "additionalProperties": False,
+}
+# FastAPI reads one media type a route, so these two are read and described by hand.
+MESSAGE_BODY: dict[str, Any] = {
+    "requestBody": {
+        "required": True,
+        "content": {
+            "application/json": {"schema": {"oneOf": [_ONE, _MANY]}, "example": {"text": "Lunch on Friday?"}},
+            "message/rfc822": {"schema": {"type": "string", "format": "binary"}},
+        },
+    }
+}
+
+
+async def messages_in(request: Request) -> bytes | str | list[str] | tuple[OneMessage, ...]:
+    """One message, or a batch as a tuple."""
+    kind = request.headers.get("content-type", "").partition(";")[0].strip().lower()
+    if kind == "message/rfc822":
+        return await request.body()
+    if kind != "application/json":
+        raise HTTPException(
+            415, f"cannot read {kind!r}; set Content-Type to application/json or message/rfc822"
+        )
+    try:
+        body = _OneOrMany.model_validate_json(await request.body())
+    except ValidationError as error:
+        raise InputError(first_fault(error.errors())) from None
+    return body.content() if body.messages is None else tuple(body.messages)
+
+
+def first_fault(faults: Sequence[ErrorDetails]) -> str:
+    """Where it lies and what it is, but not the value, which may be a whole mail."""
+    place = ".".join(map(str, faults[0]["loc"])) or "body"
+    return f"{place}: {faults[0]['msg'].removeprefix('Value error, ')}"

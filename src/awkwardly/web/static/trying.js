@@ -1,0 +1,56 @@
+// The try-it box: any text, judged as it is typed.
+
+import { Refused, post } from "./api.js";
+import { $, announce, fill, h } from "./dom.js";
+import { highlighted, legend, offers, sentence, verdict } from "./parts.js";
+import { toast } from "./toast.js";
+
+const QUIET_MS = 1000; // a screen reader speaks once the typing rests
+let isAsking = false;
+let speaking;
+
+async function copy(text) {
+  try {
+    await navigator.clipboard.writeText(text);
+    toast("Copied");
+  } catch {
+    toast("This browser does not let the page copy");
+  }
+}
+
+async function judged(raw) {
+  if (!raw.trim()) return [];
+  try {
+    const result = await (await post("explain", { raw: raw.toWellFormed() })).json();
+    return [
+      verdict(result.verdict, "of an answer"),
+      result.text && h("div.card", {},
+        h("div.text", { dir: "auto" }, highlighted(result.text, result.highlights)), legend(result.highlights)),
+      ...offers(result, copy),
+    ];
+  } catch (error) {
+    if (!(error instanceof Refused)) throw error;
+    return [h("p.muted", { role: "alert" }, sentence(error.message))];
+  }
+}
+
+/** One question at a time, and then again if more was typed: no delay, and no answers out of order. */
+async function judge() {
+  const raw = $("try-text").value;
+  $("examples").hidden = Boolean(raw.trim());
+  if (isAsking) return;
+  isAsking = true;
+  fill($("try-result"), await judged(raw).finally(() => (isAsking = false)));
+  clearTimeout(speaking);
+  speaking = setTimeout(() => announce($("try-result").querySelector(".banner p")?.textContent ?? ""), QUIET_MS);
+  if ($("try-text").value !== raw) judge();
+}
+
+$("try-text").addEventListener("input", judge);
+for (const example of $("examples").children) {
+  example.addEventListener("click", () => {
+    $("try-text").value = example.textContent;
+    $("try-text").focus();
+    judge();
+  });
+}

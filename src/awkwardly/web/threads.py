@@ -1,0 +1,69 @@
+"""Everything that the page needs to show one message and to answer it, in one record."""
+
+from dataclasses import dataclass
+
+from awkwardly.assistant import Assistant
+from awkwardly.errors import InputError
+from awkwardly.mail.parse import parse_message
+from awkwardly.records import Highlight, Suggestions, ThreadMessage
+
+SHOWN_MESSAGES = 100
+
+
+@dataclass(frozen=True, slots=True)
+class Addressing:
+    """The headers that a draft will have."""
+
+    to: list[str]
+    cc: list[str]
+    subject: str
+    in_reply_to: str
+
+
+@dataclass(frozen=True, slots=True)
+class Thread:
+    """The message `id` among the latest of its thread, oldest first, and the ways to answer it.
+
+    `highlights` count code points of that message's `text`. `letters` has each suggestion, and the past
+    answer, between the owner's usual greeting and sign-off. An addressing is null where nobody would get it.
+    """
+
+    id: str
+    messages: list[ThreadMessage]
+    left_out: int
+    highlights: list[Highlight]
+    suggestions: Suggestions
+    letters: dict[str, str]
+    to_sender: Addressing | None
+    to_all: Addressing | None
+    takes_drafts: bool
+
+
+def thread_of(assistant: Assistant, id: str) -> Thread:
+    id = assistant.item(id).id
+    whole, offers = assistant.thread(id), assistant.offers(id)
+    shown = [each for each in whole[:-SHOWN_MESSAGES] if each.id == id] + whole[-SHOWN_MESSAGES:]
+    own = any(each.sent for each in shown if each.id == id)
+    to_sender, to_all = (_addressing(assistant, id, reply_all) for reply_all in (False, True))
+    texts = [each.text for each in (*offers, offers.answered_before) if each]
+    return Thread(
+        id=id,
+        messages=shown,
+        left_out=len(whole) - len(shown),
+        highlights=[] if own else assistant.highlights(assistant.message(id)),
+        suggestions=offers,
+        letters={text: assistant.letter(id, text) if to_sender else text for text in texts},
+        to_sender=to_sender,
+        to_all=to_all,
+        takes_drafts=True,
+    )
+
+
+def _addressing(assistant: Assistant, id: str, reply_all: bool) -> Addressing | None:
+    """Read from a real draft, so that what the page shows is what gets saved."""
+    try:
+        draft = parse_message(assistant.draft(id, "", reply_all=reply_all, as_written=True))
+    except InputError:
+        return None
+    to, cc = ([each.email for each in people] for people in (draft.to, draft.cc))
+    return Addressing(to, cc, draft.subject, draft.in_reply_to)
