@@ -1,5 +1,67 @@
 """`demo`."""
 
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Annotated
 
-def demo() -> None:
-    """See the whole job on an invented mailbox."""
+import typer
+
+from awkwardly.cli.learn import progress_line, show_learned
+from awkwardly.cli.options import Json
+from awkwardly.cli.show import out, print_json
+from awkwardly.errors import InputError
+
+_NEXT = (
+    ("awkwardly demo --serve", "this mailbox in your browser"),
+    ("awkwardly demo --keep DIR", "keep it, for any command's --home"),
+    ('awkwardly suggest --text "Lunch at one?"', "replies to any text"),
+    ("awkwardly learn PATH", "your own mail, from files or IMAP"),
+    ("awkwardly inbox", "then, what needs an answer from you"),
+    ("awkwardly evaluate", "and how well it knows your habits"),
+)
+
+
+def demo(
+    serve: Annotated[bool, typer.Option("--serve", help="Open the mailbox in the web inbox.")] = False,
+    port: Annotated[
+        int | None, typer.Option(metavar="N", min=0, max=65535, help="With --serve, the port.")
+    ] = None,
+    browser: Annotated[bool, typer.Option(help="With --serve, open a browser.")] = True,
+    keep: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Keep the demo in a new folder, to use as --home.")
+    ] = None,
+    json: Json = False,
+) -> None:
+    """See the whole job on an invented mailbox. Your own mail and data folder are not touched."""
+    from awkwardly.cli.rows import show_facts, show_inbox, show_waiting
+    from awkwardly.demo import demo_assistant
+
+    if serve and json:
+        raise InputError("--serve shows the inbox in a browser and --json prints it; give one of them")
+    with ExitStack() as stack:
+        with progress_line() as progress:
+            assistant, learned = stack.enter_context(demo_assistant(keep, progress))
+        if serve:
+            from awkwardly.cli.serve import serve_inbox
+
+            serve_inbox(assistant, port=port, browser=browser)
+        elif json:
+            print_json(assistant.inbox(only_needed=True))
+        else:
+            where = f"kept in {assistant.home}" if keep else "in a temporary home"
+            out().print(f"This is five months of invented mail, {where}.")
+            _section("awkwardly learn Mail")
+            show_learned(learned)
+            _section("awkwardly inbox")
+            show_inbox(assistant.inbox(only_needed=True), everything=False)
+            _section("awkwardly waiting")
+            show_waiting(assistant.waiting())
+            _section("Try next")
+            show_facts(_NEXT)
+
+
+def _section(title: str) -> None:
+    from rich.text import Text
+
+    out().print()
+    out().rule(Text(title, "bold cyan"), style="dim", align="left")
