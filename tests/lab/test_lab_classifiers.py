@@ -10,6 +10,7 @@ import pytest
 torch = pytest.importorskip("torch", reason="needs the extra 'lab'")
 
 from awkwardly.errors import InputError, ModelError  # noqa: E402
+from awkwardly.lab.outcomes import is_held_out  # noqa: E402
 from awkwardly.lab.overrides import override  # noqa: E402
 from awkwardly.lab.response.corpus import Example, build_corpus, split_corpus  # noqa: E402
 from awkwardly.lab.response.experiment import run_experiment  # noqa: E402
@@ -141,7 +142,9 @@ def test_the_unshared_split_keeps_twins_together():
 
 def test_the_mailbox_split_keeps_mailboxes_whole():
     corpus = build_corpus(toy(), 300)
-    assert [len(set(corpus.mailbox[part])) for part in split_corpus(corpus, "mailbox")] == [8, 1, 1]
+    parts = [{corpus.mailboxes[n] for n in corpus.mailbox[part]} for part in split_corpus(corpus, "mailbox")]
+    assert sum(map(len, parts)) == 10
+    assert parts[2] == set(filter(is_held_out, corpus.mailboxes))
     assert [len(part) for part in split_corpus(corpus, "random")] == [240, 30, 30]
 
 

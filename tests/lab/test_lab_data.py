@@ -82,15 +82,16 @@ def test_bad_data_is_named_with_its_row(tmp_path, name, content, problem):
     ],
 )
 def test_the_reports_labels_leave_no_trace_of_the_marker(subject, body, label):
-    assert label_by_marker(Message(body, subject=subject), first_only=False) == ("Any news?", label)
+    assert label_by_marker(Message(body, subject=subject), "markers") == ("Any news?", label)
 
 
 def test_older_quotes_lose_their_marker_or_go_whole():
     message = Message(f"Yes.\n{OUTLOOK}Any news?\n{OUTLOOK}Sent today.")
-    text, _ = label_by_marker(message, first_only=False)
+    text, _ = label_by_marker(message, "markers")
     assert text.endswith("Sent today.")
     assert "Original" not in text
-    assert label_by_marker(message, first_only=True) == ("Any news?\n", "reply")
+    assert label_by_marker(message, "verbatim") == (f"Any news?\n{OUTLOOK}Sent today.", "reply")
+    assert label_by_marker(message, "first-quote") == ("Any news?\n", "reply")
 
 
 def test_mail_is_labelled_from_sent_or_by_markers(tmp_path):
@@ -111,7 +112,7 @@ def test_mail_is_labelled_from_sent_or_by_markers(tmp_path):
     expected = {Example("Any news?", "action", "dana"), Example("The lift is mended.", "none", "dana")}
     assert set(read(tmp_path / "mail", people_only=True)) == expected
     assert set(read(tmp_path / "mail" / "dana")) == expected | {Example("Sale", "none", "dana")}
-    assert Example("Any news?", "reply", "dana") in read(tmp_path / "mail", labels="markers", classes=3)
+    assert Example("Any news?\n", "reply", "dana") in read(tmp_path / "mail", labels="markers", classes=3)
 
 
 def test_vectors_come_from_a_file_or_the_starter(tmp_path):

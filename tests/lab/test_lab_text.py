@@ -31,7 +31,22 @@ def test_tokens_join_up_again(sentence):
 def test_layout_tokens_stand_between_the_same_words():
     text = "Hi Dana, \n\n\tit’s   done.\nSee you"
     tokens = tokenize_with_layout(text, 8)
-    assert tokens == ["Hi", "Dana", ",", "\n 1", "\n0", "\t", "it", "'s", "   ", "done", ".", "\n2", "See"]
+    assert tokens == [
+        "Hi",
+        "Dana",
+        ",",
+        "\n 1",
+        "\n0",
+        "\t",
+        "it",
+        "'s",
+        "   ",
+        "done",
+        ".",
+        "\n2",
+        "See",
+        "\n$",
+    ]
     assert [token for token in tokens if not is_layout(token)] == tokenize(text)[:8]
 
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from awkwardly.cli import lab_encoder, show
+from awkwardly.cli import lab_dialogue, lab_encoder, lab_triage, show
 from awkwardly.cli.options import Json, read_input
 from awkwardly.errors import InputError, MissingExtraError
 
@@ -24,6 +24,7 @@ DIALOGUE_PRESETS = ("seq2seq", "seq2seq-attention")
 
 class Labels(StrEnum):
     sent = "sent"
+    verbatim = "verbatim"
     markers = "markers"
     first_quote = "first-quote"
 
@@ -91,9 +92,7 @@ def train(
             raise InputError(
                 f"{preset} takes no --split, --labels, --classes, --people-only or --json: drop it"
             )
-        from awkwardly.cli.lab_dialogue import train_dialogue
-
-        train_dialogue(preset, data, out, epochs, vectors, settings or [])
+        lab_dialogue.train_dialogue(preset, data, out, epochs, vectors, settings or [])
         return
 
     from awkwardly.lab.overrides import override
@@ -108,6 +107,7 @@ def train(
     prepare_folder(out)
     corpus = build_corpus(_examples(data, labels, classes, people_only), chosen.design.max_tokens)
     kind = split.value if split else usual_split(corpus)
+    typer.echo(f"training {preset} on the split {kind!r}", err=True)
     _show([run_experiment(preset, chosen, corpus, kind, out, vectors)], as_json)
 
 
@@ -180,7 +180,7 @@ def attention(
     heaviest = sorted(prediction.attention, key=lambda pair: -pair[1])[:5]
     typer.echo("Most attention: " + "  ".join(f"{word} {share:.0%}" for word, share in heaviest))
     if html:
-        write_atomically(html, attention_page(prediction).encode())
+        write_atomically(html, attention_page(prediction).encode(), private=True)
 
 
 def _examples(data: list[Path], labels: Labels, classes: int | None, people_only: bool) -> list["Example"]:
@@ -213,4 +213,5 @@ def _show(runs: "Sequence[Run]", as_json: bool) -> None:
         typer.echo(table(runs))
 
 
-app.add_typer(lab_encoder.app)
+for commands in (lab_dialogue, lab_encoder, lab_triage):
+    app.add_typer(commands.app)

@@ -13,12 +13,12 @@ from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 from typing import IO, Any
+from zipfile import BadZipFile, ZipFile
 
 import webencodings
 
 from awkwardly.errors import InputError
 
-_OPENERS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
 _DELIMITERS = "\t;,|"
 _TITLE_ROWS = 20  # how far down a header may stand
 JSON_SUFFIXES = (".jsonl", ".ndjson", ".json")
@@ -35,6 +35,22 @@ class Row:
         return InputError(f"{self.path}, row {self.number}: {problem}")
 
 
+def _open_zip(path: Path, mode: str) -> IO[bytes]:
+    with ZipFile(path) as archive:
+        names = [name for name in archive.namelist() if not (name.endswith("/") or "__MACOSX/" in name)]
+        if len(names) != 1:
+            raise InputError(f"{path} holds {len(names)} files: unpack it, and give the one that you want")
+        return archive.open(names[0])
+
+
+_OPENERS: dict[str, Callable[..., Any]] = {
+    ".gz": gzip.open,
+    ".bz2": bz2.open,
+    ".xz": lzma.open,
+    ".zip": _open_zip,
+}
+
+
 def suffix_of(path: Path) -> str:
     """The suffix that tells the format: ".csv" for "mail.CSV.gz"."""
     return (path.with_suffix("") if path.suffix.lower() in _OPENERS else path).suffix.lower()
@@ -46,7 +62,7 @@ def opened(path: Path) -> Iterator[IO[bytes]]:
     try:
         with _OPENERS.get(path.suffix.lower(), open)(path, "rb") as stream:
             yield stream
-    except (OSError, EOFError, lzma.LZMAError, zlib.error) as error:
+    except (OSError, EOFError, lzma.LZMAError, zlib.error, BadZipFile) as error:
         cause = getattr(error, "strerror", None) or error
         raise InputError(f"cannot read {path}: {cause}; check the path and the file") from error
 

@@ -33,11 +33,13 @@ class Model:
     training: Mapping[str, Any] = field(default_factory=dict)  # how it was made, and how well it did
 
 
-def write_atomically(path: Path, content: bytes) -> None:
-    """A kill leaves the old file or the new one, never a part."""
+def write_atomically(path: Path, content: bytes, private: bool = False) -> None:
+    """A kill leaves the old file or the new one, never a part. What holds mail is `private` to its owner."""
     partial = path.with_name(path.name + ".partial")
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
+        partial.unlink(missing_ok=True)
+        partial.touch(0o600 if private else 0o666)
         partial.write_bytes(content)
         partial.replace(path)
     except OSError as error:
@@ -71,7 +73,7 @@ def find_model(name_or_dir: str | Path) -> Path:
     """The folder of that path, or else of the shipped model of that name."""
     if (Path(name_or_dir) / MANIFEST).is_file():
         return Path(name_or_dir)
-    shipped = sorted(path.parent.name for path in SHIPPED.glob(f"*/{MANIFEST}"))
+    shipped = sorted(path.parent.name for path in SHIPPED.glob(f"*/{VOCABULARY}"))
     if str(name_or_dir) in shipped:
         return SHIPPED / name_or_dir
     raise ModelError(

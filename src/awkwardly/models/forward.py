@@ -9,7 +9,7 @@ from awkwardly.models import inputs
 from awkwardly.models.design import Design
 from awkwardly.models.folder import Model, Weights
 from awkwardly.models.inputs import Ids
-from awkwardly.models.layers import Floats, linear, lstm_cell, sigmoid, softmax
+from awkwardly.models.layers import Floats, linear, lstm_cell, one_against_rest, sigmoid, softmax
 
 
 class Output(NamedTuple):
@@ -47,7 +47,7 @@ def _tfidf(weights: Weights, hashes: Ids, design: Design) -> Output:
     places = np.searchsorted(weights["grams"], grams).clip(max=len(weights["grams"]) - 1)
     values = counts * weights["idf"][places] * (weights["grams"][places] == grams)
     values /= np.linalg.norm(values) or 1
-    return Output(softmax(weights["output.weight"][:, places] @ values + weights["output.bias"]))
+    return Output(one_against_rest(weights["output.weight"][:, places] @ values + weights["output.bias"]))
 
 
 def _forest(weights: Weights, mean: Floats) -> Output:

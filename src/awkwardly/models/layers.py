@@ -20,6 +20,11 @@ def softmax(x: Floats) -> Floats:
     return powers
 
 
+def one_against_rest(log_odds: Floats) -> Floats:
+    """Chances that sum to 1 over the last axis, from each class's own log-odds."""
+    return softmax(-np.logaddexp(0, -log_odds))
+
+
 def linear(weights: Weights, name: str, x: Floats) -> Floats:
     product: Floats = x @ weights[f"{name}.weight"].T
     return product + weights[f"{name}.bias"] if f"{name}.bias" in weights else product

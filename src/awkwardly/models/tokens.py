@@ -41,7 +41,8 @@ def tokenize(text: str) -> list[str]:
 def tokenize_with_layout(text: str, limit: int) -> list[str]:
     """The first `limit` tokens, with layout tokens between them.
 
-    These stand for each gap other than one space, and for each line's end and rough length.
+    These stand for each gap other than one space, for each line's end and rough length, and for the
+    spacing at the very end of the text.
     """
     tokens: list[str] = []
     blank = 0
@@ -53,10 +54,11 @@ def tokenize_with_layout(text: str, limit: int) -> list[str]:
             continue
         parts[::2] = ["" if gap == " " else gap[:3] for gap in parts[::2]]
         if not limit:
-            return [*tokens, *filter(None, parts[:-1])]
+            tokens += filter(None, parts[:-1])
+            break
         tokens += filter(None, parts)
         tokens.append("\n" + " " * line.endswith(" ") + str(min((len(line) + 9) // 10, 10)))
-    return tokens
+    return [*tokens, "\n$" + text[len(text.rstrip()) :][:6]] if tokens else []
 
 
 def is_layout(token: str) -> bool:

@@ -17,7 +17,7 @@ from awkwardly.models import inputs
 from awkwardly.models.design import Design
 from awkwardly.models.folder import Weights
 from awkwardly.models.inputs import Ids
-from awkwardly.models.layers import Floats
+from awkwardly.models.layers import Floats, one_against_rest
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,12 +27,9 @@ class Fitted:
     history: dict[str, Any] = field(default_factory=dict)
 
 
-def fit_linear(features: Any, truth: Ids, l2: float, copies: Ids | None = None) -> tuple[Any, Weights]:
+def fit_linear(features: Floats, truth: Ids, l2: float) -> tuple[Any, Weights]:
     """Logistic regression, and its weights as a softmax layer."""
-    solver = "newton-cg" if isinstance(features, csr_matrix) else "lbfgs"
-    tolerance = 1e-6 if isinstance(features, csr_matrix) else 1e-4
-    model = LogisticRegression(C=1 / l2, solver=solver, tol=tolerance, max_iter=1000)
-    model.fit(features, truth, sample_weight=copies)
+    model = LogisticRegression(C=1 / l2, max_iter=1000).fit(features, truth)
     weight, bias = model.coef_, model.intercept_
     if len(weight) == 1:  # two classes share one row: the log-odds of the second
         weight, bias = np.vstack([0 * weight, weight]), np.r_[0, bias]
@@ -69,7 +66,7 @@ def _forest_weights(forest: Any) -> dict[str, NDArray[Any]]:
     }
 
 
-def fit_tfidf(design: Design, corpus: Corpus, train: Ids) -> Fitted:
+def fit_tfidf(design: Design, corpus: Corpus, train: Ids, seed: int) -> Fitted:
     """Logistic regression on TF-IDF of hashed n-grams."""
     hashes = corpus.encoded(inputs.hash_codes(corpus.tokens, design), design)
     found, counts = zip(*(inputs.ngram_counts(text, design.ngrams) for text in hashes), strict=True)
@@ -82,6 +79,14 @@ def fit_tfidf(design: Design, corpus: Corpus, train: Ids) -> Fitted:
     matrix = matrix[:, grams]
     matrix.data *= idf[matrix.indices]
     matrix = normalize(matrix, copy=False)
-    model, weights = fit_linear(matrix[pairs[:, 0]], pairs[:, 1], design.l2, copies)
-    weights = {"grams": grams.astype(np.int32), "idf": idf, **weights}
-    return Fitted(weights, lambda examples: model.predict_proba(matrix[corpus.text[examples]]))
+    # The dual solver is ten times faster on millions of features. It takes one class against the rest.
+    solver = LogisticRegression(
+        C=1 / design.l2, solver="liblinear", dual=True, tol=0.1, max_iter=1000, random_state=seed
+    )
+    rows, classes = matrix[pairs[:, 0]], len(corpus.labels)
+    fits = (solver.fit(rows, pairs[:, 1] == number, copies) for number in range(classes == 2, classes))
+    table = np.array([np.r_[fit.coef_[0], fit.intercept_] for fit in fits], np.float32)
+    table = np.vstack([-table, table]) if classes == 2 else table
+    weight, bias = table[:, :-1], table[:, -1]
+    weights = {"grams": grams.astype(np.int32), "idf": idf, "output.weight": weight, "output.bias": bias}
+    return Fitted(weights, lambda examples: one_against_rest(matrix[corpus.text[examples]] @ weight.T + bias))

@@ -3,13 +3,14 @@
 import hashlib
 from array import array
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 import numpy as np
 
 from awkwardly.errors import InputError
+from awkwardly.lab.outcomes import is_held_out
 from awkwardly.models.design import Design
 from awkwardly.models.inputs import Ids, is_read, stored_tokens
 from awkwardly.models.tokens import is_layout
@@ -78,6 +79,17 @@ def _numbering() -> defaultdict[str, int]:
     return numbers
 
 
+def distinct_labels(names: Sequence[str]) -> list[str]:
+    labels = sorted(set(names))
+    if not 2 <= len(labels) <= MOST_LABELS:
+        shown = ", ".join(repr(label[:20]) for label in labels[:3])
+        raise InputError(
+            f"the {len(names)} examples have {len(labels)} distinct label(s), such as {shown}: "
+            f"give examples of 2 to {MOST_LABELS} labels"
+        )
+    return labels
+
+
 def build_corpus(examples: Iterable[Example], max_tokens: int) -> Corpus:
     tokens, mailboxes = _numbering(), _numbering()
     places: dict[bytes, int] = {}
@@ -89,13 +101,7 @@ def build_corpus(examples: Iterable[Example], max_tokens: int) -> Corpus:
             texts.append(np.asarray(array("i", map(tokens.__getitem__, stored_tokens(text, max_tokens)))))
         rows.append((place, mailboxes[mailbox]))
         names.append(label)
-    labels = sorted(set(names))
-    if not 2 <= len(labels) <= MOST_LABELS:
-        shown = f" ({', '.join(repr(label[:20]) for label in labels[:3])})" if labels else ""
-        raise InputError(
-            f"the data has {len(rows)} examples and {len(labels)} distinct labels{shown}: "
-            f"give examples of 2 to {MOST_LABELS} labels"
-        )
+    labels = distinct_labels(names)
     numbers = {label: number for number, label in enumerate(labels)}
     text_of, mailbox_of = np.array(rows).T
     label_of = np.array([numbers[name] for name in names], np.int64)
@@ -108,7 +114,10 @@ def usual_split(corpus: Corpus) -> SplitKind:
 
 
 def split_corpus(corpus: Corpus, kind: SplitKind, seed: int = 0) -> Split:
-    """80, 10 and 10 per cent of the examples, wordings or mailboxes. The report's split is `random`."""
+    """80, 10 and 10 per cent of the examples (the report's split) or of the wordings.
+
+    By mailbox, the test part is the two in five that the product's triage holds out too, so that they compare.
+    """
     if kind == "unshared":
         groups, unit = corpus.wordings(), "distinct texts"
     elif kind == "mailbox":
@@ -121,24 +130,16 @@ def split_corpus(corpus: Corpus, kind: SplitKind, seed: int = 0) -> Split:
             f"the split {kind!r} needs at least 3 {unit}, not {count}: give more, or another --split"
         )
     tenth = max(round(count / 10), 1)
-    ranks = (
-        _rank_mailboxes(corpus, seed) if kind == "mailbox" else np.random.default_rng(seed).permutation(count)
-    )
-    rank = ranks[groups] // tenth
-    split = Split(np.flatnonzero(rank > 1), np.flatnonzero(rank == 1), np.flatnonzero(rank == 0))
+    tests, ranks = tenth, np.random.default_rng(seed).permutation(count)
+    if kind == "mailbox":
+        held = np.array([is_held_out(name) for name in corpus.mailboxes])
+        tests = int(held.sum().clip(1, count // 2))
+        ranks = np.lexsort((ranks[np.argsort(np.argsort(corpus.mailboxes))], ~held)).argsort()
+    part = np.digitize(ranks[groups], [tests, tests + tenth])
+    split = Split(np.flatnonzero(part == 2), np.flatnonzero(part == 1), np.flatnonzero(part == 0))
     for missing in np.setdiff1d(corpus.label, corpus.label[split.train]):
         raise InputError(
             f"the label {corpus.labels[missing]!r} is too rare to reach the training part: "
             "check its spelling, or give more examples of it"
         )
     return split
-
-
-def _rank_mailboxes(corpus: Corpus, seed: int) -> Ids:
-    """Those that the product's triage holds out come first, so that both can be tested side by side."""
-    from awkwardly.lab.outcomes import is_held_out
-
-    keys = [
-        (not is_held_out(name), hashlib.sha1(f"{seed} {name}".encode()).digest()) for name in corpus.mailboxes
-    ]
-    return np.argsort(sorted(range(len(keys)), key=keys.__getitem__))

@@ -2,14 +2,18 @@
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Literal
 
-from awkwardly.errors import InputError, MessageError
+from awkwardly.encoder.reading import read
+from awkwardly.errors import MessageError
+from awkwardly.history import contents
 from awkwardly.lab.datafiles import JSON_SUFFIXES, TABLE_SUFFIXES, Row, read_rows, suffix_of
+from awkwardly.lab.outcomes import known_fates, linked, mailboxes_in
 from awkwardly.lab.response.corpus import Example
-from awkwardly.lab.response.markers import label_by_marker
+from awkwardly.lab.response.markers import Rule, label_by_marker
+from awkwardly.mail.message import Message
 from awkwardly.mail.parse import parse_message
 from awkwardly.mail.text import one_line, printable
 from awkwardly.mailboxes.maildir import is_maildir
@@ -18,12 +22,10 @@ from awkwardly.mailboxes.roles import role_of_path
 from awkwardly.mailboxes.source import Arrived, Filing, Role, Skipped
 from awkwardly.models.classifier import text_of
 
-Labels = Literal["markers", "first-quote", "sent"]
-
 
 @dataclass(slots=True)
 class Reader:
-    labels: Labels = "sent"
+    labels: Rule | Literal["sent"] = "sent"
     classes: int | None = None  # of actions, 2 or 3; by default mail has 2, and a file's labels stay
     people_only: bool = False
     left_out: Counter[str] = field(default_factory=Counter)  # by reason
@@ -36,13 +38,13 @@ class Reader:
             elif self.labels == "sent":
                 found = self._from_sent(path)
             else:
-                found = self._from_markers(path, several=len(paths) > 1)
+                found = self._from_markers(path, self.labels, several=len(paths) > 1)
             merged = (self.classes or (3 if is_table else 2)) == 2
             for text, label, mailbox in found:
                 if merged and label in ("reply", "forward"):
                     label = "action"
                 if text.strip():
-                    yield Example(text.strip(), label, mailbox)
+                    yield Example(text, label, mailbox)
                 else:
                     self.left_out["no text"] += 1
 
@@ -51,15 +53,12 @@ class Reader:
         for row in read_rows(path, ("text", "label")):
             if not (label := one_line(_cell(row, "label"))):
                 raise row.error("the label is empty; fill it in or remove the row")
-            if self.people_only and "machine" not in row.values:
-                raise InputError(f"--people-only needs mail, or a column 'machine', which {path} lacks")
-            if self._keeps(
-                self.people_only and _cell(row, "machine").lower() not in ("", "0", "false", "no")
-            ):
+            text = printable(_cell(row, "text"))
+            if self._keeps(Message(text, text)):
                 label = spellings.setdefault(label.casefold(), label)
-                yield Example(printable(_cell(row, "text")), label, _cell(row, "mailbox").strip())
+                yield Example(text, label, _cell(row, "mailbox").strip())
 
-    def _from_markers(self, path: Path, several: bool) -> Iterator[Example]:
+    def _from_markers(self, path: Path, rule: Rule, several: bool) -> Iterator[Example]:
         for change in open_source(path).changes(_NothingSeen()):
             if isinstance(change, Skipped):
                 self.left_out[change.reason] += 1
@@ -70,26 +69,28 @@ class Reader:
             except MessageError:
                 self.left_out["unreadable" if change.raw else "spam or draft"] += 1
                 continue
-            if not self._keeps(bool(message.machine)):
-                continue
-            if labelled := label_by_marker(message, self.labels == "first-quote"):
-                yield Example(*labelled, str(path) if several else change.folder.partition("/")[0])
-            else:
+            if not (labelled := label_by_marker(message, rule)):
                 self.left_out["no header block after the marker"] += 1
+            elif self._keeps(replace(message, text=labelled[0])):
+                yield Example(*labelled, str(path) if several else change.folder.partition("/")[0])
 
     def _from_sent(self, path: Path) -> Iterator[Example]:
-        from awkwardly.lab.outcomes import mailboxes_in, outcomes_of
-
         for mailbox in filter(Path.is_dir, mailboxes_in(path)) if _holds_mailboxes(path) else [path]:
-            for _, message, action in outcomes_of(mailbox):
-                if self._keeps(bool(message.machine)):
-                    yield Example(text_of(message), action, mailbox.name)
+            with linked(mailbox) as (sql, account):
+                for row, fate in known_fates(sql, account).items():
+                    if self._keeps(message := contents.load(sql, row)):
+                        yield Example(text_of(message).strip(), fate.action, mailbox.name)
 
-    def _keeps(self, machine_made: bool) -> bool:
-        if machine_made and self.people_only:
+    def _keeps(self, message: Message) -> bool:
+        if self.people_only and is_machine_made(message):
             self.left_out["machine-made"] += 1
             return False
         return True
+
+
+def is_machine_made(message: Message) -> bool:
+    """By its headers or, as old corpora have lost those, by the starter encoder's reading of it."""
+    return bool(message.machine) or read(message).machine > 0.5
 
 
 def _holds_mailboxes(path: Path) -> bool:

@@ -56,7 +56,7 @@ def _fit(
 ) -> tuple[Vocabulary, Fitted]:
     design, seed = preset.design, preset.schedule.seed
     if design.method == "tfidf":
-        return Vocabulary(()), fit_tfidf(design, corpus, split.train)
+        return Vocabulary(()), fit_tfidf(design, corpus, split.train, seed)
     vocabulary = corpus.vocabulary(split.train, design)
     vectors = word_vectors(vocabulary, source, design.vector_size, seed)
     texts = corpus.encoded(word_codes(corpus.tokens, vocabulary), design)

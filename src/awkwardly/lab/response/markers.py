@@ -1,11 +1,14 @@
 """The report's labelling: the text after a reply or forward marker was acted on; other bodies were not."""
 
 import re
+from typing import Literal
 
 from awkwardly.mail.message import Message
 from awkwardly.mail.quotes import quote_offset
 from awkwardly.mail.subjects import split_subject
 from awkwardly.records import Action
+
+Rule = Literal["verbatim", "markers", "first-quote"]
 
 # The report's two banners, and what present-day clients write in their place. The product knows many more
 # markers, but each one moves texts between the classes, and the figures would no longer compare.
@@ -22,22 +25,26 @@ _SUBJECT = re.compile(r"\bSubject:.*")
 _DEEPEST = 10  # forwards of forwards that add no word of their own
 
 
-def label_by_marker(message: Message, first_only: bool) -> tuple[str, Action] | None:
+def label_by_marker(message: Message, rule: Rule) -> tuple[str, Action] | None:
     """A text and what was done with it, or None where its header block cannot be parsed.
 
-    Markers and quote marks would give the label away, so none is left in the text. With `first_only` it also
-    ends at the next marker, since the header blocks of older messages give it away nearly as well.
+    Only a quoted text can hold a further marker, which thus gives the label away. The rule `verbatim` leaves
+    those in, as the report does. `markers` takes them out, with all quote marks. `first-quote` ends the text
+    there, since the header block after a marker tells nearly as much.
     """
     body = _QUOTE_MARKS.sub("", message.body)
     marker = _MARKER.search(body) if any(hint in body for hint in _HINTS) else None
     if marker is None:
-        return body, "none"
+        return message.body if rule == "verbatim" else body, "none"
     if (text := _after_headers(body[marker.start() :])) is None:
         return None
-    if first_only and (following := _MARKER.search(text)):
-        text = text[: following.start()]
+    if rule == "verbatim":
+        text = message.body.split("\n", body.count("\n") - text.count("\n"))[-1] if text else ""
+    else:
+        following = _MARKER.search(text) if rule == "first-quote" else None
+        text = text[: following.start()] if following else _MARKER.sub("", text)
     forwarded = marker[1] or marker[2] or split_subject(message.subject)[0] == "forward"
-    return _MARKER.sub("", text), "forward" if forwarded else "reply"
+    return text, "forward" if forwarded else "reply"
 
 
 def _after_headers(text: str) -> str | None:

@@ -11,6 +11,7 @@ from safetensors import SafetensorError
 
 from awkwardly.errors import InputError
 from awkwardly.lab import plots
+from awkwardly.lab.tables import markdown_table
 from awkwardly.mail.text import one_line
 from awkwardly.models import folder as folders
 from awkwardly.models import metrics
@@ -71,6 +72,7 @@ def save_run(model: folders.Model, development: Held, test: Held, out: Path) -> 
     folders.write_atomically(out / PREDICTIONS, safetensors.numpy.save(arrays))
     labels = model.settings["labels"]
     plots.plot_confusions({model.preset: training["test"]["confusion"]}, labels, out / "confusion.png")
+    (out / "losses.png").unlink(missing_ok=True)  # an earlier run's
     if training["history"]:
         plots.plot_losses({model.preset: training["history"]}, out / "losses.png")
     return Run(out, model.preset, labels, training)
@@ -129,13 +131,11 @@ def combine(runs: Sequence[Run], out: Path) -> Run:
 
 
 def table(runs: Sequence[Run]) -> str:
-    """The test figures, as Markdown that also reads well in a terminal."""
+    """The test figures, a run a row."""
     rows = [["run", "preset", "split", "epochs", "accuracy", "precision", "recall", "F1", "AUC"]]
     for each in (run.summary() for run in runs):
         names = [one_line(each[name]) for name in ("run", "preset", "split")]
         shares = [f"{100 * each[name]:.1f}" for name in ("accuracy", "precision", "recall", "f1")]
         epochs = "" if each["epochs"] is None else f"{each['epochs']:.3g}"
         rows.append([*names, epochs, *shares, "" if each["auc"] is None else f"{each['auc']:.3f}"])
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    rows.insert(1, ["-" * width for width in widths])
-    return "\n".join(f"| {' | '.join(map(str.ljust, row, widths))} |" for row in rows)
+    return markdown_table(rows)

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from awkwardly.lab.plots import panels
-from awkwardly.lab.response.corpus import Example
+from awkwardly.lab.response.corpus import Example, distinct_labels
 from awkwardly.models.folder import write_atomically
 from awkwardly.models.tokens import tokenize
 
@@ -19,7 +19,8 @@ def describe(examples: Sequence[Example], out: Path) -> dict[str, Any]:
     """Write the examples and their plots to a folder, and return their figures."""
     length_of = {text: len(tokenize(text)) for text in {example.text for example in examples}}
     lengths = np.array([length_of[example.text] for example in examples])
-    labels, label, counts = np.unique([e.label for e in examples], return_inverse=True, return_counts=True)
+    labels = distinct_labels(names := [example.label for example in examples])
+    _, label, counts = np.unique(names, return_inverse=True, return_counts=True)
     with panels(out / PLOT, 2) as (shares, sizes):
         shares.bar_label(shares.bar(labels, counts), [f"{count / len(examples):.0%}" for count in counts])
         shares.set(title="examples of each class")
@@ -28,11 +29,12 @@ def describe(examples: Sequence[Example], out: Path) -> dict[str, Any]:
             sizes.hist(lengths[label == number], bins.tolist(), histtype="step", label=name)
         sizes.set(xscale="log", xlabel="tokens", title="lengths")
         sizes.legend(fontsize="small")
-    write_atomically(out / EXAMPLES, "".join(json.dumps(e._asdict()) + "\n" for e in examples).encode())
+    lines = "".join(json.dumps(example._asdict()) + "\n" for example in examples)
+    write_atomically(out / EXAMPLES, lines.encode(), private=True)
     return {
         "examples": len(examples),
         "distinct_texts": len(length_of),
         "mailboxes": len({example.mailbox for example in examples}),
         "median_tokens": float(np.median(lengths)),
-        "labels": dict(zip(labels.tolist(), counts.tolist(), strict=True)),
+        "labels": dict(zip(labels, counts.tolist(), strict=True)),
     }
