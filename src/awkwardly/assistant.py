@@ -13,7 +13,16 @@ from awkwardly.account.home import Home
 from awkwardly.account.listing import Lister, thread
 from awkwardly.encoder.reading import read
 from awkwardly.errors import InputError, MailboxError, NotFoundError
-from awkwardly.history import accounts, consistency, contents, corrections, derived, forgetting, lookup, timeline
+from awkwardly.history import (
+    accounts,
+    consistency,
+    contents,
+    corrections,
+    derived,
+    forgetting,
+    lookup,
+    timeline,
+)
 from awkwardly.history.accounts import KnownSource
 from awkwardly.history.intake import Intake
 from awkwardly.history.lookup import Copy
@@ -23,7 +32,7 @@ from awkwardly.mail.message import Message
 from awkwardly.mail.parse import parse_message, to_message
 from awkwardly.mailboxes.drafts import save_draft
 from awkwardly.mailboxes.login import Login
-from awkwardly.mailboxes.opening import forget_password, is_account, open_source
+from awkwardly.mailboxes.opening import forget_password, is_account, is_writable, open_source
 from awkwardly.ranking.highlights import highlights
 from awkwardly.ranking.starter import Cues
 from awkwardly.records import (
@@ -53,7 +62,10 @@ class Assistant:
     """
 
     def __init__(
-        self, home: str | os.PathLike[str] | None = None, me: str | Sequence[str] = (), account: str | None = None
+        self,
+        home: str | os.PathLike[str] | None = None,
+        me: str | Sequence[str] = (),
+        account: str | None = None,
     ) -> None:
         self.home = home_folder(home)
         self._settings = load_settings(self.home)
@@ -103,7 +115,9 @@ class Assistant:
                 return account.suggest(parsed, reading)
         from awkwardly.replies.generated import load_generator
 
-        return load_generator(os.fspath(model)).suggest(parsed, reading, account.reply_set, own=account.wrote(parsed))
+        return load_generator(os.fspath(model)).suggest(
+            parsed, reading, account.reply_set, own=account.wrote(parsed)
+        )
 
     def highlights(self, message: AnyMessage) -> list[Highlight]:
         """The words of its own text that weigh most for and against an answer."""
@@ -188,7 +202,12 @@ class Assistant:
             return account.voice.letter(reply, to[0]) if to else reply
 
     def draft(
-        self, message: IdOrMessage, reply: int | str | None = None, *, reply_all: bool = False, as_written: bool = False
+        self,
+        message: IdOrMessage,
+        reply: int | str | None = None,
+        *,
+        reply_all: bool = False,
+        as_written: bool = False,
     ) -> bytes:
         """A threaded draft that holds `letter(message, reply)`, or a text just `as_written`. Nothing is saved."""
         text = reply if as_written and isinstance(reply, str) else self.letter(message, reply)
@@ -202,11 +221,15 @@ class Assistant:
         failure = MailboxError("this message came from no account or Maildir; save the draft as a file")
         for copy in sorted(self.copies(id), key=lambda copy: not is_account(copy.source)):
             try:
-                stored = Login.from_json(options[copy.source], login and login.prompt)
+                stored = Login.from_json(options[copy.source], login.prompt if login else None)
                 return save_draft(draft, copy.source, near=copy.folder, login=stored)
             except MailboxError as error:
                 failure = error
         raise failure
+
+    def takes_drafts(self, id: str) -> bool:
+        """Whether `save_draft` has somewhere to put a draft for this message. No server is asked."""
+        return any(is_writable(copy.source) for copy in self.copies(id))
 
     def intents(self) -> dict[str, tuple[Cluster, ...]]:
         """The owner's short replies, grouped by intent, for each account."""
@@ -222,7 +245,11 @@ class Assistant:
             return consistency.faults(sql)
 
     def forget(
-        self, sender: str | None = None, *, source: str | os.PathLike[str] | None = None, everything: bool = False
+        self,
+        sender: str | None = None,
+        *,
+        source: str | os.PathLike[str] | None = None,
+        everything: bool = False,
     ) -> int:
         """Erase a sender, a source or everything from the whole home, and say how many messages went."""
         if (sender is not None) + (source is not None) + everything != 1:
@@ -242,6 +269,10 @@ class Assistant:
         for location in filter(is_account, dropped):
             forget_password(location)
         return count
+
+    def accounts(self) -> list[str]:
+        with self._home.reading():
+            return [row.name for row in self._home.rows()]
 
     def sources(self) -> list[KnownSource]:
         with self._home.reading() as sql:
@@ -274,7 +305,9 @@ class Assistant:
 
     def _known_location(self, typed: str) -> str:
         known = [each.location for each in accounts.sources(self._home.database.sql)]
-        location = open_source(typed).location if is_account(typed) else str(Path(typed).expanduser().resolve())
+        location = (
+            open_source(typed).location if is_account(typed) else str(Path(typed).expanduser().resolve())
+        )
         if location in known:
             return location
         raise NotFoundError(f"{typed} is not a known source; `awkwardly status` lists them")

@@ -33,4 +33,6 @@ class MissingExtraError(AwkwardlyError):
     """The job needs an optional part of the package."""
 
     def __init__(self, job: str, extra: str) -> None:
-        super().__init__(f"{job} needs the extra '{extra}': in the project's folder, run pip install '.[{extra}]'")
+        super().__init__(
+            f"{job} needs the extra '{extra}': in the project's folder, run pip install '.[{extra}]'"
+        )

@@ -25,7 +25,9 @@ def lines(*arguments):
 
 
 def process(*arguments, stdin=b"", code="from awkwardly.cli import main; main()"):
-    return subprocess.run([sys.executable, "-c", code, *map(str, arguments)], input=stdin, capture_output=True)
+    return subprocess.run(
+        [sys.executable, "-c", code, *map(str, arguments)], input=stdin, capture_output=True
+    )
 
 
 @pytest.fixture
@@ -45,7 +47,8 @@ def test_an_inbox_line_has_the_documented_fields(learned):
     assert line["date"] == "2024-03-25T09:00:00+00:00"
     assert 0 < line["forward"] < line["reply"] < 1 and line["reasons"]
     assert "will_do" in [each["act"] for each in line["suggestions"] if each["text"]]
-    assert len(lines("inbox", "--all")) > len(lines("inbox"))
+    assert {each["needs_reply"] for each in lines("inbox")} == {True}
+    assert {each["needs_reply"] for each in lines("inbox", "--all")} == {True, False}
     run("dismiss", line["id"][:6])
     assert ASKED.id not in [each["message_id"] for each in lines("inbox", "--all")]
 
@@ -53,7 +56,10 @@ def test_an_inbox_line_has_the_documented_fields(learned):
 def test_mail_reaches_the_terminal_as_plain_text_within_80_columns(tmp_path, monkeypatch):
     monkeypatch.setenv("COLUMNS", "80")
     subject = "=?utf-8?q?=1B]0;owned=07=1B[2J[bold]Hi[/bold]_=C2=9B31m?= " + "長い件名" * 30
-    run("learn", write_mailbox(tmp_path / "mail", [Mail(subject=subject, sender='"\x1b[31mEve" <eve@example.org>')]))
+    run(
+        "learn",
+        write_mailbox(tmp_path / "mail", [Mail(subject=subject, sender='"\x1b[31mEve" <eve@example.org>')]),
+    )
     shown = process("inbox", "--all").stdout.decode()
     assert "[bold]Hi[/bold]" in shown and "Eve" in shown
     assert not set(shown) & set("\x1b\x07\x9b")
@@ -64,7 +70,10 @@ def test_one_message_comes_from_a_file_a_pipe_or_the_command_line(tmp_path):
     (tmp_path / "one.eml").write_bytes(ASKED.raw)
     assert run("triage", tmp_path / "one.eml").stdout == run("triage", "-", stdin=ASKED.raw).stdout
     assert lines("triage", "--text", "Could you sign this by Friday?")[0]["needs_reply"]
-    assert "Thursday works for me." in run("suggest", "--text", "Lunch?", "--text", "Tuesday or Thursday?").stdout
+    assert (
+        "Thursday works for me."
+        in run("suggest", "--text", "Lunch?", "--text", "Tuesday or Thursday?").stdout
+    )
     assert "No suggestions: " in run("suggest", "-", stdin=Mail(sender="no-reply@example.org").raw).stdout
 
 
@@ -75,7 +84,11 @@ def test_reply_writes_a_threaded_draft_and_never_over_a_file(learned, tmp_path, 
         run("reply", line["id"], 2)
     for name in ("reply.eml", "reply-2.eml"):
         draft = message_from_bytes((tmp_path / name).read_bytes())
-        assert (draft["To"], draft["In-Reply-To"], draft["Subject"]) == (DANA, f"<{ASKED.id}>", "Re: Timetable")
+        assert (draft["To"], draft["In-Reply-To"], draft["Subject"]) == (
+            DANA,
+            f"<{ASKED.id}>",
+            "Re: Timetable",
+        )
         assert line["suggestions"][1]["text"] in draft.get_payload()
     with pytest.raises(InputError, match="exists already"):
         run("reply", line["id"], 1, "--out", "reply.eml")
@@ -84,7 +97,9 @@ def test_reply_writes_a_threaded_draft_and_never_over_a_file(learned, tmp_path, 
 
 
 def test_reply_works_from_a_pipe_with_an_editor_and_into_a_maildir(tmp_path, monkeypatch):
-    monkeypatch.setenv("VISUAL", f"{sys.executable} -c \"import sys; open(sys.argv[1], 'w').write('Edited.')\"")
+    monkeypatch.setenv(
+        "VISUAL", f"{sys.executable} -c \"import sys; open(sys.argv[1], 'w').write('Edited.')\""
+    )
     draft = message_from_bytes(run("reply", "-", 1, "--edit", stdin=ASKED.raw).stdout_bytes)
     assert draft.get_payload().startswith("Edited.") and draft["To"] == DANA
     drafts = make_maildir(tmp_path / "Drafts")

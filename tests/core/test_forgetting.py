@@ -20,7 +20,9 @@ def conversation():
     return [secret, reply, passed_on, nested, Mail("Is lunch still on?", "Lunch", IVO, hours=9)]
 
 
-def test_a_forgotten_sender_leaves_no_text_in_any_file_and_does_not_come_back(assistant, learn, home, conversation):
+def test_a_forgotten_sender_leaves_no_text_in_any_file_and_does_not_come_back(
+    assistant, learn, home, conversation
+):
     learn(*conversation)
     assistant.inbox()
     words = ("zanzibar", "quetzal", "dana@example.org", "okafor")
@@ -37,7 +39,9 @@ def test_a_forgotten_sender_leaves_no_text_in_any_file_and_does_not_come_back(as
     assert assistant.message(conversation[-1].id).subject == "Lunch"
 
 
-def test_a_forgotten_source_takes_only_its_own_mail_and_returns_when_named(assistant, learn, home, tmp_path, conversation):
+def test_a_forgotten_source_takes_only_its_own_mail_and_returns_when_named(
+    assistant, learn, home, tmp_path, conversation
+):
     secret, reply, *_, lunch = conversation
     learn(reply, lunch, folder="kept")
     learn(secret, lunch, folder="dropped")

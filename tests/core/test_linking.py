@@ -79,7 +79,9 @@ def test_a_reply_dated_before_its_parent_by_a_wrong_time_zone_still_links(learn,
 
 
 def test_copies_under_other_ids_are_one_message_and_a_reused_id_is_two(learn):
-    learned = learn(Mail(), Mail(), Mail("Another text.", "Other", id="same@x"), Mail("A third.", "Third", id="same@x"))
+    learned = learn(
+        Mail(), Mail(), Mail("Another text.", "Other", id="same@x"), Mail("A third.", "Third", id="same@x")
+    )
     assert (learned.new, learned.duplicates) == (3, 1)
 
 

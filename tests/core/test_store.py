@@ -133,7 +133,12 @@ def test_settings_are_read_as_people_save_them(home, tmp_path, saved):
 
 @pytest.mark.parametrize(
     ("saved", "cause"),
-    [("days = ", "line 1|end of document"), ("dayz = 3", "'dayz'"), ('days = "3"', "without quotes"), ('me = "sam"', "no address")],
+    [
+        ("days = ", "line 1|end of document"),
+        ("dayz = 3", "'dayz'"),
+        ('days = "3"', "without quotes"),
+        ('me = "sam"', "no address"),
+    ],
 )
 def test_a_bad_setting_is_named(home, saved, cause):
     home.mkdir()

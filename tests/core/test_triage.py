@@ -93,7 +93,9 @@ def test_the_inbox_has_one_row_a_thread_until_the_owner_answers_in_it(assistant,
     assert [each.sent for each in assistant.thread(third.id)] == [False, False, True, False]
 
 
-@pytest.mark.parametrize("goes", [".Archive/cur/1:2,S", ".Trash/cur/1:2,S", ".Junk/cur/1:2,S", "cur/1:2,ST", None])
+@pytest.mark.parametrize(
+    "goes", [".Archive/cur/1:2,S", ".Trash/cur/1:2,S", ".Junk/cur/1:2,S", "cur/1:2,ST", None]
+)
 def test_mail_that_is_put_away_leaves_the_inbox(assistant, tmp_path, goes):
     root = make_maildir(tmp_path / "mail", {"cur/1:2,S": Mail().raw, "cur/2:2,": Mail(subject="Stays").raw})
     for folder in (".Archive", ".Trash", ".Junk"):
@@ -110,7 +112,9 @@ def test_spam_is_neither_learned_nor_listed(assistant, learn):
     assert [item.subject for item in assistant.inbox()] == ["Real"]
 
 
-@pytest.mark.parametrize("stray", ["Thu, 1 Jan 2099 00:00:00 +0000", "Thu, 1 Jan 2026 00:00:00 +0000", "soon", None])
+@pytest.mark.parametrize(
+    "stray", ["Thu, 1 Jan 2099 00:00:00 +0000", "Thu, 1 Jan 2026 00:00:00 +0000", "soon", None]
+)
 def test_an_old_export_looks_back_from_its_end_and_a_stray_date_moves_nothing(assistant, tmp_path, stray):
     for mail in [*history(days=30)[0], last := request(DANA, hours=24 * 33), Mail(headers={"Date": stray})]:
         (tmp_path / f"{mail.id}.eml").write_bytes(mail.raw)
@@ -173,5 +177,7 @@ def test_the_solver_recovers_known_weights():
     scores = dense @ [1.0, -0.5] + np.array([-1.0, 1.0])[which] + 0.3
     labels = np.float32(chance.random(6000) < 1 / (1 + np.exp(-scores)))
     ones = np.ones(6000, np.float32)
-    found = fit_logistic(dense, TermMatrix(np.uint32(which)[:, None]), 0.3 * ones, labels, ones, 10 * ones[:4])
+    found = fit_logistic(
+        dense, TermMatrix(np.uint32(which)[:, None]), 0.3 * ones, labels, ones, 10 * ones[:4]
+    )
     assert found == pytest.approx([1, -0.5, -1, 1], abs=0.12)

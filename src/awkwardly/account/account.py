@@ -52,7 +52,9 @@ class Account:
         if self.wrote(message):
             return OWN_MAIL
         ranker = self.ranker
-        return judge(ranker.starter, ranker.personal, ranker.observe(message, stored_as), cues, message.sender)
+        return judge(
+            ranker.starter, ranker.personal, ranker.observe(message, stored_as), cues, message.sender
+        )
 
     def suggest(self, message: Message, reading: Reading) -> Suggestions:
         own = self.wrote(message)

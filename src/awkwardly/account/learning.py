@@ -70,7 +70,9 @@ def learn(
     if failures:
         raise failures[0] if len(failures) == 1 else MailboxError("; ".join(map(str, failures)))
     report.step = "done"
-    report.accounts = tuple(each for each in status(home).accounts if each.account in {job.account for job in jobs})
+    report.accounts = tuple(
+        each for each in status(home).accounts if each.account in {job.account for job in jobs}
+    )
     return report
 
 

@@ -91,7 +91,9 @@ class Lister:
         account, items = self.account, []
         for row in lookup.last_words(account.sql, account.row.id, self._since):
             message, head = contents.load(account.sql, row), timeline.head_of(account.sql, row)
-            to = next((each for each in message.to if canonical(each.email) not in account.row.addresses), None)
+            to = next(
+                (each for each in message.to if canonical(each.email) not in account.row.addresses), None
+            )
             if to is None or not message.text or Cues(*self._judgement(row).cues).asks <= 0.5:
                 continue
             delay = account.ranker.habits.usual_delay(canonical(to.email), mine=False)

@@ -47,15 +47,21 @@ def status(home: Home) -> Status:
 
 def _listed(home: Home, days: float, rows_of: Callable[[Lister], list[Item]]) -> Listing[Item]:
     if not 0 < days <= LONGEST_LOOK_BACK:
-        raise InputError(f"cannot look back {days:g} days; give a number above 0 and up to {LONGEST_LOOK_BACK}")
+        raise InputError(
+            f"cannot look back {days:g} days; give a number above 0 and up to {LONGEST_LOOK_BACK}"
+        )
     with home.reading():
         listers = [Lister(account, days, home.wordings) for account in home.in_view()]
         items = [item for lister in listers for item in rows_of(lister)]
     if any(lister.fresh for lister in listers):
         with home.database.impatient(), home.database.writing() as sql:
             for lister in listers:
-                if lister.account.row == accounts.named(sql, lister.account.row.name):  # else they are old already
+                if lister.account.row == accounts.named(
+                    sql, lister.account.row.name
+                ):  # else they are old already
                     for row, judged in lister.fresh.items():
                         derived.save_judgement(sql, row, judged)
     latest = max(listers, key=lambda lister: lister.as_of, default=None)
-    return Listing(items, moment(latest.as_of if latest else int(time.time())), bool(latest and latest.mail_ended))
+    return Listing(
+        items, moment(latest.as_of if latest else int(time.time())), bool(latest and latest.mail_ended)
+    )

@@ -14,9 +14,12 @@ from awkwardly.records import as_json
 if TYPE_CHECKING:
     from awkwardly.mail.message import Message
 
-File = Annotated[Path | None, typer.Argument(metavar="[FILE]", help="A message or a text; - is standard input.")]
+File = Annotated[
+    Path | None, typer.Argument(metavar="[FILE]", help="A message or a text; - is standard input.")
+]
 Turns = Annotated[
-    list[str] | None, typer.Option("--text", metavar="TEXT", help="The text itself. Repeat it for chat turns.")
+    list[str] | None,
+    typer.Option("--text", metavar="TEXT", help="The text itself. Repeat it for chat turns."),
 ]
 Model = Annotated[str | None, typer.Option(metavar="NAME|DIR", help="Use a model from `awkwardly lab`.")]
 
@@ -50,7 +53,9 @@ def suggest(
     file: File = None,
     text: Turns = None,
     model: Model = None,
-    explain: Annotated[bool, typer.Option("--explain", help="With --model, show what each step gave.")] = False,
+    explain: Annotated[
+        bool, typer.Option("--explain", help="With --model, show what each step gave.")
+    ] = False,
     me: Me = None,
     json: Json = False,
     home: Home = None,

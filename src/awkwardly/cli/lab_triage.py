@@ -13,10 +13,16 @@ app = typer.Typer()
 
 @app.command()
 def triage(
-    corpus: Annotated[Path, typer.Argument(exists=True, file_okay=False, help="A folder with one mailbox an owner.")],
+    corpus: Annotated[
+        Path, typer.Argument(exists=True, file_okay=False, help="A folder with one mailbox an owner.")
+    ],
     out: Annotated[Path, typer.Option(file_okay=False, help="The folder to write.")],
-    stores: Annotated[Path | None, typer.Option(help="Keep the mailboxes here once read, for the next run.")] = None,
-    chances: Annotated[Path | None, typer.Option(help="Also write each held-out message's chances here.")] = None,
+    stores: Annotated[
+        Path | None, typer.Option(help="Keep the mailboxes here once read, for the next run.")
+    ] = None,
+    chances: Annotated[
+        Path | None, typer.Option(help="Also write each held-out message's chances here.")
+    ] = None,
 ) -> None:
     """Train the starter's triage model, and print each stage's figures on held-out mailboxes."""
     from awkwardly.lab.triage.recipe import train_triage

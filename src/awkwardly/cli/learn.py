@@ -20,15 +20,22 @@ _STEPS = {"reading": "Reading mail", "learning": "Learning your habits", "judgin
 def learn(
     sources: Annotated[
         list[str] | None,
-        typer.Argument(metavar="[SOURCE]...", help="Mail files or folders, imaps://me@host, or me@gmail.com."),
+        typer.Argument(
+            metavar="[SOURCE]...", help="Mail files or folders, imaps://me@host, or me@gmail.com."
+        ),
     ] = None,
     me: Me = None,
     since: Annotated[
-        datetime | None, typer.Option(formats=["%Y-%m-%d"], metavar="YYYY-MM-DD", help="Leave out older mail.")
+        datetime | None,
+        typer.Option(formats=["%Y-%m-%d"], metavar="YYYY-MM-DD", help="Leave out older mail."),
     ] = None,
     password_command: Annotated[str, typer.Option(metavar="COMMAND", help="Prints the IMAP password.")] = "",
-    token_command: Annotated[str, typer.Option(metavar="COMMAND", help="Prints an OAuth 2 access token.")] = "",
-    ca_file: Annotated[Path | None, typer.Option(metavar="FILE", help="A private certificate authority.")] = None,
+    token_command: Annotated[
+        str, typer.Option(metavar="COMMAND", help="Prints an OAuth 2 access token.")
+    ] = "",
+    ca_file: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="A private certificate authority.")
+    ] = None,
     json: Json = False,
     home: Home = None,
     account: Account = None,
@@ -39,7 +46,9 @@ def learn(
             sources = _offer_found_mail()
         login = terminal_login(password_command, token_command, ca_file)
         with progress_line() as progress:
-            learned = assistant.learn(*sources or (), since=since and since.astimezone(), login=login, progress=progress)
+            learned = assistant.learn(
+                *sources or (), since=since and since.astimezone(), login=login, progress=progress
+            )
     if json:
         print_json([learned])
     else:
@@ -73,10 +82,17 @@ def show_learned(learned: Learned) -> None:
     from awkwardly.cli.rows import account_facts, show_facts
 
     new = counted(learned.new, "new message") if learned.new else "nothing new"
-    facts = [("Read", f"{new}, and {counted(learned.duplicates, 'duplicate')}" if learned.duplicates else new)]
+    facts = [
+        ("Read", f"{new}, and {counted(learned.duplicates, 'duplicate')}" if learned.duplicates else new)
+    ]
     for reason, count in learned.skipped.items():
         expected = reason in ("spam", "drafts", "forgotten")
-        facts.append(("Skipped", f"{count:,}: {reason}" + ("" if expected else f" (first: {learned.examples[reason]})")))
+        facts.append(
+            (
+                "Skipped",
+                f"{count:,}: {reason}" + ("" if expected else f" (first: {learned.examples[reason]})"),
+            )
+        )
     show_facts([*facts, *(fact for account in learned.accounts for fact in account_facts(account))])
 
 
@@ -85,9 +101,13 @@ def _offer_found_mail() -> list[str]:
 
     found = [str(path) for path in find_mail()]
     if not found:
-        raise InputError("found no mail on this computer; give a folder, a file or an IMAP account to learn from")
+        raise InputError(
+            "found no mail on this computer; give a folder, a file or an IMAP account to learn from"
+        )
     if not sys.stdin.isatty():
-        raise InputError(f"no source was given; there is mail in {', '.join(found)}: give one to `awkwardly learn`")
+        raise InputError(
+            f"no source was given; there is mail in {', '.join(found)}: give one to `awkwardly learn`"
+        )
     err().print("There is mail on this computer. It would only be read, never changed.")
     chosen = [path for path in found if typer.confirm(f"Learn from {path}?", err=True)]
     if not chosen:

@@ -58,7 +58,9 @@ def intents(json: Json = False, home: Home = None, account: Account = None) -> N
         if not found and _knows_nothing(assistant):
             return
     if json:
-        print_json({"account": name} | as_json(cluster) for name, clusters in found.items() for cluster in clusters)
+        print_json(
+            {"account": name} | as_json(cluster) for name, clusters in found.items() for cluster in clusters
+        )
         return
     from rich.table import Table
     from rich.text import Text

@@ -16,10 +16,12 @@ Home = Annotated[
     Path | None, typer.Option("--home", envvar="AWKWARDLY_HOME", metavar="DIR", help="The data folder.")
 ]
 Account = Annotated[
-    str | None, typer.Option("--account", envvar="AWKWARDLY_ACCOUNT", metavar="NAME", help="One account only.")
+    str | None,
+    typer.Option("--account", envvar="AWKWARDLY_ACCOUNT", metavar="NAME", help="One account only."),
 ]
 Me = Annotated[
-    list[str] | None, typer.Option("--me", metavar="ADDRESS", help="An address of yours; otherwise it is inferred.")
+    list[str] | None,
+    typer.Option("--me", metavar="ADDRESS", help="An address of yours; otherwise it is inferred."),
 ]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON Lines.")]
 Days = Annotated[float | None, typer.Option("--days", metavar="N", help="Look back this many days.")]
@@ -31,7 +33,9 @@ def open_assistant(home: Path | None, account: str | None = None, me: list[str] 
     return Assistant(home, me or (), account)
 
 
-def terminal_login(password_command: str = "", token_command: str = "", ca_file: Path | None = None) -> "Login":
+def terminal_login(
+    password_command: str = "", token_command: str = "", ca_file: Path | None = None
+) -> "Login":
     """A login that may ask for a password, where there is a terminal to ask at."""
     from getpass import getpass
 

@@ -16,17 +16,26 @@ if TYPE_CHECKING:
 
 
 def reply(
-    id: Annotated[str, typer.Argument(metavar="ID", help="As `inbox` shows it; - reads a message from standard input.")],
+    id: Annotated[
+        str, typer.Argument(metavar="ID", help="As `inbox` shows it; - reads a message from standard input.")
+    ],
     choice: Annotated[
         str | None,
-        typer.Argument(metavar="[N]", help="A suggestion's number, or a for the past answer. Without: all, one a line."),
+        typer.Argument(
+            metavar="[N]", help="A suggestion's number, or a for the past answer. Without: all, one a line."
+        ),
     ] = None,
     reply_all: Annotated[bool, typer.Option("--all", help="Answer everyone.")] = False,
     edit: Annotated[bool, typer.Option("--edit", help="Open the text in your editor first.")] = False,
     out: Annotated[
-        Path | None, typer.Option("--out", "-o", metavar="PATH", help="An .eml file, a Maildir, or - for standard output.")
+        Path | None,
+        typer.Option(
+            "--out", "-o", metavar="PATH", help="An .eml file, a Maildir, or - for standard output."
+        ),
     ] = None,
-    save: Annotated[bool, typer.Option("--save", help="Put it in the Drafts of the message's account.")] = False,
+    save: Annotated[
+        bool, typer.Option("--save", help="Put it in the Drafts of the message's account.")
+    ] = False,
     me: Me = None,
     home: Home = None,
     account: Account = None,

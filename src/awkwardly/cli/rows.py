@@ -38,7 +38,9 @@ def show_inbox(items: Listing[InboxItem], everything: bool) -> None:
         if item.needs_reply:
             show_suggestions(item.suggestions)
     if needed:
-        out().print("\nawkwardly reply ID N writes a draft; awkwardly dismiss ID hides a message.", style="dim")
+        out().print(
+            "\nawkwardly reply ID N writes a draft; awkwardly dismiss ID hides a message.", style="dim"
+        )
     elif not everything:
         out().print("awkwardly inbox --all lists all unanswered mail.", style="dim")
 
@@ -48,13 +50,17 @@ def show_waiting(items: Listing[WaitingItem]) -> None:
     for item in items:
         out().print()
         age = duration((items.as_of - item.date).total_seconds())
-        _headline(Text("late" * item.overdue, "bold yellow"), item.to_name or item.to, item.subject, age, item.id)
+        _headline(
+            Text("late" * item.overdue, "bold yellow"), item.to_name or item.to, item.subject, age, item.id
+        )
         if item.usual_delay is not None:
             _indented(Text(f"usually answers in about {duration(item.usual_delay)}", "dim"))
         if item.overdue:
             _indented(Text.assemble(("1 ", "cyan"), item.nudge))
     if any(item.overdue for item in items):
-        out().print("\nawkwardly reply ID 1 writes the nudge; awkwardly dismiss ID stops waiting.", style="dim")
+        out().print(
+            "\nawkwardly reply ID 1 writes the nudge; awkwardly dismiss ID stops waiting.", style="dim"
+        )
 
 
 def show_suggestions(suggestions: Suggestions, margin: int = MARGIN) -> None:
@@ -82,8 +88,16 @@ def account_facts(account: AccountStatus) -> list[tuple[str, str]]:
     facts = [
         ("Account", account.account),
         ("Owner", ", ".join(account.owner) or "unknown; name yourself with `learn --me ADDRESS`"),
-        ("Received", f"{account.received:,}, of which you answered {account.replied:,} and forwarded {account.forwarded:,}"),
-        ("Sent", f"{account.sent:,}" if account.sent else "none, so your habits are unknown; learn your Sent folder too"),
+        (
+            "Received",
+            f"{account.received:,}, of which you answered {account.replied:,} and forwarded {account.forwarded:,}",
+        ),
+        (
+            "Sent",
+            f"{account.sent:,}"
+            if account.sent
+            else "none, so your habits are unknown; learn your Sent folder too",
+        ),
     ]
     if account.dismissed:
         facts.append(("Dismissed", f"{account.dismissed:,}"))

@@ -37,7 +37,9 @@ def status(
     """Show what is known, and where it is kept."""
     with open_assistant(home, account) as assistant:
         if check and (faults := assistant.check()):
-            raise StoreError(f"the store in {assistant.home} has {', '.join(faults)}; move it away and learn again")
+            raise StoreError(
+                f"the store in {assistant.home} has {', '.join(faults)}; move it away and learn again"
+            )
         known = assistant.status()
     if json:
         print_json([known])
@@ -53,10 +55,13 @@ def status(
 
 def forget(
     what: Annotated[
-        str | None, typer.Argument(metavar="[SENDER|SOURCE]", help="An address, or a source as `status` lists it.")
+        str | None,
+        typer.Argument(metavar="[SENDER|SOURCE]", help="An address, or a source as `status` lists it."),
     ] = None,
     everything: Annotated[bool, typer.Option("--all", help="Forget everything.")] = False,
-    yes: Annotated[bool, typer.Option("--yes", "-y", help="Do not ask before forgetting everything.")] = False,
+    yes: Annotated[
+        bool, typer.Option("--yes", "-y", help="Do not ask before forgetting everything.")
+    ] = False,
     json: Json = False,
     home: Home = None,
 ) -> None:
@@ -65,12 +70,19 @@ def forget(
         raise InputError("say what to forget: a sender's address, a source, or --all")
     if everything and not yes:
         if not sys.stdin.isatty():
-            raise InputError("this erases all that was learned, your dismissals and choices too; add --yes to go on")
+            raise InputError(
+                "this erases all that was learned, your dismissals and choices too; add --yes to go on"
+            )
         typer.confirm("Erase all that was learned, your dismissals and choices too?", abort=True, err=True)
     with open_assistant(home) as assistant:
         if what is None:
             count = assistant.forget(everything=True)
-        elif "@" in what and "/" not in what and "\\" not in what and not what.lower().endswith((".mbox", ".zip")):
+        elif (
+            "@" in what
+            and "/" not in what
+            and "\\" not in what
+            and not what.lower().endswith((".mbox", ".zip"))
+        ):
             count = assistant.forget(what)
         else:
             count = assistant.forget(source=what)

@@ -22,15 +22,20 @@ def index(sql: sqlite3.Connection, account: int, since: int) -> None:
     )
 
 
-def like(sql: sqlite3.Connection, account: int, message: Message, limit: int) -> Iterator[tuple[Message, Message]]:
+def like(
+    sql: sqlite3.Connection, account: int, message: Message, limit: int
+) -> Iterator[tuple[Message, Message]]:
     """Answered messages that share words with this one, closest first, each with the owner's first answer."""
     # Long words are the rare ones, and rare words keep the search short.
-    words = sorted(set(_WORD.findall(message.text[:INDEXED_CHARACTERS].lower())), key=lambda each: (-len(each), each))
+    words = sorted(
+        set(_WORD.findall(message.text[:INDEXED_CHARACTERS].lower())), key=lambda each: (-len(each), each)
+    )
     if not words:
         return
     rows = sql.execute(
         """
-        SELECT hit, (SELECT id FROM messages WHERE parent = hit AND sent AND link = 'reply' ORDER BY date, key) AS answer
+        SELECT hit,
+            (SELECT id FROM messages WHERE parent = hit AND sent AND link = 'reply' ORDER BY date, key) AS answer
         FROM (SELECT rowid AS hit, rank FROM answered WHERE answered MATCH ? ORDER BY rank LIMIT ?)
         CROSS JOIN messages ON id = hit WHERE account = ? AND NOT sent AND answer IS NOT NULL
         ORDER BY rank, date DESC LIMIT ?

@@ -17,4 +17,6 @@ _FAULTS = {
 
 
 def faults(sql: sqlite3.Connection) -> list[str]:
-    return [f"{count} {fault}" for fault, query in _FAULTS.items() if (count := sql.execute(query).fetchone()[0])]
+    return [
+        f"{count} {fault}" for fault, query in _FAULTS.items() if (count := sql.execute(query).fetchone()[0])
+    ]

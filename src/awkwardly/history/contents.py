@@ -47,4 +47,6 @@ def load(sql: sqlite3.Connection, row: int) -> Message:
             details[name] = Machine(value)
         elif isinstance(value, list):
             details[name] = tuple(value)
-    return Message(body=text if body is None else body, text=text, subject=subject, message_id=message_id, **details)
+    return Message(
+        body=text if body is None else body, text=text, subject=subject, message_id=message_id, **details
+    )

@@ -14,7 +14,9 @@ def set_dismissed(sql: sqlite3.Connection, row: int, dismissed: bool) -> None:
 
 
 def set_chosen(sql: sqlite3.Connection, row: int, suggestion: Suggestion) -> None:
-    sql.execute("INSERT OR REPLACE INTO corrections VALUES (?, 'chosen', ?)", (row, json.dumps(as_json(suggestion))))
+    sql.execute(
+        "INSERT OR REPLACE INTO corrections VALUES (?, 'chosen', ?)", (row, json.dumps(as_json(suggestion)))
+    )
 
 
 def chosen(sql: sqlite3.Connection, account: int) -> list[Suggestion]:

@@ -66,15 +66,22 @@ class StoredCounters(Counters):
         return counts
 
     def drop_later_checkpoints(self) -> None:
-        self._sql.execute("DELETE FROM checkpoints WHERE account = ? AND id > ?", (self._account, self._checkpoint))
+        self._sql.execute(
+            "DELETE FROM checkpoints WHERE account = ? AND id > ?", (self._account, self._checkpoint)
+        )
 
     def save_checkpoint(self) -> None:
-        cursor = self._sql.execute("INSERT INTO checkpoints VALUES (NULL, ?, ?, ?)", (self._account, *self.position))
+        cursor = self._sql.execute(
+            "INSERT INTO checkpoints VALUES (NULL, ?, ?, ?)", (self._account, *self.position)
+        )
         assert cursor.lastrowid is not None
         self._checkpoint, self.since_checkpoint = cursor.lastrowid, 0
         self._sql.executemany(
             "INSERT INTO counters VALUES (?, ?, ?, ?)",
-            [(self._account, name, self._checkpoint, self._cache[name].tobytes()) for name in sorted(self._changed)],
+            [
+                (self._account, name, self._checkpoint, self._cache[name].tobytes())
+                for name in sorted(self._changed)
+            ],
         )
         self._changed.clear()
         if len(self._cache) > CACHED:

@@ -26,7 +26,7 @@ _TROUBLES = {
 
 
 class Database:
-    """One connection, which threads take in turn. Until something is written, a home without a store reads as empty and stays untouched."""
+    """One connection, which threads take in turn. A home without a store reads as empty until it is written."""
 
     def __init__(self, home: Path) -> None:
         self.path = home / FILE_NAME
@@ -73,7 +73,9 @@ class Database:
         with self._lock, self._explained():
             self.sql.execute("VACUUM")
             if self.sql.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]:
-                raise StoreError(f"{self.path} is in use, so its log may still hold forgotten text; forget again")
+                raise StoreError(
+                    f"{self.path} is in use, so its log may still hold forgotten text; forget again"
+                )
 
     def size(self) -> int:
         return sum(path.stat().st_size for path in self.path.parent.glob(f"{FILE_NAME}*"))

@@ -72,17 +72,25 @@ def save_model(sql: sqlite3.Connection, account: int, name: str, value: bytes) -
 
 
 def judgement(sql: sqlite3.Connection, row: int) -> Judgement:
-    found = sql.execute("SELECT cues, verdict, suggestions FROM judgements WHERE message = ?", (row,)).fetchone()
+    found = sql.execute(
+        "SELECT cues, verdict, suggestions FROM judgements WHERE message = ?", (row,)
+    ).fetchone()
     return Judgement(*(part and json.loads(part) for part in found or ()))
 
 
 def save_judgement(sql: sqlite3.Connection, row: int, judged: Judgement) -> None:
     parts = [None if part is None else json.dumps(part) for part in judged]
-    sql.execute("INSERT OR REPLACE INTO judgements SELECT id, ?, ?, ? FROM messages WHERE id = ?", (*parts, row))
+    sql.execute(
+        "INSERT OR REPLACE INTO judgements SELECT id, ?, ?, ? FROM messages WHERE id = ?", (*parts, row)
+    )
 
 
 def expire(
-    sql: sqlite3.Connection, account: int, part: Literal["verdict", "suggestions"], since: int = BEGINNING, but: int = 0
+    sql: sqlite3.Connection,
+    account: int,
+    part: Literal["verdict", "suggestions"],
+    since: int = BEGINNING,
+    but: int = 0,
 ) -> None:
     sql.execute(
         f"UPDATE judgements SET {part} = NULL WHERE {part} IS NOT NULL AND message != ?"

@@ -44,14 +44,19 @@ class Forgotten:
         if not (addressed or self._quotes(message)):
             return message
         borrowed = self._holds(f"subject {split_subject(message.subject)[1]}")
-        text = "\n".join(line for line in message.text.split("\n") if not self._holds(f"whole {letters(line)}"))
+        text = "\n".join(
+            line for line in message.text.split("\n") if not self._holds(f"whole {letters(line)}")
+        )
         subject = "" if borrowed else message.subject
         return replace(message, **people, subject=subject, text=text, body=text, quote=None)
 
     def _quotes(self, message: Message) -> bool:
         quote = message.quote
         return (
-            (quote is not None and (self._is_person(quote.sender) or self._holds(f"text {letters(quote.text)}")))
+            (
+                quote is not None
+                and (self._is_person(quote.sender) or self._holds(f"text {letters(quote.text)}"))
+            )
             or any(self._holds(f"id {name}") for name in (message.in_reply_to, *message.references))
             or any(self._holds(f"line {letters(line, LINE_START)}") for line in message.body.split("\n"))
             or any(self._is_person(Address(found.lower())) for found in _ADDRESS.findall(message.body))
@@ -62,7 +67,9 @@ class Forgotten:
 
     def _holds(self, mark: str) -> bool:
         assert self.sql is not None
-        return self.sql.execute("SELECT 1 FROM forgotten WHERE mark = ?", (digest(mark),)).fetchone() is not None
+        return (
+            self.sql.execute("SELECT 1 FROM forgotten WHERE mark = ?", (digest(mark),)).fetchone() is not None
+        )
 
 
 def forget_sender(sql: sqlite3.Connection, address: str) -> int:

@@ -5,7 +5,6 @@ quotes nothing is linked by subject, correspondent and time, so a reply whose pa
 """
 
 import sqlite3
-from os.path import commonprefix
 from typing import NamedTuple
 
 from awkwardly.history.envelope import Envelope
@@ -13,7 +12,7 @@ from awkwardly.mail.message import Machine
 
 DAY = 86400
 CLOCK_ERROR = DAY  # a wrong time zone can date a reply this long before its parent
-SUBJECT_REACH = 14 * DAY
+SUBJECT_REACH = 3 * DAY  # further back, a guess by subject is wrong one time in five
 DISTINCTIVE = 24  # letters that tell one text from all others; `messages_by_opening` indexes as many
 CANDIDATES = 60
 NO_ANSWER = (Machine.AUTO_REPLY, Machine.CALENDAR, Machine.BOUNCE)
@@ -100,17 +99,23 @@ def _by_quote(sql: sqlite3.Connection, account: int, child: Envelope, quoting: s
 def _by_subject(sql: sqlite3.Connection, account: int, child: Envelope) -> _Candidate | None:
     if child.prefix != "reply" or not child.topic:
         return None
-    earlier = [
+    recent = [
         each
         for each in _near(sql, account, child, "topic", child.topic)
-        if 0 <= child.date - each.date <= SUBJECT_REACH and each.sender != child.sender and _writes_to(child, each)
+        if 0 <= child.date - each.date <= SUBJECT_REACH
     ]
-    return _likeliest(child, earlier)
+    # What came before the same sender's last word on the subject has had its answer.
+    answered_up_to = max((each.date for each in recent if each.sender == child.sender), default=0)
+    return _likeliest(child, [each for each in recent if each.date > answered_up_to and _writes_to(child, each)])
 
 
-def _near(sql: sqlite3.Connection, account: int, child: Envelope, column: str, value: object) -> list[_Candidate]:
+def _near(
+    sql: sqlite3.Connection, account: int, child: Envelope, column: str, value: object
+) -> list[_Candidate]:
     """The latest messages before the child that share a value with it, and the first few after it."""
-    select = f"SELECT {_CANDIDATE} FROM messages WHERE {column} = :value AND +account = :account AND key != :key"
+    select = (
+        f"SELECT {_CANDIDATE} FROM messages WHERE {column} = :value AND +account = :account AND key != :key"
+    )
     rows = sql.execute(
         f"SELECT * FROM ({select} AND date <= :date ORDER BY date DESC LIMIT {CANDIDATES}) UNION ALL"
         f" SELECT * FROM ({select} AND date > :date AND date <= :date + {CLOCK_ERROR} ORDER BY date LIMIT 5)",
@@ -126,7 +131,7 @@ def _same_start(quoting: str, opening: str) -> bool:
 def _overlaps(quoting: str, opening: str) -> bool:
     if min(len(quoting), len(opening)) < 8:
         return quoting == opening
-    if len(commonprefix([quoting, opening])) >= min(len(quoting), len(opening), 2 * DISTINCTIVE):
+    if _same_start(quoting[: 2 * DISTINCTIVE], opening[: 2 * DISTINCTIVE]):
         return True
     return len(quoting) >= DISTINCTIVE and quoting[:DISTINCTIVE] in opening[1:]
 

@@ -67,7 +67,9 @@ def find(sql: sqlite3.Connection, name: str, account: str | None) -> Found:
     if not found:
         raise NotFoundError(f"no message has the id {name!r}; `awkwardly inbox --all` shows the ids")
     if len({each.account for each in found}) < len(found):
-        raise NotFoundError(f"several messages go by {name!r}; give the whole id that `awkwardly inbox` shows")
+        raise NotFoundError(
+            f"several messages go by {name!r}; give the whole id that `awkwardly inbox` shows"
+        )
     if len(found) > 1:
         accounts = " and ".join(each.account for each in found)
         raise NotFoundError(f"the message {name!r} is in the accounts {accounts}; choose one with --account")
@@ -122,7 +124,9 @@ def last_words(sql: sqlite3.Connection, account: int, since: int) -> list[int]:
 
 
 def _threads(sql: sqlite3.Connection, account: int, since: int, condition: str) -> Iterator[list[_Member]]:
-    rows = sql.execute(f"SELECT id FROM messages WHERE account = ? AND date >= ? AND {condition}", (account, since))
+    rows = sql.execute(
+        f"SELECT id FROM messages WHERE account = ? AND date >= ? AND {condition}", (account, since)
+    )
     return (_members(sql, each) for each in threads_of(sql, account, [row for (row,) in rows]))
 
 

@@ -86,12 +86,16 @@ def _most_involved(sql: sqlite3.Connection, account: int) -> list[Address]:
     for (row,) in rows:
         message = contents.load(sql, row)
         lists.add(message.list_address)
-        readers = {canonical(each.email) for each in (*message.to, *message.cc, Address(message.delivered_to))}
+        readers = {
+            canonical(each.email) for each in (*message.to, *message.cc, Address(message.delivered_to))
+        }
         written_to.update(readers)
         involved.update(readers | {canonical(message.sender.email)})
         for each in (message.sender, *message.to):
             names[canonical(each.email)] = names.get(canonical(each.email)) or each.name
-    best = max(written_to.keys() - lists, key=lambda each: (involved[each], written_to[each], each), default="")
+    best = max(
+        written_to.keys() - lists, key=lambda each: (involved[each], written_to[each], each), default=""
+    )
     return [Address(best, names.get(best, ""))] if best and involved[best] >= LEAST_SHARE * len(rows) else []
 
 

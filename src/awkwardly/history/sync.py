@@ -28,7 +28,10 @@ STEP_SECONDS = 0.7
 STEP_CHARACTERS = 30_000_000
 _UNREAD = {Role.SPAM: "spam", Role.DRAFTS: "drafts"}
 _FILINGS = {(role.value, flags): Filing(role, Flags(flags)) for role in Role for flags in range(4)}
-_OF_SOURCE = "JOIN sources ON sources.id = source JOIN accounts ON accounts.id = account WHERE accounts.name = ? AND location = ?"
+_OF_SOURCE = (
+    "JOIN sources ON sources.id = source JOIN accounts ON accounts.id = account"
+    " WHERE accounts.name = ? AND location = ?"
+)
 
 
 class Sync:
@@ -37,7 +40,9 @@ class Sync:
     A source is remembered with its first change: one that cannot be opened leaves no trace.
     """
 
-    def __init__(self, database: Database, account: str, source: Source, options: dict[str, Any], report: Learned):
+    def __init__(
+        self, database: Database, account: str, source: Source, options: dict[str, Any], report: Learned
+    ):
         self._database, self._account, self._source, self._options = database, account, source, options
         self._report = report
         self._waiting: list[tuple[Arrived | Refiled | Gone | Cursor, Message | None]] = []
@@ -112,7 +117,8 @@ class Sync:
             source = accounts.remember_source(sql, account.id, location, self._options)
             folders = {
                 name: sql.execute(
-                    "INSERT INTO folders (source, name) VALUES (?, ?) ON CONFLICT DO UPDATE SET name = name RETURNING id",
+                    "INSERT INTO folders (source, name) VALUES (?, ?)"
+                    " ON CONFLICT DO UPDATE SET name = name RETURNING id",
                     (source, name),
                 ).fetchone()[0]
                 for name in sorted(self._waiting_folders)
@@ -133,7 +139,9 @@ class Sync:
                     case Gone(_, None):
                         sql.execute("UPDATE copies SET key = NULL WHERE folder = ?", (folder,))
                     case Gone(_, key):
-                        sql.execute("UPDATE copies SET key = NULL WHERE folder = ? AND key = ?", (folder, key))
+                        sql.execute(
+                            "UPDATE copies SET key = NULL WHERE folder = ? AND key = ?", (folder, key)
+                        )
                     case Cursor(_, position):
                         sql.execute("UPDATE folders SET position = ? WHERE id = ?", (position, folder))
             accounts.touch(sql, account.id)

@@ -58,7 +58,9 @@ FATE = f"messages.id, date, sender, {REPLIED_AT}, {FORWARDED_AT}, {DISMISSED}"
 
 
 def fates(sql: sqlite3.Connection, account: int) -> list[Fate]:
-    rows = sql.execute(f"SELECT {FATE} FROM messages WHERE account = ? AND NOT sent ORDER BY date, key", (account,))
+    rows = sql.execute(
+        f"SELECT {FATE} FROM messages WHERE account = ? AND NOT sent ORDER BY date, key", (account,)
+    )
     return list(map(Fate._make, rows))
 
 

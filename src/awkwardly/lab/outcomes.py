@@ -39,7 +39,10 @@ def mailboxes_in(corpus: Path) -> list[Path]:
 @contextmanager
 def linked(mailbox: Path, stores: Path | None = None) -> Iterator[tuple[sqlite3.Connection, AccountRow]]:
     """The mailbox in a store with its replies linked. A store under `stores` is kept, and read only once."""
-    with TemporaryDirectory() as scratch, closing(Database((stores or Path(scratch)) / mailbox.name)) as database:
+    with (
+        TemporaryDirectory() as scratch,
+        closing(Database((stores or Path(scratch)) / mailbox.name)) as database,
+    ):
         list(Sync(database, "owner", open_source(mailbox), {}, Learned()).run(lambda _: None))
         with database.writing() as sql:
             account, _ = settle(sql, "owner", find_owner=True)

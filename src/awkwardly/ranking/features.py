@@ -44,7 +44,9 @@ def addressed(message: Message, owner: tuple[Address, ...]) -> tuple[Message, Re
     return message, Reader.of(owner)
 
 
-def observe(message: Message, head: Envelope, parent: Envelope | None, past: Habits[Counters], reader: Reader) -> Observation:
+def observe(
+    message: Message, head: Envelope, parent: Envelope | None, past: Habits[Counters], reader: Reader
+) -> Observation:
     text = message.text
     if len(text) > HEAD_CHARACTERS + TAIL_CHARACTERS:
         text = f"{text[:HEAD_CHARACTERS]} {text[-TAIL_CHARACTERS:]}"

@@ -101,7 +101,8 @@ def form(message: Message, head: Envelope, words: list[str], reader: Reader) -> 
         to_count=len(to),
         copied_count=len(copied),
         colleague=domain in reader.domains,
-        outsiders=sum(each.rpartition("@")[2] not in reader.domains for each in everyone) / (len(everyone) or 1),
+        outsiders=sum(each.rpartition("@")[2] not in reader.domains for each in everyone)
+        / (len(everyone) or 1),
         sender_reads=head.sender in everyone,
         sender_person=len(_NAME_PART.findall(local[:60])) if local.replace(".", "").isalpha() else -1,
         sender_length=len(head.sender),

@@ -17,20 +17,57 @@ TYPICAL_RATE = 0.1
 COUNTED_RECIPIENTS = 12
 
 # What became of the messages that are alike in one way.
-ARRIVED, HEARD, ANSWERED, FORWARDED, STREAK, LAST_ARRIVAL, LAST_ANSWER, RECENT, RECENT_ANSWERS, RECENT_FORWARDS = range(10)
+(
+    ARRIVED,
+    HEARD,
+    ANSWERED,
+    FORWARDED,
+    STREAK,
+    LAST_ARRIVAL,
+    LAST_ANSWER,
+    RECENT,
+    RECENT_ANSWERS,
+    RECENT_FORWARDS,
+) = range(10)
 _NO_TALLY = array("d", [0.0] * 10)
 # What the owner wrote to one person, domain or thread, and how fast each side answers.
-WRITTEN, ALONE, COPIED, LAST_WRITTEN, RECENT_WRITTEN, ASKED, THEIRS, THEIR_DELAY, MINE, MY_DELAY, PASSED_ON = range(11)
+(
+    WRITTEN,
+    ALONE,
+    COPIED,
+    LAST_WRITTEN,
+    RECENT_WRITTEN,
+    ASKED,
+    THEIRS,
+    THEIR_DELAY,
+    MINE,
+    MY_DELAY,
+    PASSED_ON,
+) = range(11)
 _NO_CONTACT = array("d", [0.0] * 11)
 
-LIKES = ("all", "sender", "sender_manner", "domain", "thread", "thread_sender", "series", "audience", "manner", "greeting")
+LIKES = (
+    "all",
+    "sender",
+    "sender_manner",
+    "domain",
+    "thread",
+    "thread_sender",
+    "series",
+    "audience",
+    "manner",
+    "greeting",
+)
 _TALLY = ("arrived", "heard", "answered", "rate", "forward_rate", "recent_rate", "recent_forward_rate", "streak", "quiet", "since_answer")  # fmt: skip
 CONTACTS = ("anyone", "person", "company", "topic")
 _CONTACT = ("written", "recently", "since", "asked")
 NAMES = (
     *(f"{like}.{name}" for like in LIKES for name in _TALLY),
     *(f"to_{contact}.{name}" for contact in CONTACTS for name in _CONTACT),
-    *(f"to_person.{name}" for name in ("alone", "copied", "balance", "answers_me", "their_delay", "my_delay", "passed_on")),
+    *(
+        f"to_person.{name}"
+        for name in ("alone", "copied", "balance", "answers_me", "their_delay", "my_delay", "passed_on")
+    ),
     *("fellows.closest", "fellows.known", "greets.my_signature", "hour.activity"),
     *("parent.known", "parent.mine", "parent.asked", "parent.same_sender", "parent.since", "parent.alone"),
 )
@@ -69,7 +106,9 @@ class Habits(Generic[Kept]):
         values: list[float] = []
         replies = forwards = TYPICAL_RATE
         for place, name in enumerate(self._likes(head)):
-            arrived, heard, answered, forwarded, streak, last, answer, recent, r_answers, r_forwards = get(name, _NO_TALLY)
+            arrived, heard, answered, forwarded, streak, last, answer, recent, r_answers, r_forwards = get(
+                name, _NO_TALLY
+            )
             fade = exp(min(last - now, 0) / MEMORY)
             # Each rate leans on a wider one until it has counts of its own; the first is the owner's overall rate.
             weight = 2 if place else 20
@@ -93,7 +132,15 @@ class Habits(Generic[Kept]):
         if parent is None:
             return [*values, 0, 0, 0, 0, NEVER, 0]
         alone = parent.recipients == head.sender
-        return [*values, 1, parent.sent, parent.asks, parent.sender == head.sender, _since(parent.date, now), alone]
+        return [
+            *values,
+            1,
+            parent.sent,
+            parent.asks,
+            parent.sender == head.sender,
+            _since(parent.date, now),
+            alone,
+        ]
 
     def usual_delay(self, person: str, mine: bool) -> float | None:
         """Seconds that the owner takes to answer this person, or they the owner: a geometric mean."""
@@ -118,7 +165,9 @@ class Habits(Generic[Kept]):
         get = self.counters.get
         fellows = [
             get(f"@{each}", _NO_CONTACT)[WRITTEN]
-            for each in f"{head.recipients} {head.copied}".split(maxsplit=COUNTED_RECIPIENTS)[:COUNTED_RECIPIENTS]
+            for each in f"{head.recipients} {head.copied}".split(maxsplit=COUNTED_RECIPIENTS)[
+                :COUNTED_RECIPIENTS
+            ]
             if each not in self._owner
         ]
         written = get("@", _NO_CONTACT)[WRITTEN]
@@ -127,7 +176,8 @@ class Habits(Generic[Kept]):
             max(fellows, default=-1),
             sum(map(bool, fellows)) / len(fellows) if fellows else -1,
             get(f"@~{head.named}", _NO_CONTACT)[WRITTEN] / (written + 5) if head.named else -1,
-            (sum(get(f"@h{(hour + ahead) % 24}", _NO_CONTACT)[WRITTEN] for ahead in (0, 1)) + 1) / (written + 12),
+            (sum(get(f"@h{(hour + ahead) % 24}", _NO_CONTACT)[WRITTEN] for ahead in (0, 1)) + 1)
+            / (written + 12),
         )
 
     def _likes(self, head: Envelope) -> tuple[str, ...]:
@@ -184,7 +234,9 @@ class Habits(Generic[Kept]):
         others = {"", f"#{_thread(head)}", f"~{head.named}", f"h{head.date // 3600 % 24}"}
         for name in {*people, *(f"@{_domain(each)}" for each in people), *others}:
             contact = self._contact(name)
-            contact[RECENT_WRITTEN] = contact[RECENT_WRITTEN] * exp((contact[LAST_WRITTEN] - head.date) / MEMORY) + 1
+            contact[RECENT_WRITTEN] = (
+                contact[RECENT_WRITTEN] * exp((contact[LAST_WRITTEN] - head.date) / MEMORY) + 1
+            )
             contact[WRITTEN] += 1
             contact[ALONE] += len(people) == 1
             contact[PASSED_ON] += head.prefix == "forward"

@@ -26,7 +26,9 @@ def log_odds(
     starter: Starter, personal: Personal, features: Floats, wording: Floats, cues: Floats, term_shift: Floats
 ) -> Floats:
     prior = starter.prior(features, wording)
-    shift = starter.cue_shift(features, wording, prior, cues) + personal.feature_shift(starter, features, prior)
+    shift = starter.cue_shift(features, wording, prior, cues) + personal.feature_shift(
+        starter, features, prior
+    )
     return prior + shift + term_shift
 
 

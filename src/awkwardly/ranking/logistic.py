@@ -2,11 +2,12 @@
 
 import numpy as np
 
-from awkwardly.models.layers import sigmoid
+from awkwardly.models.layers import sigmoid, softmax
 from awkwardly.ranking.features import Floats
 from awkwardly.ranking.term_matrix import TermMatrix
 
 NEWTON_STEPS, CONJUGATE_STEPS = 4, 10
+FACTORS, FACTOR_SPREAD = (0.5, 1.0, 2.0, 4.0, 8.0), 1.0  # candidates, and the log-normal prior over them
 
 
 def fit_logistic(
@@ -48,3 +49,29 @@ def fit_logistic(
         share = next((s for s in (1, 0.5, 0.25, 0.1) if loss(scores + s * moved, solution + s * step) < start), 0)
         solution, scores = solution + share * step, scores + share * moved
     return solution * spread
+
+
+def likeliest_spread(dense: Floats, offset: Floats, labels: Floats, weights: Floats, spread: Floats, free: int) -> float:
+    """The factor on the spread of the columns from `free` on that the labels themselves support.
+
+    It is a mean over FACTORS, weighed by Laplace's approximation of the evidence (MacKay 1992).
+    """
+    fixed = dense[:, :free] * spread[:free]
+    solution = np.zeros(free, np.float32)
+    for _ in range(NEWTON_STEPS):
+        chances = sigmoid(offset + fixed @ solution)
+        curvature = weights * chances * (1 - chances)
+        gradient = (weights * (labels - chances)) @ fixed - solution
+        solution += np.clip(np.linalg.solve((fixed.T * curvature) @ fixed + np.eye(free), gradient), -2, 2)
+    scores = fixed @ solution
+    chances = sigmoid(offset + scores)
+    curvature = weights * chances * (1 - chances)
+    hessian = ((dense.T * curvature) @ dense).astype(np.float64)
+    pull = (weights * (labels - chances) + curvature * scores) @ dense
+    evidence = []
+    for factor in FACTORS:
+        scale = np.concatenate([spread[:free], factor * spread[free:]])
+        precision = hessian * np.outer(scale, scale) + np.eye(len(scale))
+        fit = (pull * scale) @ np.linalg.solve(precision, pull * scale)
+        evidence.append((fit - np.linalg.slogdet(precision)[1] - (np.log(factor) / FACTOR_SPREAD) ** 2) / 2)
+    return float(np.exp(softmax(np.array(evidence)) @ np.log(FACTORS)))

@@ -12,7 +12,7 @@ from safetensors.numpy import load, save
 from awkwardly.history.timeline import DAY, Fate
 from awkwardly.ranking.features import NAMES, TERM_SPACE, Floats, Observation, Terms
 from awkwardly.ranking.habits import TYPICAL_RATE
-from awkwardly.ranking.logistic import fit_logistic
+from awkwardly.ranking.logistic import fit_logistic, likeliest_spread
 from awkwardly.ranking.silence import settled
 from awkwardly.ranking.starter import Starter
 from awkwardly.ranking.term_matrix import TermMatrix
@@ -27,11 +27,11 @@ _DENSE = len(NAMES) + 2
 class Spreads(NamedTuple):
     """How far each kind of weight is expected to stray from the starter; chosen on held-out mailboxes."""
 
-    level: float = 0.5
+    level: float = 0.3
     trust: float = 0.15  # the slope on the starter's log-odds
-    feature: float = 0.03
-    term: float = 1.0
-    memory: float = 180 * DAY
+    feature: float = 0.05
+    term: float = 0.9
+    memory: float = 365 * DAY
 
 
 class Lesson(NamedTuple):
@@ -50,7 +50,9 @@ class Personal:
 
     def feature_shift(self, starter: Starter, features: Floats, prior: Floats) -> Floats:
         standardised = starter.standardised(features)
-        return np.stack([_dense(standardised, prior[:, k]) @ self.weights[k, :_DENSE] for k in (0, 1)], axis=1)
+        return np.stack(
+            [_dense(standardised, prior[:, k]) @ self.weights[k, :_DENSE] for k in (0, 1)], axis=1
+        )
 
     def term_weights(self, terms: Terms) -> Floats:
         if not len(self.terms):
@@ -99,11 +101,13 @@ def fit_personal(
     matrix.columns = (np.cumsum(present) - 1)[matrix.columns]
     standardised = starter.standardised(np.stack([lesson.seen.features for lesson in usable]))
     priors = np.stack([lesson.prior for lesson in usable])
-    spread = np.repeat(np.array(spreads[:4], np.float32), (1, 1, len(NAMES), len(terms)))
-    fitted = [
-        fit_logistic(_dense(standardised, prior), matrix, prior, labels.astype(np.float32), weights, spread)
-        for prior, labels in zip(priors.T, acted.T, strict=True)
-    ]
+    fitted = []
+    for prior, labels in zip(priors.T, acted.T.astype(np.float32), strict=True):
+        dense = _dense(standardised, prior)
+        spread = np.repeat(np.array(spreads[:4], np.float32), (1, 1, len(NAMES), len(terms)))
+        # The less an owner is like those that the starter learned from, the further their weights may go.
+        spread[2:_DENSE] *= likeliest_spread(dense, prior, labels, weights, spread[:_DENSE], free=2)
+        fitted.append(fit_logistic(dense, matrix, prior, labels, weights, spread))
     dismissals: Counter[str] = Counter()
     for fate, answered, unwanted in zip(fates, acted[:, 0], dismissed, strict=True):
         dismissals[fate.sender] = 0 if answered else dismissals[fate.sender] + int(unwanted)

@@ -66,7 +66,9 @@ class Ranker:
             for fate, features, terms, prior in derived.examples(sql, account)
         ]
         _, now = timeline.span(sql, account) or (0, 0)
-        self._personal = fit_personal(self.starter, lessons, timeline.sent_dates(sql, account, window - WEEK), now)
+        self._personal = fit_personal(
+            self.starter, lessons, timeline.sent_dates(sql, account, window - WEEK), now
+        )
         derived.save_model(sql, account, "personal", self._personal.to_bytes())
         derived.expire(sql, account, "verdict")
 

@@ -39,7 +39,11 @@ def _record(facts: Facts) -> str:
 
 def _habit_raises(facts: Facts) -> str | None:
     value = facts.value
-    return _record(facts) if value["sender.answered"] and value["sender.rate"] > 0.9 * value["all.rate"] else None
+    return (
+        _record(facts)
+        if value["sender.answered"] and value["sender.rate"] > 0.9 * value["all.rate"]
+        else None
+    )
 
 
 def _habit_lowers(facts: Facts) -> str | None:
@@ -76,7 +80,11 @@ def _address_lowers(facts: Facts) -> str | None:
 def _thread_raises(facts: Facts) -> str | None:
     if facts.value["parent.mine"]:
         return "answers your message"
-    return "you have written in this thread" if facts.value["to_topic.written"] and facts.value["is_reply"] else None
+    return (
+        "you have written in this thread"
+        if facts.value["to_topic.written"] and facts.value["is_reply"]
+        else None
+    )
 
 
 def asking(facts: Facts) -> str | None:
@@ -99,7 +107,9 @@ REASONS = (
         _address_raises,
         _address_lowers,
     ),
-    Reason(("parent.*", "to_topic.*", "thread*", "quotes_me", "quote_names_me"), _thread_raises, lambda _: None),
+    Reason(
+        ("parent.*", "to_topic.*", "thread*", "quotes_me", "quote_names_me"), _thread_raises, lambda _: None
+    ),
     Reason(
         ("greet*", "names_me"),
         lambda facts: "greets you by name" if facts.value["greets_me"] else None,
@@ -124,7 +134,9 @@ def explain(effects: NDArray[np.float32], facts: Facts, needs_reply: bool) -> li
     said = []
     for place in np.argsort(-side * effects, kind="stable"):
         reason = REASONS[place]
-        if side * effects[place] >= LEAST_EFFECT and (words := (reason.raises if needs_reply else reason.lowers)(facts)):
+        if side * effects[place] >= LEAST_EFFECT and (
+            words := (reason.raises if needs_reply else reason.lowers)(facts)
+        ):
             said.append(words)
     if "automated mail" in said and "reads like automated mail" in said:
         said.remove("reads like automated mail")

@@ -22,13 +22,18 @@ def personal_layers(
     while start < len(lessons):
         past = lessons[max(start - WINDOW, 0) : start]
         end = start + max(int(refit_share * len(past)), 10)
-        runs.append((slice(start, end), fit_personal(starter, past, sent_dates, lessons[start].fate.date, spreads)))
+        runs.append(
+            (slice(start, end), fit_personal(starter, past, sent_dates, lessons[start].fate.date, spreads))
+        )
         start = end
     return runs
 
 
 def personal_shifts(starter: Starter, personal: Personal, lessons: Sequence[Lesson]) -> Floats:
     """[lessons, 2]: what the personal layer adds to the log-odds of a reply and of a forward."""
-    features, priors = np.stack([each.seen.features for each in lessons]), np.stack([each.prior for each in lessons])
+    features, priors = (
+        np.stack([each.seen.features for each in lessons]),
+        np.stack([each.prior for each in lessons]),
+    )
     terms = np.stack([personal.term_shift(each.seen.terms) for each in lessons])
     return personal.feature_shift(starter, features, priors) + terms

@@ -18,5 +18,7 @@ def settled(dates: Sequence[int], sent_dates: Sequence[int], now: int) -> NDArra
     sent_around = np.searchsorted(sent, np.minimum(arrived + WEEK // 2, now), "right") - np.searchsorted(
         sent, arrived - WEEK // 2
     )
-    sent_after = np.searchsorted(sent, np.minimum(arrived + WEEK, now), "right") - np.searchsorted(sent, arrived)
+    sent_after = np.searchsorted(sent, np.minimum(arrived + WEEK, now), "right") - np.searchsorted(
+        sent, arrived
+    )
     return (arrived <= now - PATIENCE) & (sent_after > 0) & (sent_around + sent_after >= LEAST_SENT)

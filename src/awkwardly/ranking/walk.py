@@ -27,14 +27,20 @@ def stride(
     walked: list[tuple[Entry, Observation | None]] = []
     for entry in timeline.entries(sql, account.id, past.counters.position, STRIDE):
         seen = None
-        if observe_from is not None and not entry.head.sent and (entry.head.date >= observe_from or entry.dismissed):
+        if (
+            observe_from is not None
+            and not entry.head.sent
+            and (entry.head.date >= observe_from or entry.dismissed)
+        ):
             seen = observe(contents.load(sql, entry.row), entry.head, entry.parent, past, reader)
         past.count(entry)
         walked.append((entry, seen))
     return walked
 
 
-def observations(sql: sqlite3.Connection, account: AccountRow, since: int) -> Iterator[tuple[Entry, Observation]]:
+def observations(
+    sql: sqlite3.Connection, account: AccountRow, since: int
+) -> Iterator[tuple[Entry, Observation]]:
     """Each message received from a date on, as it looked on arrival. Nothing is written."""
     past = habits_before(sql, account, since)
     while walked := stride(sql, account, past, since):

@@ -16,11 +16,12 @@ from awkwardly.ranking.term_matrix import TermMatrix
 
 FOLDS = 4
 WORD_SPREAD = 1.0
+_RANDOM_CUTS = {"extra_trees": True, "learning_rate": 0.04, "lambda_l2": 20, "feature_fraction": 0.2}
 TREES: tuple[dict[str, Any], ...] = (
-    {"num_iterations": 500, "learning_rate": 0.03, "num_leaves": 24, "min_data_in_leaf": 80, "lambda_l2": 20, "feature_fraction": 0.2},
-    {"num_iterations": 250, "learning_rate": 0.04, "num_leaves": 16, "min_data_in_leaf": 100, "lambda_l2": 30, "feature_fraction": 0.2},
-)  # for a reply, and for a forward
-CUE_TREES = {"num_iterations": 120, "learning_rate": 0.04, "num_leaves": 6, "min_data_in_leaf": 150, "lambda_l2": 30, "feature_fraction": 0.7}
+    _RANDOM_CUTS | {"num_iterations": 500, "num_leaves": 32, "min_data_in_leaf": 40},  # for a reply
+    _RANDOM_CUTS | {"num_iterations": 250, "num_leaves": 16, "min_data_in_leaf": 100, "extra_trees": False},
+)
+CUE_TREES = _RANDOM_CUTS | {"num_iterations": 200, "num_leaves": 6, "min_data_in_leaf": 150, "feature_fraction": 0.7}
 
 
 def folds(mailboxes: Sequence[Mailbox]) -> list[tuple[list[Mailbox], list[Mailbox]]]:
@@ -42,11 +43,15 @@ def fit_words(mailboxes: Sequence[Mailbox]) -> Floats:
     terms = TermMatrix([seen.terms for mailbox in mailboxes for seen in mailbox.seen])
     labels = np.concatenate([mailbox.labels for mailbox in mailboxes]).astype(np.float32)
     sizes = [len(mailbox.fates) for mailbox in mailboxes]
-    offsets = np.repeat([logit((each.labels.sum(0) + 1) / (len(each.fates) + 10)) for each in mailboxes], sizes, axis=0)
+    offsets = np.repeat(
+        [logit((each.labels.sum(0) + 1) / (len(each.fates) + 10)) for each in mailboxes], sizes, axis=0
+    )
     weights = np.repeat([weight_of(mailbox) for mailbox in mailboxes], sizes).astype(np.float32)
-    spread = np.repeat(np.float32([1, WORD_SPREAD, 0]), (1, WORD_SPACE, TERM_SPACE - WORD_SPACE))
+    spread = np.repeat(np.array([1, WORD_SPREAD, 0], np.float32), (1, WORD_SPACE, TERM_SPACE - WORD_SPACE))
     level = np.ones((len(labels), 1), np.float32)
-    return np.stack([fit_logistic(level, terms, offsets[:, k], labels[:, k], weights, spread)[1:] for k in (0, 1)])
+    return np.stack(
+        [fit_logistic(level, terms, offsets[:, k], labels[:, k], weights, spread)[1:] for k in (0, 1)]
+    )
 
 
 def fit_trees(

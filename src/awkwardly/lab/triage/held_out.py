@@ -38,7 +38,9 @@ def figures(mailboxes: Sequence[Mailbox], log_odds: dict[str, Floats]) -> dict[s
         for mailbox in mailboxes:
             later = slice(len(mailbox.fates) // 2, None)
             truth = mailbox.labels[later, column]
-            if truth.sum() >= LEAST_POSITIVES and (value := auc(truth, log_odds[mailbox.name][later, column])):
+            if truth.sum() >= LEAST_POSITIVES and (
+                value := auc(truth, log_odds[mailbox.name][later, column])
+            ):
                 values.append(value)
         if values:
             found[name] = round(float(np.mean(values)), 4)
@@ -48,6 +50,13 @@ def figures(mailboxes: Sequence[Mailbox], log_odds: dict[str, Floats]) -> dict[s
 def write_chances(mailboxes: Sequence[Mailbox], log_odds: dict[str, Floats], path: Path) -> None:
     with path.open("w", encoding="utf-8") as lines:
         for mailbox in mailboxes:
-            for message, (reply, forward) in zip(mailbox.messages, sigmoid(log_odds[mailbox.name]).tolist(), strict=True):
-                row = {"mailbox": mailbox.name, "message_id": message.message_id, "reply": reply, "forward": forward}
+            for message, (reply, forward) in zip(
+                mailbox.messages, sigmoid(log_odds[mailbox.name]).tolist(), strict=True
+            ):
+                row = {
+                    "mailbox": mailbox.name,
+                    "message_id": message.message_id,
+                    "reply": reply,
+                    "forward": forward,
+                }
                 print(json.dumps(row), file=lines)

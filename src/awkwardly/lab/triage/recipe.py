@@ -29,7 +29,9 @@ def train_triage(
     mailboxes = [found for path in mailboxes_in(corpus) if (found := read_mailbox(path, stores))]
     held = [mailbox for mailbox in mailboxes if is_held_out(mailbox.name)]
     if len(held) < FOLDS:
-        raise InputError(f"{corpus} has too few mailboxes with {LEAST_REPLIES} answered messages; about ten are needed")
+        raise InputError(
+            f"{corpus} has too few mailboxes with {LEAST_REPLIES} answered messages; about ten are needed"
+        )
 
     say("weighing words")
     wording: dict[str, Floats] = {}
@@ -40,10 +42,15 @@ def train_triage(
     priors: dict[str, Floats] = {}
     for known, unseen in folds(mailboxes):
         trees = fit_trees(known, wording)
-        priors |= {each.name: scores(trees, np.hstack([each.features, wording[each.name]])) for each in unseen}
+        priors |= {
+            each.name: scores(trees, np.hstack([each.features, wording[each.name]])) for each in unseen
+        }
     say("reading with the encoder")
-    cues = {each.name: np.float32([Cues.of(read(message)) for message in each.messages]) for each in held}
-    inputs = {each.name: cue_inputs(each.features, wording[each.name], priors[each.name], cues[each.name]) for each in held}
+    cues = {each.name: np.array([Cues.of(read(one)) for one in each.messages], np.float32) for each in held}
+    inputs = {
+        each.name: cue_inputs(each.features, wording[each.name], priors[each.name], cues[each.name])
+        for each in held
+    }
     cued: dict[str, Floats] = {}
     for known, unseen in folds(held):
         trees = fit_cue_trees(known, inputs, priors)
@@ -56,7 +63,10 @@ def train_triage(
     export(fit_cue_trees(held, inputs, priors), out / starter.CUE_TREES)
 
     say("replaying the held-out mailboxes")
-    final = {each.name: cued[each.name] + with_personal_layer(Starter(out), each, priors[each.name]) for each in held}
+    final = {
+        each.name: cued[each.name] + with_personal_layer(Starter(out), each, priors[each.name])
+        for each in held
+    }
     stages = {"words": wording, "trees": priors, "encoder": cued, "personal": final}
     measured = {stage: figures(held, log_odds) for stage, log_odds in stages.items()}
     if chances is not None:
@@ -78,7 +88,9 @@ def _save_weights(mailboxes: Sequence[Mailbox], out: Path) -> None:
 
 
 def _save_manifest(mailboxes: Sequence[Mailbox], measured: object, out: Path) -> None:
-    contents = b"".join((out / name).read_bytes() for name in (starter.WEIGHTS, starter.TREES, starter.CUE_TREES))
+    contents = b"".join(
+        (out / name).read_bytes() for name in (starter.WEIGHTS, starter.TREES, starter.CUE_TREES)
+    )
     replies, forwards = np.vstack([mailbox.labels for mailbox in mailboxes]).sum(axis=0).tolist()
     manifest = {
         "format": starter.FORMAT,

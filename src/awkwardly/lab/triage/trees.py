@@ -17,7 +17,9 @@ _COMMON = {"objective": "binary", "verbose": -1, "seed": 0, "deterministic": Tru
 def grow(
     rows: Floats, labels: NDArray[np.bool_], weights: Floats, offset: Floats | None, settings: dict[str, Any]
 ) -> lightgbm.Booster:
-    data = lightgbm.Dataset(rows, labels, weight=weights, init_score=offset, params={"max_bin": 63, "verbose": -1})
+    data = lightgbm.Dataset(
+        rows, labels, weight=weights, init_score=offset, params={"max_bin": 63, "verbose": -1}
+    )
     return lightgbm.train(_COMMON | settings, data)
 
 
@@ -38,17 +40,30 @@ def export(boosters: Sequence[lightgbm.Booster], path: Path) -> None:
                 leaves.append((number, place, column, float(node["leaf_value"])))
             else:
                 bound = _at_most(node["threshold"])
-                nodes.append((number, place, "BRANCH_LEQ", node["split_feature"], bound, len(queue), len(queue) + 1))
+                nodes.append(
+                    (number, place, "BRANCH_LEQ", node["split_feature"], bound, len(queue), len(queue) + 1)
+                )
                 queue += node["left_child"], node["right_child"]
     node_fields = ("treeids", "nodeids", "modes", "featureids", "values", "truenodeids", "falsenodeids")
     attributes: dict[str, Any] = {
         f"nodes_{name}": values for name, values in zip(node_fields, zip(*nodes, strict=True), strict=True)
     }
     leaf_fields = ("treeids", "nodeids", "ids", "weights")
-    attributes |= {f"target_{name}": values for name, values in zip(leaf_fields, zip(*leaves, strict=True), strict=True)}
+    attributes |= {
+        f"target_{name}": values for name, values in zip(leaf_fields, zip(*leaves, strict=True), strict=True)
+    }
     make, real = onnx.helper, onnx.TensorProto.FLOAT
     graph = make.make_graph(
-        [make.make_node("TreeEnsembleRegressor", ["rows"], ["scores"], domain="ai.onnx.ml", n_targets=len(boosters), **attributes)],
+        [
+            make.make_node(
+                "TreeEnsembleRegressor",
+                ["rows"],
+                ["scores"],
+                domain="ai.onnx.ml",
+                n_targets=len(boosters),
+                **attributes,
+            )
+        ],
         "trees",
         [make.make_tensor_value_info("rows", real, [None, boosters[0].num_feature()])],
         [make.make_tensor_value_info("scores", real, [None, len(boosters)])],
