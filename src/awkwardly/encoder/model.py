@@ -19,16 +19,11 @@ _REMEDY = "install Awkwardly again, or train one with `awkwardly lab encoder tra
 
 class Encoder:
     def __init__(self, folder: Path) -> None:
-        import onnxruntime
         from safetensors.numpy import load_file
         from tokenizers import Tokenizer, models, normalizers, pre_tokenizers, processors
 
-        onnxruntime.disable_telemetry_events()
-        options = onnxruntime.SessionOptions()
-        # One message is too little work to share out, and the graph is stored fused.
-        options.intra_op_num_threads = 1
-        options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
-        options.enable_mem_pattern = False
+        from awkwardly.encoder.runtime import open_session
+
         try:
             settings = json.loads((folder / SETTINGS).read_text("utf-8"))
             if settings["format"] != FORMAT:
@@ -37,14 +32,14 @@ class Encoder:
             table = load_file(folder / VECTORS)
             self._vectors, self._scales = table["vectors"], table["scales"]
             self._tokenizer = Tokenizer(models.WordPiece.from_file(str(folder / VOCABULARY)))
-            self._session = onnxruntime.InferenceSession(folder / GRAPH, options, ["CPUExecutionProvider"])
-        except Exception as error:  # these three libraries share no narrower class
+        except Exception as error:  # these libraries share no narrower class
             cause = " ".join(str(error).split())
             raise ModelError(f"cannot load the encoder in {folder}: {cause}; {_REMEDY}") from error
+        self._session = open_session(folder / GRAPH)
         self._tokenizer.normalizer = normalizers.BertNormalizer()
         self._tokenizer.pre_tokenizer = pre_tokenizers.BertPreTokenizer()
-        ends = [(name, self._tokenizer.token_to_id(name)) for name in ("[SEP]", "[CLS]")]
-        self._tokenizer.post_processor = processors.BertProcessing(*ends)
+        end, start = ((name, self._tokenizer.token_to_id(name) or 0) for name in ("[SEP]", "[CLS]"))
+        self._tokenizer.post_processor = processors.BertProcessing(end, start)
         self._tokenizer.enable_truncation(MOST_PIECES)
 
     def run(self, excerpt: Excerpt) -> tuple[NDArray[np.float32], tuple[str, ...]]:
@@ -65,5 +60,5 @@ class Encoder:
 
     def word_pieces(self) -> tuple[list[str], NDArray[np.float32]]:
         """The word pieces, and a row of the embedding table for each."""
-        pieces = [self._tokenizer.id_to_token(number) for number in range(len(self._vectors))]
-        return pieces, self._vectors * self._scales
+        numbers = self._tokenizer.get_vocab()
+        return sorted(numbers, key=numbers.__getitem__), self._vectors * self._scales

@@ -2,12 +2,13 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import lru_cache
 from threading import Lock
 
 import numpy as np
 from numpy.typing import NDArray
 
-from awkwardly.encoder.excerpt import excerpt
+from awkwardly.encoder.excerpt import Excerpt, excerpt
 from awkwardly.encoder.heads import FLAGS
 from awkwardly.encoder.model import STARTER, Encoder
 from awkwardly.mail.message import Message
@@ -45,8 +46,11 @@ def starter_encoder() -> Encoder:
 
 def read(message: Message, encoder: Encoder | None = None) -> Reading:
     """Read the sentences of a message that matter. Any number of threads may call this at once."""
-    encoder = encoder or starter_encoder()
-    part = excerpt(message)
+    return _read(excerpt(message), encoder or starter_encoder())
+
+
+@lru_cache(maxsize=16)  # triage and suggest, called in turn, share one pass
+def _read(part: Excerpt, encoder: Encoder) -> Reading:
     scores, options = encoder.run(part)
     heads = encoder.heads
     chances = heads.probabilities(scores).tolist()

@@ -13,7 +13,12 @@ def open_session(graph: Path) -> Any:
     onnxruntime.disable_telemetry_events()
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = options.inter_op_num_threads = 1
+    # The graphs are stored fused, and their inputs vary in length.
+    options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
+    options.enable_mem_pattern = False
     try:
         return onnxruntime.InferenceSession(graph, options, ["CPUExecutionProvider"])
     except Exception as error:  # its errors share no narrower class
-        raise ModelError(f"cannot load {graph}: {' '.join(str(error).split())}; install Awkwardly again") from error
+        raise ModelError(
+            f"cannot load {graph}: {' '.join(str(error).split())}; install Awkwardly again"
+        ) from error

@@ -3,6 +3,7 @@
 import re
 import tomllib
 from functools import cache
+from itertools import pairwise
 from pathlib import Path
 
 WORD = re.compile(r"[^\W\d_]+(?:'[^\W\d_]+)?")
@@ -19,4 +20,4 @@ def word_lists(path: Path) -> dict[str, frozenset[str]]:
 def terms(text: str) -> set[str]:
     """A text's words and pairs of neighbouring words, in lower case, to look up in such lists."""
     words = WORD.findall(text.lower())
-    return {*words, *map(" ".join, zip(words, words[1:], strict=False))}  # noqa: RUF007 (twice as fast)
+    return {*words, *map(" ".join, pairwise(words))}

@@ -8,6 +8,8 @@ from functools import cache, cached_property
 from pathlib import Path
 from typing import Any, Literal, get_args
 
+import webencodings
+
 from awkwardly.errors import InputError
 
 Polarity = Literal["yes", "no", "neither"]
@@ -85,7 +87,8 @@ def _starter() -> ReplySet:
 
 def _extended(base: ReplySet, path: Path) -> ReplySet:
     try:
-        tables = tomllib.loads(path.read_text("utf-8-sig"))
+        text, _ = webencodings.decode(path.read_bytes(), "utf-8", errors="strict")  # or as its BOM says
+        tables = tomllib.loads(text)
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror}; mend or remove it") from error
     except UnicodeDecodeError as error:

@@ -1,4 +1,4 @@
-"""Details that a reply can take from the message. Whatever is doubtful is left out, and a plainer wording serves."""
+"""Details that a reply takes from the message. A doubtful one is left out, and a plainer wording serves."""
 
 import re
 from collections.abc import Iterable, Mapping
@@ -12,7 +12,7 @@ from awkwardly.replies.reply_set import SLOT
 from awkwardly.replies.times import alternative_times, proposed_time
 
 _LONGEST_OPTION, _LONGEST_THING = 7, 3  # words
-_OTHER_SIDE = {"my": "your", "your": "my", "mine": "yours", "yours": "mine", "me": "you", "our": "the"}
+_OTHER_SIDE = {"my": "your", "your": "my", "mine": "yours", "yours": "mine", "our": "your", "me": "you"}
 _OBJECT = re.compile(
     r"\b([a-z-]+) (?:(?:me|us|over|through|across|along|back) ){0,2}"
     r"(?=(the|your|my|our|an?|those|these|them)\b((?: [\w'-]+){0,5}))",
@@ -43,10 +43,11 @@ class Details:
         if len(found) < 2:
             found = next(filter(None, map(alternative_times, self._asking)), ())
         options = {option.lower(): option for option in map(_as_answered, found)}
-        usable = all(
-            _PLAIN_OPTION.fullmatch(option) and len(option.split()) <= _LONGEST_OPTION for option in options
+        return (
+            tuple(options.values())
+            if len(options) > 1 and all(map(_names_something, options.values()))
+            else ()
         )
-        return tuple(options.values()) if usable and len(options) > 1 else ()
 
     def _value(self, slot: str, option: str) -> str:
         match slot:
@@ -55,12 +56,10 @@ class Details:
             case "action":
                 verb, space, rest = option.partition(" ")
                 return verb.lower() + space + rest if verb.lower() in word_lists(DETAILS)["verbs"] else ""
+            case "neither" if len(self.options) > 2:
+                return "none of those"
             case "neither":
-                return (
-                    "none of those"
-                    if len(self.options) > 2
-                    else "neither" * (" or " in self._reading.text or bool(self.options))
-                )
+                return "neither" if self.options or " or " in self._reading.text else ""
             case "when":
                 times = {proposed_time(sentence) for sentence in self._questions} - {None}
                 return str(times.pop()) if len(times) == 1 else ""
@@ -92,7 +91,7 @@ class Details:
             verb, determiner, following = found[1].lower(), found[2].lower(), found[3].split()
             if verb not in lists["sending"] and verb not in lists["handling"]:
                 continue
-            name = []
+            name: list[str] = []
             for word in following:
                 if word.lower() in lists["function_words"] or (name and word.endswith(("ed", "ly", "day"))):
                     break
@@ -104,17 +103,28 @@ class Details:
                 and 0 < len(name) <= _LONGEST_THING
                 and following[len(name) : len(name) + 1] not in (["of"], ["and"], ["or"])
             )
-            thing = " ".join([_OTHER_SIDE.get(determiner, determiner), *name]) if named else ""
+            thing = _from_the_other_side(" ".join([determiner, *name])) if named else ""
             return thing, "them" if plural else "it"
         return "", "it"
 
 
 def _as_answered(option: str) -> str:
     option = _PREPOSITION.sub("", option.strip(" ,.?!:;\"'"))
-    if option.split(" ")[0] in ("The", "A", "An"):
+    if option.startswith(("The ", "A ", "An ")):
         option = option[0].lower() + option[1:]
-    return WORD.sub(
-        lambda word: _OTHER_SIDE.get(word[0].lower(), word[0]) if word[0].lower() != "our" else "your", option
+    return _from_the_other_side(option)
+
+
+def _from_the_other_side(phrase: str) -> str:
+    return WORD.sub(lambda word: _OTHER_SIDE.get(word[0].lower(), word[0]), phrase)
+
+
+def _names_something(option: str) -> bool:
+    words = option.split()
+    return (
+        bool(_PLAIN_OPTION.fullmatch(option))
+        and len(words) <= _LONGEST_OPTION
+        and words[-1] not in word_lists(DETAILS)["unfinished"]
     )
 
 

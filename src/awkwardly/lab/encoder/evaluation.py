@@ -60,7 +60,8 @@ def _fitting(source: str, shown: Suggestions, sensible: Iterable[str]) -> Iterat
 
 
 def _enron(known: Example, shown: Suggestions) -> Iterator[Sample]:
-    yield from _fitting("enron", shown, known.sensible or ())
+    if not known.intents:  # those with intents list only the best few acts, not all that would make sense
+        yield from _fitting("enron", shown, known.sensible or ())
     if known.likely:
         yield "enron_match", any(each.act in known.likely for each in shown)
 

@@ -13,6 +13,8 @@ from awkwardly.encoder.heads import FLAGS, Heads
 
 Spans = Sequence[tuple[int, int]]
 _HELD_OUT = 8  # one text in this many
+# A list of intents names the best few, so an act that it leaves out counts as unfit only part of the time.
+_UNLISTED_DOUBT = 0.3
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,6 +53,7 @@ def targets(examples: Sequence[Example], heads: Heads) -> NDArray[np.float16]:
     """A row for each example, laid out as the scores are. What is unknown is NaN, or has no weight."""
     rows = np.zeros((len(examples), heads.size), np.float16)
     rows[:, : heads.sensible.stop] = np.nan
+    random = np.random.default_rng(0)
     acts = {act: place for place, act in enumerate(heads.acts)}
     intents = {name: place for place, name in enumerate(heads.intent_names)}
     for row, example in zip(rows, examples, strict=True):
@@ -58,6 +61,8 @@ def targets(examples: Sequence[Example], heads: Heads) -> NDArray[np.float16]:
             row[heads.flags][FLAGS.index(flag)] = value
         if example.sensible is not None:
             row[heads.sensible] = 0
+            if example.intents:
+                row[heads.sensible][random.random(len(acts)) < _UNLISTED_DOUBT] = np.nan
             row[heads.sensible][[acts[act] for act in example.sensible]] = 1
         for act, weight in example.likely.items():
             row[heads.likely][acts[act]] = weight

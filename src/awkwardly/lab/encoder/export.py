@@ -1,6 +1,6 @@
 """A trained BERT-shaped network as an encoder folder.
 
-The graph is written out in ONNX Runtime's fused operators, so that nothing is optimised when a command starts.
+The graph is written in ONNX Runtime's fused operators, so that nothing is left to optimise at start-up.
 """
 
 import json
@@ -26,6 +26,8 @@ Array = NDArray[Any]
 
 def export(network: Network, folder: Path, training: dict[str, Any]) -> None:
     weights = {name: tensor.float().cpu().numpy() for name, tensor in network.state_dict().items()}
+    for name in ("scores.weight", "scores.bias"):
+        weights[name] = weights[name] * network.gain
     heads, config = network.heads, network.body.config
     folder.mkdir(parents=True, exist_ok=True)
     onnx.save(_model(weights, config), folder / GRAPH)

@@ -21,11 +21,12 @@ _CHUNK = 20_000  # examples tokenised at a time
 
 @dataclass(frozen=True, slots=True)
 class Weights:
-    """Of the parts of the loss. The flags and the likely act have 1."""
+    """Of the parts of the loss. The likely act has 1."""
 
+    flags: float = 1.5
     sensible: float = 0.4
-    intents: float = 0.4
-    options: float = 0.2
+    intents: float = 0.6
+    options: float = 0.5
     embedding: float = 4.0
 
 
@@ -58,7 +59,10 @@ class Pieces:
 
     def inputs(self, batch: Batch) -> tuple[Tensor, tuple[Tensor, Tensor, Tensor]]:
         """The batch's row numbers on the device, and the network's arguments."""
-        rows, width = torch.from_numpy(batch).to(self.ids.device), int(self.lengths[batch].max())
+        rows, width = (
+            torch.from_numpy(batch).to(self.ids.device, non_blocking=True),
+            int(self.lengths[batch].max()),
+        )
         mask = torch.arange(width, device=rows.device) < self._lengths[rows, None]
         return rows, (self.ids[rows, :width].long(), self.parts[rows, :width].long(), mask.long())
 
@@ -104,7 +108,7 @@ def _loss(scores: Tensor, wanted: Tensor, heads: Heads, membership: Tensor, weig
     intents = intents - (intents.exp() @ membership).log() @ membership.T  # a softmax within each act
     embedding = functional.normalize(scores[:, heads.embedding])
     return (
-        binary[:, heads.flags].sum()
+        weights.flags * binary[:, heads.flags].sum()
         + weights.sensible * binary[:, heads.sensible].sum()
         - (wanted[:, heads.likely] * likely).sum()
         - weights.intents * (wanted[:, heads.intents] * intents).sum()
@@ -116,7 +120,7 @@ def _loss(scores: Tensor, wanted: Tensor, heads: Heads, membership: Tensor, weig
 def predict(
     network: Network, examples: Sequence[Example], pooled: bool = False
 ) -> tuple[Tensor, list[Spans]]:
-    """Each example's scores, or with `pooled` its mean state, and the options that the network finds in it."""
+    """Each example's scores, or with `pooled` its mean state, and the options found in it."""
     torch.backends.cuda.enable_cudnn_sdp(False)
     device, pieces = best_device(), Pieces(network, examples)
     network.to(device).eval()
@@ -132,7 +136,7 @@ def predict(
     own = pieces.offsets[..., 1] > pieces.offsets[..., 0]
     marked = tags.cpu().numpy() * own
     spans: list[Spans] = [()] * len(examples)
-    for row in np.flatnonzero(marked.any(1)):
+    for row in np.flatnonzero(marked.any(1)).tolist():
         offsets = pieces.offsets[row, own[row]].tolist()
         spans[row] = tagged_spans(marked[row, own[row]].tolist(), offsets, examples[row].text)
     return found.cpu(), spans

@@ -6,13 +6,17 @@ import torch
 from torch import Tensor, nn
 from transformers import AutoModel, AutoTokenizer
 
-from awkwardly.encoder.heads import Heads
+from awkwardly.encoder.heads import OUTSIDE, Heads
 from awkwardly.errors import ModelError
 
 
 class Network(nn.Module):
-    def __init__(self, base: str, heads: Heads, dropout: float = 0.1) -> None:
-        """`base` is a Hugging Face model's name or folder."""
+    def __init__(self, base: str, heads: Heads, gain: float = 1.0, dropout: float = 0.1) -> None:
+        """`base` is a Hugging Face model's name or folder.
+
+        The heads' outputs are multiplied by `gain`. Under Adam that multiplies their learning rate, which
+        must be far above the pretrained body's.
+        """
         super().__init__()
         try:
             self.tokenizer = AutoTokenizer.from_pretrained(base)
@@ -26,13 +30,19 @@ class Network(nn.Module):
         except (OSError, ValueError) as error:
             cause = str(error).splitlines()[0]
             raise ModelError(f"cannot load {base}: {cause}; give a Hugging Face name or folder") from error
-        self.heads = heads
+        self.heads, self.gain = heads, gain
         self.scores = nn.Linear(self.body.config.hidden_size, heads.size)
         self.tags = nn.Linear(self.body.config.hidden_size, 3)
+        with torch.no_grad():
+            self.scores.bias[: heads.sensible.stop] = -2  # most answers are no
+            self.tags.bias[OUTSIDE] = 3
+            for weight in (*self.scores.parameters(), *self.tags.parameters()):
+                weight.div_(gain)
 
     def forward(self, ids: Tensor, parts: Tensor, mask: Tensor) -> tuple[Tensor, Tensor]:
         pooled, states = self.pooled(ids, parts, mask)
-        return self.scores(pooled).float(), self.tags(states).float()  # (batch, scores), (batch, pieces, 3)
+        scores, tags = self.scores(pooled), self.tags(states)  # (batch, scores), (batch, pieces, 3)
+        return self.gain * scores.float(), self.gain * tags.float()
 
     def pooled(self, ids: Tensor, parts: Tensor, mask: Tensor) -> tuple[Tensor, Tensor]:
         extra = {"token_type_ids": parts} if getattr(self.body.config, "type_vocab_size", 1) > 1 else {}

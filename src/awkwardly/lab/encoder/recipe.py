@@ -29,15 +29,16 @@ class Recipe:
     layers: tuple[int, ...] = (0, 1, 3, 5)  # those of the base that the student keeps
     width: int = 768  # of its feed-forward layers
     teachers: tuple[str, ...] = ("FacebookAI/roberta-base", "sentence-transformers/all-mpnet-base-v2")
-    teacher_rate: float = 6e-5
-    teacher_batch: int = 64
-    passes: int = 5  # over the written messages, each time in other dress
-    remixes: int = 120_000
-    dialogues: int = 60_000
+    teacher_rate: float = 9e-5
+    teacher_batch: int = 112
+    passes: int = 10  # over the written messages, each time in other dress
+    remixes: int = 130_000
+    dialogues: int = 40_000
     outcomes: int = 50_000
     epochs: int = 6
-    rate: float = 5e-4
-    batch: int = 256
+    rate: float = 6e-4
+    head_rate: float = 2e-3
+    batch: int = 384
     seed: int = 0
 
     def schedule(self, epochs: int, batch: int, rate: float) -> Schedule:
@@ -46,18 +47,18 @@ class Recipe:
         )
 
 
-def train_encoder(data: Path, corpus: Path, out: Path, recipe: Recipe, outcomes: Path | None = None) -> None:
+def train_encoder(data: Path, corpus: Path, out: Path, recipe: Recipe, stores: Path | None = None) -> None:
     """Write an encoder folder to `out`. `data` has the outside corpora, and `corpus` the project's own."""
     written = [each for each in read_written(corpus) if not each.held_out]
-    outside = [each for each in gather(data, corpus, outcomes) if not each.held_out]
-    outside = label_replies(outside, recipe.teachers[0], recipe)
-    lessons = student_examples(written, outside, recipe)
+    outside = [each for each in gather(data, corpus, stores) if not each.held_out]
+    outside = label_replies(outside, recipe)
+    labelled, lessons = teacher_examples(written, outside, recipe), student_examples(written, outside, recipe)
     opinions = []
     for name in recipe.teachers:
-        lessons, opinion = ask(train_teacher(name, written, outside, recipe), lessons)
+        lessons, opinion = ask(train_teacher(name, labelled, recipe), lessons)
         opinions.append(opinion)
-    student = train_student(lessons, student_targets(lessons, opinions, recipe), recipe)
-    export(student, out, asdict(recipe))
+    wanted = student_targets(lessons, opinions, base_embeddings(lessons, recipe))
+    export(train_student(lessons, wanted, recipe), out, asdict(recipe))
 
 
 def starter_heads() -> Heads:
@@ -65,16 +66,16 @@ def starter_heads() -> Heads:
     return Heads({act: [intent.name for intent in intents] for act, intents in acts.items()}, _EMBEDDING_SIZE)
 
 
-def label_replies(outside: Sequence[Example], base: str, recipe: Recipe) -> list[Example]:
+def label_replies(outside: Sequence[Example], recipe: Recipe) -> list[Example]:
     """Give the unlabelled pairs the acts of their replies, which are far easier to read than to foresee."""
 
     def as_reply(pair: Example) -> Example:
-        return Example(pair.reply, pair.text[-160:], sensible=list(pair.likely))
+        return Example(pair.reply[:160], pair.text[-80:], sensible=list(pair.likely))
 
     known = [as_reply(each) for each in outside if each.kind == "enron"]
     known += [Example(intent.texts[0], sensible=[intent.act]) for intent in load_reply_set() if intent.texts]
-    reader = _network(base, recipe)
-    fit(reader, known, targets(known, reader.heads), recipe.schedule(5, 48, recipe.teacher_rate * 1.5))
+    reader = _network(recipe.base, recipe, recipe.rate / 2)
+    fit(reader, known, targets(known, reader.heads), recipe.schedule(3, 32, recipe.rate / 2))
     pairs = [each for each in outside if each.kind == "pair"]
     scores, _ = predict(reader, [as_reply(pair) for pair in pairs])
     labelled = [each for each in outside if each.kind != "pair"]
@@ -85,14 +86,17 @@ def label_replies(outside: Sequence[Example], base: str, recipe: Recipe) -> list
     return labelled
 
 
-def train_teacher(
-    base: str, written: Sequence[Written], outside: Sequence[Example], recipe: Recipe
-) -> Network:
-    examples = _dressed(written, recipe.passes, recipe.seed + 1)
-    examples += [each for each in outside if each.kind == "enron"] * (recipe.passes + 1 >> 1)
-    examples += [each for each in outside if each.kind == "pair" and each.likely]
-    examples += _sample(outside, "outcome", recipe.outcomes, recipe.seed)
-    teacher = _network(base, recipe)
+def teacher_examples(written: Sequence[Written], outside: Sequence[Example], recipe: Recipe) -> list[Example]:
+    return [
+        *_dressed(written, recipe.passes, recipe.seed + 1),
+        *[each for each in outside if each.kind == "enron"] * (recipe.passes // 3 + 1),
+        *(each for each in outside if each.kind == "pair" and each.likely),
+        *_sample(outside, "outcome", recipe.outcomes, recipe.seed) * 2,
+    ]
+
+
+def train_teacher(base: str, examples: Sequence[Example], recipe: Recipe) -> Network:
+    teacher = _network(base, recipe, recipe.teacher_rate)
     schedule = recipe.schedule(1, recipe.teacher_batch, recipe.teacher_rate)
     fit(teacher, examples, targets(examples, teacher.heads), schedule)
     return teacher
@@ -100,7 +104,7 @@ def train_teacher(
 
 def student_examples(written: Sequence[Written], outside: Sequence[Example], recipe: Recipe) -> list[Example]:
     return [
-        *_dressed(written, recipe.passes + 1, recipe.seed),
+        *_dressed(written, recipe.passes * 2 // 3, recipe.seed),
         *Variations(written, recipe.seed).remixes(recipe.remixes),
         *(each for each in outside if each.kind in ("enron", "pair")),
         *_sample(outside, "outcome", recipe.outcomes, recipe.seed),
@@ -118,11 +122,11 @@ def ask(teacher: Network, examples: Sequence[Example]) -> tuple[list[Example], T
     return marked, teacher.heads.probabilities(scores.numpy()).astype(np.float16)
 
 
-def student_targets(examples: Sequence[Example], opinions: Sequence[Targets], recipe: Recipe) -> Targets:
+def student_targets(examples: Sequence[Example], opinions: Sequence[Targets], meanings: Targets) -> Targets:
     """The teachers' mean, moved towards the labels where there are any, and the base's own embedding."""
     heads = starter_heads()
     wanted = targets(examples, heads).astype(np.float32)
-    taught = np.mean(opinions, 0, np.float32)
+    taught = np.stack(opinions).mean(axis=0, dtype=np.float32)
     taught[:, heads.intents] *= taught[:, heads.sensible][:, heads.act_of_intent]
     binary = slice(heads.sensible.stop)
     # One real reply or one owner's silence says less about a text than the teachers do.
@@ -131,27 +135,30 @@ def student_targets(examples: Sequence[Example], opinions: Sequence[Targets], re
     wanted[:, binary] = trust * labels + (1 - trust) * taught[:, binary]
     for head in (heads.likely, heads.intents):
         wanted[:, head] = trust * wanted[:, head] + (1 - trust) * taught[:, head]
-    means, _ = predict(_network(recipe.base, recipe), [Example(each.text) for each in examples], pooled=True)
-    wanted[:, heads.embedding] = torch.nn.functional.normalize(means).numpy()
+    wanted[:, heads.embedding] = meanings
     return wanted.astype(np.float16)
 
 
+def base_embeddings(examples: Sequence[Example], recipe: Recipe) -> Targets:
+    """What the texts mean, which fine-tuning alone would make the student forget."""
+    base = _network(recipe.base, recipe, recipe.rate)
+    means, _ = predict(base, [Example(each.text) for each in examples], pooled=True)
+    return torch.nn.functional.normalize(means).numpy().astype(np.float16)
+
+
 def train_student(examples: Sequence[Example], wanted: Targets, recipe: Recipe) -> Network:
-    student = _network(recipe.base, recipe, dropout=0.05)
+    student = _network(recipe.base, recipe, recipe.rate, dropout=0.05)
     student.keep_layers(recipe.layers)
     student.narrow(recipe.width)
     with torch.no_grad():
-        student.scores.weight[student.heads.embedding] = torch.eye(_EMBEDDING_SIZE)
+        student.scores.weight[student.heads.embedding] = torch.eye(_EMBEDDING_SIZE) / student.gain
     fit(student, examples, wanted, recipe.schedule(recipe.epochs, recipe.batch, recipe.rate))
     return student
 
 
-def _network(base: str, recipe: Recipe, dropout: float = 0.1) -> Network:
+def _network(base: str, recipe: Recipe, rate: float, dropout: float = 0.1) -> Network:
     torch.manual_seed(recipe.seed)
-    network = Network(base, starter_heads(), dropout)
-    with torch.no_grad():
-        network.scores.bias[: network.heads.sensible.stop] = -2  # most answers are no
-    return network
+    return Network(base, starter_heads(), recipe.head_rate / rate, dropout)
 
 
 def _dressed(written: Sequence[Written], passes: int, seed: int) -> list[Example]:

@@ -1,0 +1,121 @@
+from dataclasses import replace
+
+import pytest
+
+from awkwardly.encoder.reading import read
+from awkwardly.mail.parse import to_message
+from awkwardly.replies.echo import echo
+from awkwardly.replies.register import register_of
+from awkwardly.replies.slots import Details
+from awkwardly.replies.times import alternative_times, proposed_time
+
+
+def details(text, options=()):
+    return Details(replace(read(to_message(text)), options=options), formal=False)
+
+
+@pytest.mark.parametrize(
+    ("question", "answers"),
+    [
+        ("Did you lock the door?", ("I did", "I didn't")),
+        ("Are you at home?", ("I am", "I'm not")),
+        ("Were you there?", ("I was", "I wasn't")),
+        ("Am I on the list?", ("you are", "you aren't")),
+        ("Sam, is it raining?", ("it is", "it isn't")),
+        ("btw have we paid them?", ("we have", "we haven't")),
+        ("Are you two still coming?", ("we are", "we aren't")),
+        ("Are the figures final?", ("they are", "they aren't")),
+        ("Has the order shipped?", ("it has", "it hasn't")),
+        ("Is there parking?", ("there is", "there isn't")),
+        ("You signed it, didn't you?", ("I did", "I didn't")),
+        ("Could you hear me?", ("I can", "I can't")),
+        ("Did the client call?", None),
+        ("Is your manager in?", None),
+        ("Did Priya call?", None),
+        ("Did the tests pass?", None),
+        ("Has anyone seen it?", None),
+        ("Do you mind if I sit in?", None),
+        ("Do you know where it is?", None),
+        ("Is it red or blue?", None),
+        ("Where did you park?", None),
+    ],
+)
+def test_echo(question, answers):
+    assert echo(question) == answers
+
+
+def test_a_formal_echo_has_no_contraction():
+    assert echo("Can you confirm?", formal=True) == ("I can", "I cannot")
+    assert echo("Did you agree?", formal=True) == ("I did", "I did not")
+
+
+@pytest.mark.parametrize(
+    ("sentence", "time"),
+    [
+        ("Does Tuesday at 3pm work?", "Tuesday at 3pm"),
+        ("How about 10:30 tomorrow?", "10:30 tomorrow"),
+        ("Are you free on Friday 12 March?", "Friday 12 March"),
+        ("Can we move Tuesday's call to Thursday morning?", "Thursday morning"),
+        ("Can we push it from 2pm to 4pm?", "4pm"),
+        ("Can we reschedule Monday?", None),
+        ("I can't do Monday, any other day?", None),
+        ("Could we meet before Friday?", None),
+        ("Are you coming to the Friday meeting?", None),
+        ("Are you free 2-4pm?", None),
+        ("May I come too?", None),
+    ],
+)
+def test_proposed_time(sentence, time):
+    assert proposed_time(sentence) == time
+
+
+def test_alternative_times():
+    assert alternative_times("Monday, Tuesday or on Friday?") == ("Monday", "Tuesday", "Friday")
+    assert alternative_times("Monday and Tuesday?") == ()
+
+
+@pytest.mark.parametrize(
+    ("request_", "reply"),
+    [
+        ("Could you send me the Q3 report by Friday?", "I'll send the Q3 report."),
+        ("Please share your slides when you can.", "I'll send my slides."),
+        ("Can you forward the file you mentioned?", "I'll send the file."),
+        ("Could you send a list of everyone who came?", "I'll send it."),
+        ("Have you got the receipts?", "I'll send them."),
+        ("Can you send it?", "I'll send it."),
+    ],
+)
+def test_the_thing_asked_for(request_, reply):
+    assert details(request_).fill(["I'll send {thing}.", "I'll send {it}."]) == reply
+
+
+def test_options_are_said_from_the_other_side():
+    assert details("?", ("at your office", "my place")).options == ("my office", "your place")
+
+
+def test_an_option_is_capitalised_unless_it_has_a_spelling_of_its_own():
+    assert details("?").fill(["{option} is fine."], "the blue one") == "The blue one is fine."
+    assert details("?").fill(["{option} is fine."], "iOS") == "iOS is fine."
+
+
+def test_something_to_do_is_not_gone_with():
+    wordings = ["Let's {action}.", "Let's go with {option}."]
+    assert details("?").fill(wordings, "take the train") == "Let's take the train."
+    assert details("?").fill(wordings, "the train") == "Let's go with the train."
+
+
+def test_two_questions_get_no_echo():
+    assert details("Did you go? Was it good?").fill(["Yes, {echo}.", "Yes."]) == "Yes."
+
+
+@pytest.mark.parametrize(
+    ("text", "register"),
+    [
+        ("hey u around later", "casual"),
+        ("Hi Sam,\n\nCould you look at this?\n\nThanks,\nAda", "neutral"),
+        ("Dear Dr Rivera,\n\nI would be grateful for your answer.\n\nYours sincerely,\nA. Okafor", "formal"),
+        ("Dear Sam, lovely to see you!", "neutral"),
+    ],
+)
+def test_register(text, register):
+    assert register_of(to_message(text)) == register
