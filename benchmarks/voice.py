@@ -20,7 +20,8 @@ from awkwardly import Assistant
 from awkwardly.encoder.excerpt import sentences
 from awkwardly.mail.parse import parse_message
 from awkwardly.mail.signoff import split_courtesies
-from awkwardly.replies.phrasings import written_words
+from awkwardly.replies.phrasings import rewords, written_words
+from awkwardly.replies.reply_set import load_reply_set
 
 SHORT = 10  # words in the reply's first sentence
 
@@ -53,15 +54,20 @@ def replay(path):
                 core = split_courtesies(parse_message(row["raw"]).text)[1]
                 real = written_words("".join(sentences(core)[:1]).lower())
                 if 0 < len(real) <= SHORT:
-                    yield nearness(real, before.suggest(message)), nearness(real, after.suggest(message))
+                    yield " ".join(real), *(nearness(real, each.suggest(message)) for each in (before, after))
+
+
+def report(title, pairs):
+    gains = [after - before for before, after in pairs]
+    print(f"{len(pairs)} {title}: {sum(g > 0 for g in gains)} nearer, {sum(g < 0 for g in gains)} further")
+    for name, column in zip(("before", "after"), zip(*pairs, strict=True), strict=True):
+        print(f"  {name}: nearness {fmean(column):.3f}, word for word {column.count(1) / len(column):.1%}")
+    print(f"  gain {fmean(gains):.4f}, standard error {stdev(gains) / len(gains) ** 0.5:.4f}")
 
 
 if __name__ == "__main__":
-    pairs = [pair for path in sys.argv[1:] for pair in replay(path)]
-    gains = [after - before for before, after in pairs]
-    print(
-        f"{len(pairs)} short replies: {sum(g > 0 for g in gains)} nearer, {sum(g < 0 for g in gains)} further"
-    )
-    for name, column in zip(("before", "after"), zip(*pairs, strict=True), strict=True):
-        print(f"{name}: nearness {fmean(column):.3f}, word for word {column.count(1) / len(column):.1%}")
-    print(f"gain {fmean(gains):.4f}, standard error {stdev(gains) / len(gains) ** 0.5:.4f}")
+    results = [result for path in sys.argv[1:] for result in replay(path)]
+    report("short replies", [pair for _, *pair in results])
+    # With any other reply, a suggestion shares words by chance only.
+    stock = [pair for real, *pair in results if any(rewords(real, intent) for intent in load_reply_set())]
+    report("of them that reword an intent", stock)

@@ -31,6 +31,8 @@ def offered(voice):
         ("Cheers!", "thanks_update", "Cheers!"),
         ("Hi Dana,\n\nCheers!\n\nBest,\nSam", "thanks", "Cheers!"),
         ("Many thanks, Dana! The figures for March are in the folder.", "thanks", "Many thanks!"),
+        ("Ta Priya!", "thanks", "Ta!"),
+        ("Wilco, once the lease is signed.", "will_do", "Wilco."),
         ("Approved.", "approved", "Approved."),
         ("Congratulations!", "congrats", "Congratulations!"),
         ("Righto, will do.", "will_do", "Righto, will do."),
@@ -52,10 +54,11 @@ def test_a_habit_becomes_the_wording(written, intent, wording):
         "Thanks to Priya for this.",
         "Will do by Friday.",
         "Tuesday works for me.",
-        "Done, see ticket 4411.",
+        "Done in ticket 4411.",
         "Not approved.",
         "Approved?",
         "That doesn't sound good.",
+        "Sounds good if the price holds.",
         "Sounds good, but not yet.",
         "Oh no!",
         "Yes and no.",
@@ -72,6 +75,15 @@ def test_what_would_not_fit_everywhere_is_never_offered(written):
 def test_no_problem_is_not_a_no():
     acts = {load_reply_set()[intent].act for intent in offered(voice_of("No problem.", "No worries!"))}
     assert acts == {"welcome"}
+
+
+def test_whoever_says_what_they_thank_for_keeps_doing_so():
+    voice = voice_of("Cheers!", "Thanks for the forecast.", "Thank you for the new slides.")
+    assert (voice.wording("thanks"), voice.wording("thanks_update")) == ("Cheers!", None)
+
+
+def test_mixed_stock_wordings_are_left_to_the_register():
+    assert voice_of("Thank you.", "Thanks!").wording("thanks") is None
 
 
 def test_one_use_is_no_habit():

@@ -10,6 +10,7 @@ import numpy as np
 from awkwardly.mail.addresses import first_name
 from awkwardly.replies.courtesies import Sent
 from awkwardly.replies.expander import DEFAULTS, Scores, expand
+from awkwardly.replies.openings import opening
 from awkwardly.replies.phrasings import (
     Words,
     labelled_seeds,
@@ -26,10 +27,8 @@ RECURS = 3
 MOST_WORDINGS = 400  # the commonest; it bounds the graph
 _SHOWN = 8  # wordings kept for each intent
 _TRIED = 3  # of a wording's top intents
-_NEAR = 0.25  # the share of a discovered intent's score that one act must have, to be its act
+_NEAR = 0.5  # the share of a discovered intent's score that one act must have, to be its act
 
-# A sentence runs over a line break only where the line was wrapped: the next starts in lower case.
-_SENTENCE = re.compile(r"(?:[^.!?\n]|[.!?](?=\w)|\n(?=[a-z]))++[.!?]*+(?: ?[:;]-?[)D](?!\w))?")
 _NOT_A_PHRASE = re.compile(r"[\d@/\\<>\[\]{}=_|#$€£%*\"“”]|\w\.\w|\.\.|…")
 
 
@@ -48,10 +47,36 @@ class Cluster:
     discovered: bool = False  # the reply set has no such intent
 
 
-def mine_clusters(sent: Sequence[Sent], reply_set: ReplySet) -> tuple[Cluster, ...]:
-    """The most used first."""
+def mine(sent: Sequence[Sent], reply_set: ReplySet) -> tuple[tuple[Cluster, ...], dict[str, int]]:
+    """The clusters, the most used first; and by broad intent, how often the owner is more specific."""
     seeds = labelled_seeds(reply_set)
-    counts = _wordings(sent, seeds)
+    openers = (frame.openers for frame in load_phrasings().frames.values())
+    stock = frozenset(word for words, _ in seeds for word in words).union(*openers)
+    labels = dict(seeds)
+    openings = Counter(opening(reply, labels, stock) for reply in sent)
+    return _clusters(_wordings(openings, sent, stock), seeds, reply_set), _specific(openings, labels)
+
+
+def _specific(openings: Counter[str], labels: dict[Words, str]) -> dict[str, int]:
+    """Counts the openings that start as a narrower intent does: "Thanks for…", "I will…"."""
+
+    def start(words: Words) -> Words:
+        return words[: 3 if words[:2] in labels else 2]
+
+    starts: Counter[Words] = Counter()
+    for text, count in openings.items():
+        if len(words := plain_words(" ".join(text.split()[:5]))) > 2:
+            starts[start(words)] += count
+    counts = {
+        broader: sum(starts[each] for each in {start(words) for words in labels if labels[words] in narrower})
+        for broader, narrower in load_phrasings().stands_in.items()
+    }
+    return {intent: count for intent, count in counts.items() if count}
+
+
+def _clusters(
+    counts: dict[str, int], seeds: list[tuple[Words, str]], reply_set: ReplySet
+) -> tuple[Cluster, ...]:
     texts = list(counts)
     labelling = expand(
         [plain_words(text) for text in texts],
@@ -87,14 +112,12 @@ def _nearest_act(scores: Scores, acts: list[str]) -> str:
     return nearest if totals[nearest] > _NEAR * sum(totals.values()) else "other"
 
 
-def _wordings(sent: Sequence[Sent], seeds: list[tuple[Words, str]]) -> dict[str, int]:
+def _wordings(openings: Counter[str], sent: Sequence[Sent], stock: frozenset[str]) -> dict[str, int]:
     """Each opening in its commonest spelling, with its uses, the most used first."""
     spellings: dict[Words, Counter[str]] = defaultdict(Counter)
-    for text, count in Counter(filter(None, map(_opening, sent))).items():
-        spellings[tuple(written_words(text.lower()))][text] += count
-    stock = {word for words, _ in seeds for word in words}
-    for frame in load_phrasings().frames.values():
-        stock |= frame.openers
+    for text, count in openings.items():
+        if text.count(" ") < MOST_WORDS and not _NOT_A_PHRASE.search(text):
+            spellings[tuple(written_words(text.lower()))][text] += count
     names = {first_name(reply.to).lower() for reply in sent} - stock
     prose = " ".join(reply.core[:200] for reply in sent)
     found: dict[str, int] = {}
@@ -110,23 +133,7 @@ def _wordings(sent: Sequence[Sent], seeds: list[tuple[Words, str]]) -> dict[str,
     return found
 
 
-def _opening(reply: Sent) -> str:
-    """A reply's first sentence without the correspondent's name, if it is short."""
-    name = first_name(reply.to).lower()
-    text = (reply.core or reply.sign_off)[:200]
-    first_line, _, rest = text.partition("\n")
-    found = _SENTENCE.match(rest.lstrip() if first_line.strip(" ,:-").lower() == name else text)
-    if not found or _NOT_A_PHRASE.search(found[0]) or len(words := found[0].split()) > MOST_WORDS:
-        return ""
-    if len(words) > 1 and name and words[-1].rstrip(".!?,").lower() == name:
-        words[-2:] = [words[-2].rstrip(",") + words[-1][len(name) :]]
-    elif len(words) > 1 and name and words[0].lower() == f"{name},":
-        words = [words[1].capitalize(), *words[2:]]
-    text = " ".join(words).strip(" ,;:-–—")
-    return text + "." if text[:1].isupper() and text[-1].isalpha() and not text.endswith(":D") else text
-
-
-def _names_something(text: str, stock: set[str], names: set[str], prose: str) -> bool:
+def _names_something(text: str, stock: frozenset[str], names: set[str], prose: str) -> bool:
     """A person, a place, a number or a date."""
     words = plain_words(text)
     if not (load_phrasings().facts.isdisjoint(words) and names.isdisjoint(words)):

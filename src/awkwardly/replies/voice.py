@@ -9,9 +9,9 @@ from dataclasses import astuple, dataclass, field, replace
 from awkwardly.mail.message import Address, Message
 from awkwardly.records import Suggestion
 from awkwardly.replies.courtesies import Courtesies, Sent, learn_courtesies
-from awkwardly.replies.mining import Cluster, Wording, mine_clusters
-from awkwardly.replies.phrasings import load_phrasings
-from awkwardly.replies.reply_set import ReplySet, load_reply_set
+from awkwardly.replies.mining import Cluster, Wording, mine
+from awkwardly.replies.phrasings import load_phrasings, written_words
+from awkwardly.replies.reply_set import Intent, ReplySet, load_reply_set
 
 __all__ = ["Cluster", "Voice", "Wording", "learn_voice"]
 
@@ -26,6 +26,7 @@ class Voice:
 
     found: tuple[Cluster, ...] = ()
     uses: Mapping[str, Mapping[str, int]] = field(default_factory=dict)  # by intent, what may be offered
+    specific: Mapping[str, int] = field(default_factory=dict)  # by broad intent, replies that said more
     courtesies: Courtesies = field(default_factory=Courtesies)
     chosen: Mapping[str, int] = field(default_factory=dict)  # by intent
 
@@ -35,7 +36,9 @@ class Voice:
             return own
         if self.uses:
             for broader, narrower in load_phrasings().stands_in.items():
-                if intent in narrower and (text := self._favourite(broader, STAND_IN)):
+                # Whoever mostly says what they are thankful for keeps doing so.
+                least = max(STAND_IN, self.specific.get(broader, 0))
+                if intent in narrower and (text := self._favourite(broader, least)):
                     return text
         return None
 
@@ -73,6 +76,7 @@ class Voice:
             {
                 "found": [astuple(cluster) for cluster in self.found],
                 "uses": self.uses,
+                "specific": self.specific,
                 "courtesies": astuple(self.courtesies),
                 "chosen": self.chosen,
             },
@@ -86,7 +90,7 @@ class Voice:
             Cluster(intent, act, tuple(Wording(*wording) for wording in wordings), discovered)
             for intent, act, wordings, discovered in parts["found"]
         )
-        return cls(found, parts["uses"], Courtesies(*parts["courtesies"]), parts["chosen"])
+        return cls(found, parts["uses"], parts["specific"], Courtesies(*parts["courtesies"]), parts["chosen"])
 
     def _favourite(self, intent: str, least: int) -> str | None:
         uses = self.uses.get(intent, {})
@@ -97,10 +101,18 @@ class Voice:
 def learn_voice(replies: Iterable[Message], reply_set: ReplySet) -> Voice:
     """The voice of the owner who sent `replies`, which come newest first."""
     sent = [Sent.of(reply) for reply in replies]
-    clusters = mine_clusters(sent, reply_set)
+    clusters, specific = mine(sent, reply_set)
     uses = {
-        cluster.intent: offered
+        cluster.intent: {each.text: each.count for each in offered}
         for cluster in clusters
-        if (offered := {each.text: each.count for each in cluster.wordings if each.reusable})
+        if (offered := [each for each in cluster.wordings if each.reusable])
+        and not _varies(offered, reply_set[cluster.intent])
     }
-    return Voice(clusters, uses, learn_courtesies(sent))
+    return Voice(clusters, uses, specific, learn_courtesies(sent))
+
+
+def _varies(wordings: list[Wording], intent: Intent) -> bool:
+    """Whoever writes now "Thanks!" and now "Thank you." is best served by the message's register."""
+    stock = [written_words(text.lower()) for text in intent.texts]
+    first, *others = wordings
+    return written_words(first.text.lower()) in stock and any(first.count < 2 * each.count for each in others)
