@@ -5,7 +5,7 @@ import os
 from collections.abc import Callable, Sequence
 from datetime import datetime
 from pathlib import Path
-from typing import Self, TypeAlias
+from typing import TYPE_CHECKING, Self, TypeAlias
 
 from awkwardly.account import learning, views
 from awkwardly.account.account import Account
@@ -50,6 +50,9 @@ from awkwardly.records import (
 )
 from awkwardly.replies.voice import Cluster
 from awkwardly.settings import home_folder, load_settings, own_addresses
+
+if TYPE_CHECKING:
+    from awkwardly.evaluation import Evaluation
 
 AnyMessage: TypeAlias = bytes | email.message.Message | str | Sequence[str] | Message
 IdOrMessage: TypeAlias = str | bytes | email.message.Message  # here a string is the id of a stored message
@@ -235,6 +238,12 @@ class Assistant:
         """The owner's short replies, grouped by intent, for each account."""
         with self._home.reading():
             return {account.row.name: account.voice.clusters() for account in self._home.in_view()}
+
+    def evaluate(self, progress: Callable[[int, int], None] = lambda done, total: None) -> "Evaluation":
+        """Replay one account's history, judging each message before learning from it. Nothing is changed."""
+        from awkwardly.evaluation import evaluate
+
+        return evaluate(self._home, progress)
 
     def status(self) -> Status:
         return views.status(self._home)

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from awkwardly import __version__
-from awkwardly.cli import demo, filter, judge, lab, learn, lists, reply, serve, store, watch
+from awkwardly.cli import demo, evaluate, filter, judge, lab, learn, lists, reply, serve, store, watch
 from awkwardly.cli.options import Account, Home
 
 app = typer.Typer(
@@ -50,6 +50,7 @@ for command in (
     filter.filter,
     serve.serve,
     lists.intents,
+    evaluate.evaluate,
     store.status,
     store.forget,
 ):

@@ -1,0 +1,99 @@
+"""What a replay needs from the store: the latest mail as it looked on arrival, and what became of it."""
+
+from dataclasses import dataclass, field
+from itertools import islice
+from typing import NamedTuple
+
+import numpy as np
+
+from awkwardly.account.account import VOICE_REPLIES, Account
+from awkwardly.history import answers, contents, timeline
+from awkwardly.history.accounts import BEGINNING
+from awkwardly.history.envelope import Envelope
+from awkwardly.history.timeline import Fate
+from awkwardly.mail.message import Message
+from awkwardly.ranking import walk
+from awkwardly.ranking.features import Observation
+from awkwardly.ranking.personal import WINDOW
+from awkwardly.ranking.silence import WEEK, settled
+
+MOST_JUDGED = 5000  # of the latest received messages; it bounds the time on any mailbox
+LATE_ANSWER = 4 * WEEK  # how far past the last judged message the text of an answer is looked for
+
+
+class Case(NamedTuple):
+    """A received message whose outcome is known."""
+
+    place: int  # in Past.arrivals
+    fate: Fate
+    head: Envelope
+    message: Message
+    answer: Message | None
+
+    @property
+    def answered(self) -> bool:
+        return self.fate.replied_at is not None
+
+
+@dataclass(frozen=True)
+class Past:
+    account: str
+    received: int = 0
+    sent_dates: list[int] = field(default_factory=list)
+    skipped: int = 0  # messages received before `arrivals`
+    arrivals: list[tuple[Fate, Observation]] = field(default_factory=list)
+    cases: list[Case] = field(default_factory=list)
+    later: int = 0  # the first case in the later half of the history
+    earlier_replies: list[Message] = field(default_factory=list)  # sent before that case, newest first
+
+    @property
+    def scored(self) -> list[Case]:
+        return self.cases[self.later :]
+
+
+def read_past(account: Account) -> Past:
+    sql, row = account.sql, account.row
+    # A dismissal bears no date, so a replay that learned from one might know it too early.
+    fates = [
+        fate._replace(dismissed=False) if fate.dismissed else fate for fate in timeline.fates(sql, row.id)
+    ]
+    sent_dates = timeline.sent_dates(sql, row.id, BEGINNING)
+    _, end = timeline.span(sql, row.id) or (0, 0)
+    known = np.flatnonzero(settled([fate.date for fate in fates], sent_dates, end))
+    if not len(known):
+        return Past(row.name, len(fates), sent_dates)
+    judged: list[int] = known[known > known[-1] - MOST_JUDGED].tolist()
+    skipped = max(judged[0] - WINDOW, 0)
+    replayed = fates[skipped : judged[-1] + 1]
+    seen, answer_rows = _walk(account, replayed[0].date, replayed[-1].date)
+
+    cases = []
+    for place in judged:
+        head, _ = seen[fates[place].row]
+        answer = contents.load(sql, answer_rows[head.key]) if head.key in answer_rows else None
+        cases.append(Case(place - skipped, fates[place], head, contents.load(sql, fates[place].row), answer))
+    later = max(len(known) // 2 - (len(known) - len(judged)), 0)
+    middle = cases[later].fate.date
+    replies = answers.latest(sql, row.id, VOICE_REPLIES + sum(date >= middle for date in sent_dates))
+    earlier = islice((reply for reply in replies if reply.date and reply.date < middle), VOICE_REPLIES)
+    arrivals = [(fate, seen[fate.row][1]) for fate in replayed]
+    return Past(row.name, len(fates), sent_dates, skipped, arrivals, cases, later, list(earlier))
+
+
+def _walk(
+    account: Account, first: int, last: int
+) -> tuple[dict[int, tuple[Envelope, Observation]], dict[int, int]]:
+    """By row, what was seen of each arrival; and by its key, the row of the owner's first answer."""
+    habits = walk.habits_before(account.sql, account.row, first)
+    seen, answer_rows = {}, {}
+    date = first
+    while date <= last + LATE_ANSWER and (
+        walked := walk.stride(account.sql, account.row, habits, first if date <= last else None)
+    ):
+        for entry, observation in walked:
+            date = entry.head.date
+            if observation is not None:
+                seen[entry.row] = (entry.head, observation)
+            elif entry.head.sent and entry.link == "reply" and entry.parent:
+                answer_rows[entry.parent.key] = entry.row
+    return seen, answer_rows
