@@ -20,7 +20,7 @@ class Accounts:
             return self._whole
         with self._lock:
             if name not in self._opened:
-                served = [each.account for each in self._whole.status().accounts]
+                served = self._whole.accounts()
                 if name not in served:
                     raise NotFoundError(
                         f"there is no account {name!r}; served: {', '.join(served) or 'none'}"

@@ -16,7 +16,7 @@ from awkwardly import __version__
 from awkwardly.assistant import Assistant
 from awkwardly.errors import AwkwardlyError, InputError, MailboxError, NotFoundError
 from awkwardly.web.accounts import Accounts
-from awkwardly.web.asking import first_fault
+from awkwardly.web.asking import first_fault, media_type
 from awkwardly.web.catching_up import CatchingUp
 from awkwardly.web.guard import REQUEST_BYTES, Access, Guard
 from awkwardly.web.judging import judging_routes
@@ -89,7 +89,9 @@ def _described_app() -> FastAPI:
         )
 
     @app.exception_handler(RequestValidationError)
-    async def invalid(_: Request, error: RequestValidationError) -> Response:
+    async def invalid(request: Request, error: RequestValidationError) -> Response:
+        if isinstance(error.body, bytes):  # it was not read as JSON, as when curl is given no type
+            media_type(request, "application/json")
         return refuse(422, first_fault(error.errors()))
 
     @app.exception_handler(ClientDisconnect)

@@ -8,6 +8,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_valida
 from pydantic_core import ErrorDetails
 
 from awkwardly.errors import InputError
+from awkwardly.mail.text import decode
 from awkwardly.records import Suggestion
 
 BATCH_MESSAGES = 1000
@@ -83,17 +84,21 @@ MESSAGE_BODY: dict[str, Any] = {
 }
 
 
+def media_type(request: Request, *known: str) -> str:
+    kind = request.headers.get("content-type", "").partition(";")[0].strip().lower()
+    if kind not in known:
+        raise HTTPException(
+            415, f"cannot read a body of type {kind!r}; set Content-Type to {' or '.join(known)}"
+        )
+    return kind
+
+
 async def messages_in(request: Request) -> bytes | str | list[str] | tuple[OneMessage, ...]:
     """One message, or a batch as a tuple."""
-    kind = request.headers.get("content-type", "").partition(";")[0].strip().lower()
-    if kind == "message/rfc822":
+    if media_type(request, "application/json", "message/rfc822") == "message/rfc822":
         return await request.body()
-    if kind != "application/json":
-        raise HTTPException(
-            415, f"cannot read {kind!r}; set Content-Type to application/json or message/rfc822"
-        )
     try:
-        body = _OneOrMany.model_validate_json(await request.body())
+        body = _OneOrMany.model_validate_json(decode(await request.body()))
     except ValidationError as error:
         raise InputError(first_fault(error.errors())) from None
     return body.content() if body.messages is None else tuple(body.messages)

@@ -12,6 +12,7 @@ from awkwardly.mailboxes.opening import is_account
 from awkwardly.mailboxes.source import OfflineError
 from awkwardly.web.accounts import Accounts
 
+ROUND_SECONDS = 1.5
 LOCAL_SECONDS = 5
 ACCOUNT_SECONDS = 60
 REFUSED_SECONDS = 30 * 60  # servers lock an account after a run of wrong passwords
@@ -44,10 +45,13 @@ class CatchingUp:
 
     def _run(self) -> None:
         due: dict[str, float] = {}
+        revision = None
         with closing(self._accounts), suppress(_Stopped):
-            while not self._stop.wait(1):
+            while not self._stop.wait(ROUND_SECONDS):
                 with suppress(AwkwardlyError):  # every request reports a store that cannot be read
-                    self._round(due)
+                    before, revision = revision, self._assistant.revision()
+                    if revision == before:  # else `learn` may be at work, and the mail would be read twice
+                        self._round(due)
 
     def _round(self, due: dict[str, float]) -> None:
         sources = self._assistant.sources()
@@ -66,6 +70,7 @@ class CatchingUp:
         pause = ACCOUNT_SECONDS if remote else LOCAL_SECONDS
         try:
             self._accounts.within(account).learn(location, progress=self._go_on)
+            pause = max(pause, min(REST * (time.monotonic() - started), LONGEST_REST_SECONDS))
         except MailboxError as error:
             trouble = str(error)
             if remote and not isinstance(error, OfflineError):
@@ -76,7 +81,7 @@ class CatchingUp:
             logging.getLogger(__name__).exception("reading %s failed", location)
             trouble, pause = f"reading {location} failed; the server's terminal says why", REFUSED_SECONDS
         self.troubles = {name: text for name, text in (self.troubles | {location: trouble}).items() if text}
-        return max(pause, min(REST * (time.monotonic() - started), LONGEST_REST_SECONDS))
+        return pause
 
     def _go_on(self, _progress: object) -> None:
         if self._stop.is_set():

@@ -62,22 +62,27 @@ def address_of(listener: socket.socket) -> str:
     return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
 
 
+def server_for(app: ASGIApp) -> uvicorn.Server:
+    return uvicorn.Server(
+        uvicorn.Config(
+            app,
+            lifespan="off",
+            ws="none",
+            log_level="error",
+            access_log=False,
+            proxy_headers=False,
+            server_header=False,
+            timeout_graceful_shutdown=3,
+        )
+    )
+
+
 def run(app: ASGIApp, listener: socket.socket) -> None:
     """Serve until Ctrl-C or SIGTERM, and then return, so that the caller can clean up."""
-    config = uvicorn.Config(
-        app,
-        lifespan="off",
-        ws="none",
-        log_level="error",
-        access_log=False,
-        proxy_headers=False,
-        server_header=False,
-        timeout_graceful_shutdown=3,
-    )
     before = signal.signal(signal.SIGTERM, signal.default_int_handler)  # uvicorn raises it again when done
     try:
         with suppress(KeyboardInterrupt):
-            uvicorn.Server(config).run([listener])
+            server_for(app).run([listener])
     finally:
         signal.signal(signal.SIGTERM, before)
 

@@ -55,7 +55,7 @@ def thread_of(assistant: Assistant, id: str) -> Thread:
         letters={text: assistant.letter(id, text) if to_sender else text for text in texts},
         to_sender=to_sender,
         to_all=to_all,
-        takes_drafts=True,
+        takes_drafts=assistant.takes_drafts(id),
     )
 
 

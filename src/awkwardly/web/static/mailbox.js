@@ -17,7 +17,8 @@ export const mailbox = Object.assign(new EventTarget(), { lists: {}, troubles: [
 export const keyOf = (item) => item && `${item.id} ${item.account}`;
 
 const threads = new Map();
-const loaded = {}; // by list: the revision and time at which it was asked for
+let threadsRevision;
+let loaded = {}; // by list, since the view was opened: the revision and time at which it was asked for
 let wanted = "inbox";
 let edits = 0; // a list that was asked for before the latest edit would undo it on the screen
 let writing = Promise.resolve();
@@ -31,10 +32,13 @@ async function load(name, revision) {
   const list = await SOURCES[name]();
   if (name === wanted) mailbox.isEmpty = !list.items.length && !(await get("status")).accounts.length;
   if (edits !== editsBefore) return;
-  if (loaded[name] && loaded[name].revision !== revision) threads.clear();
+  const places = new Map((before ?? list).items.map((item, place) => [keyOf(item), place]));
+  const arrived = list.items.filter((item) => !places.has(keyOf(item))).length;
+  // A dismissal changes other chances too, but rows must not trade places under the owner's hands.
+  if (loaded[name] && !arrived) list.items.sort((one, other) => places.get(keyOf(one)) - places.get(keyOf(other)));
+  const wasEdited = loaded[name]?.wasEdited;
   [mailbox.lists[name], loaded[name]] = [list, { revision, at: Date.now() }];
-  const known = new Set((before ?? list).items.map(keyOf));
-  changed({ name, arrived: list.items.filter((item) => !known.has(keyOf(item))).length });
+  changed({ name, arrived, wasEdited });
 }
 
 async function look() {
@@ -42,6 +46,8 @@ async function look() {
   try {
     await writing;
     const changes = await get("changes");
+    if (changes.revision !== threadsRevision) threads.clear();
+    threadsRevision = changes.revision;
     troubles = changes.troubles.map((trouble) => `New mail may be missing: ${trouble}`);
     // A Set's walk reaches what is added on the way, so a list that is opened meanwhile is loaded too.
     const names = new Set([wanted, "inbox", "waiting"]);
@@ -61,6 +67,7 @@ async function look() {
 
 /** Bring the lists up to date, the one in view first. */
 export function refresh(name = wanted) {
+  if (name !== wanted) loaded = {};
   wanted = name;
   if (hasToken()) looking ??= look().finally(() => (looking = null));
 }
@@ -93,7 +100,7 @@ export function tell(item, feedback) {
 function edit(name, item, action, change) {
   edits += 1;
   mailbox.lists[name].items = change(mailbox.lists[name].items.filter((each) => keyOf(each) !== keyOf(item)));
-  loaded[name].at = 0;
+  loaded[name] = { wasEdited: true };
   return tell(item, { action });
 }
 

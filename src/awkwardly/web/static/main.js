@@ -21,11 +21,11 @@ let current; // the selected row
 let place = 0; // where it stands, or stood before it left the list
 let isOpen = false; // on a narrow screen, the message covers the list
 
-function select(key) {
+/** A message that has left the list `stays` on the screen if asked to, or while its answer is being written. */
+function select(key, stays = hasDraft(current)) {
   const items = matching(view);
   const found = items.findIndex((item) => keyOf(item) === key);
-  // A message that leaves the list while its answer is being written stays on the screen.
-  if (found < 0 && key && key === keyOf(current) && hasDraft(current)) return;
+  if (found < 0 && key && key === keyOf(current) && stays) return;
   place = found < 0 ? Math.max(Math.min(place, items.length - 1), 0) : found;
   current = items[place];
 }
@@ -44,7 +44,7 @@ function render() {
   $("list").hidden = view === "try";
   $("list-title").textContent = title;
   const items = matching(view);
-  showList(view, items, current);
+  if (view !== "try") showList(view, items, current);
   showReader(isOpen || !narrow.matches ? current : undefined, mailbox.lists[view]?.as_of);
   if (items[place + 1]) threadOf(items[place + 1]).catch(() => {}); // so that j shows it at once
   if (isOpen && location.hash !== linkTo(view, current)) history.replaceState(null, "", linkTo(view, current));
@@ -150,14 +150,15 @@ bindKeys([
     [[keys], `Go to “${TABS[name].querySelector(".name").textContent}”`, () => go(linkTo(name))]),
 ]);
 
-mailbox.addEventListener("change", ({ detail: { name, arrived } }) => {
+mailbox.addEventListener("change", ({ detail: { name, arrived, wasEdited } }) => {
   if (!name) return fill($("troubles"), mailbox.troubles.map((trouble) => h("p", {}, sentence(trouble))));
   if (name === "inbox" && arrived) announce(`${counted(arrived, "new message")} to answer`);
   if (name === view && !current && location.hash.includes("id=")) return showPlace();
-  select(keyOf(current));
+  // The lesson of one dismissal must not swap the next message just as the owner acts on it.
+  if (name === view) select(keyOf(current), wasEdited || hasDraft(current));
   render();
 });
-addEventListener("hashchange", showPlace);
+addEventListener("popstate", showPlace); // "hashchange" comes later, when a render may have rewritten the address
 addEventListener("locked", () => {
   if (hasToken()) $("lock-trouble").textContent = "That token was refused. Each start of the server makes a new one.";
   keepToken("");

@@ -38,7 +38,7 @@ export function verdict({ reply, needs_reply, reasons }, whose, ...more) {
   const dial = h("span.dial", { "aria-hidden": "true", "data-needed": needs_reply }, percent(reply));
   dial.style.setProperty("--share", reply);
   const title = h("strong", {}, needs_reply ? "Needs an answer" : "Needs no answer");
-  return banner(dial, [title, h("span.muted", {}, ` · ${percent(reply)} chance ${whose}`)], [...reasons, ...more]);
+  return banner(dial, [title, h("span.muted", {}, ` ${percent(reply)} chance ${whose}`)], [...reasons, ...more]);
 }
 
 /** The suggestions and the past answer. `take` gets a text and, for a suggestion, its record. */

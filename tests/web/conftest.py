@@ -1,0 +1,68 @@
+import shutil
+
+import pytest
+from serving import MAILS, TOKEN, deliver, serving
+
+from awkwardly import Assistant
+from awkwardly.web import catching_up
+
+
+@pytest.fixture
+def maildir(tmp_path):
+    return deliver(tmp_path / "Mail", *MAILS)
+
+
+@pytest.fixture
+def assistant(maildir):
+    with Assistant() as opened:
+        opened.learn(maildir)
+        yield opened
+        assert opened.check() == []
+
+
+@pytest.fixture
+def site(assistant, monkeypatch):
+    for name, value in {"ROUND_SECONDS": 0.2, "LOCAL_SECONDS": 0, "REST": 0}.items():
+        monkeypatch.setattr(catching_up, name, value)
+    with serving(assistant) as running:
+        yield running
+
+
+@pytest.fixture
+def api(site):
+    return site.api
+
+
+@pytest.fixture(scope="module")
+def browser():
+    playwright = pytest.importorskip("playwright.sync_api", reason="needs Playwright, from the extra 'test'")
+    program = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
+    if program is None:
+        pytest.skip("needs Chromium on PATH")
+    playwright.expect.set_options(timeout=20_000)
+    with playwright.sync_playwright() as driver:
+        yield driver.chromium.launch(executable_path=program)
+
+
+@pytest.fixture
+def blank_page(browser):
+    """A page on which a script error, a breach of the policy or a request to another site fails the test."""
+    with browser.new_context(viewport={"width": 1280, "height": 800}) as context:
+        page, faults = context.new_page(), []
+        page.on("pageerror", faults.append)
+        page.on("console", lambda line: "Content Security Policy" in line.text and faults.append(line.text))
+        page.on(
+            "request",
+            lambda sent: (
+                "://127.0.0.1:" not in sent.url and sent.url.startswith("http") and faults.append(sent.url)
+            ),
+        )
+        yield page
+        assert faults == []
+
+
+@pytest.fixture
+def page(site, blank_page):
+    blank_page.goto(f"{site.address}/#token={TOKEN}")
+    blank_page.get_by_role("group", name="Suggested replies").wait_for()
+    return blank_page
