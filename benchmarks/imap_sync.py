@@ -25,6 +25,8 @@ from awkwardly.mailboxes.source import Arrived, Role
 
 CRLF = re.compile(rb"\r?\n")
 MBSYNC = """
+FSync {fsync}
+
 IMAPStore far
 Host localhost
 Port {port}
@@ -71,16 +73,21 @@ def fill(account: Account, mail: Path) -> tuple[int, int]:
     return len(found), sum(len(each.raw) for each in found)
 
 
+def mbsync(account: Account, folder: Path, fsync: str) -> list[str]:
+    """By default mbsync waits for the disk after each message, which takes most of its time."""
+    folder.mkdir()
+    server = {"port": account.server.port, "user": account.user, **account.login.to_json()}
+    settings = folder.with_suffix(".rc")
+    settings.write_text(MBSYNC.format(folder=folder, fsync=fsync, **server))
+    return ["mbsync", "-q", "-c", str(settings), "all"]
+
+
 def commands(account: Account, folder: Path) -> dict[str, list[str]]:
     login = account.login
-    (folder / "mail").mkdir()
-    settings = MBSYNC.format(
-        port=account.server.port, user=account.user, folder=folder / "mail", **login.to_json()
-    )
-    (folder / "mbsyncrc").write_text(settings)
     learn = [sys.executable, "-m", "awkwardly", "learn", account.url, "--home", str(folder / "home")]
     return {
-        "mbsync": ["mbsync", "-q", "-c", str(folder / "mbsyncrc"), "all"],
+        "mbsync": mbsync(account, folder / "safe", fsync="yes"),
+        "mbsync, FSync no": mbsync(account, folder / "fast", fsync="no"),
         "awkwardly, download only": [
             sys.executable,
             "-c",

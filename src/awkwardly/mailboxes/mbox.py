@@ -27,7 +27,7 @@ _ENVELOPE = re.compile(
 # A second envelope line comes from a forwarding host.
 _OPENING = re.compile(rb"(?:\xef\xbb\xbf)?\s*+(?P<line>.*+)\n?(?:>From .*+\n)?")
 _ZONE_BEFORE_YEAR = re.compile(rb"([+-]\d{4}) (\d{4})")  # Takeout's order, which the date parser misreads
-_ESCAPED = re.compile(rb"\n>(?=>*+From )")
+_ESCAPED_AGAIN = re.compile(rb"\n>(?=>++From )")
 # `git format-patch` starts with this made-up date, and such patches are pasted into mail.
 _PATCH_DATE = b"Mon Sep 17 00:00:00 2001"
 
@@ -88,7 +88,8 @@ def unwrap(content: bytes) -> tuple[bytes, int | None]:
     closing = 1 if content.endswith(b"\n\n") else 2 if content.endswith(b"\n\r\n") else 0
     raw = content[opening.end() : len(content) - closing]
     if b">From " in raw:
-        raw = _ESCAPED.sub(b"\n", raw)
+        raw = raw.replace(b"\n>From ", b"\nFrom ")  # unlike the pattern, this makes one copy rather than two
+        raw = _ESCAPED_AGAIN.sub(b"\n", raw)
     envelope = _ENVELOPE.match(opening["line"] + b"\nFrom:")
     if not envelope or not envelope["date"]:
         return raw, None

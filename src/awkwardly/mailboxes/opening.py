@@ -43,6 +43,10 @@ def open_source(
     return source
 
 
+def is_writable(location: str) -> bool:
+    return is_account(location) or bool(MaildirWriter(Path(location)).maildirs())
+
+
 @contextlib.contextmanager
 def writer_for(source: Source) -> Iterator[Writer | None]:
     """The way to change a source, or None for an export. An account stays connected meanwhile."""
