@@ -5,7 +5,6 @@ import pytest
 from invented import Mail, history, write_mailbox
 
 from awkwardly import Assistant
-from awkwardly.account import account
 from awkwardly.errors import InputError, MailboxError, StoreError
 from awkwardly.history import database
 
@@ -73,12 +72,12 @@ def test_a_migration_is_all_or_nothing(store, monkeypatch, tmp_path):
     assert run(store, "PRAGMA user_version") == [(len(database.MIGRATIONS),)]
 
 
-def test_derived_data_of_another_version_is_rebuilt_and_corrections_stay(store, monkeypatch):
+def test_derived_data_of_another_version_is_rebuilt_and_corrections_stay(store):
     with Assistant() as assistant:
         assistant.dismiss(assistant.inbox()[0].id)
         before = assistant.inbox()
     run(store, "UPDATE examples SET features = x'00'")
-    monkeypatch.setattr(account, "__version__", "next")
+    run(store, "UPDATE accounts SET derived_by = 'an earlier version'")
     with Assistant() as assistant:
         assert assistant.inbox() == before
 

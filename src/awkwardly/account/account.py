@@ -3,7 +3,9 @@
 import json
 import sqlite3
 from dataclasses import replace
-from functools import cached_property
+from functools import cache, cached_property
+from pathlib import Path
+from zlib import crc32
 
 from awkwardly import __version__
 from awkwardly.encoder.reading import Reading
@@ -22,14 +24,22 @@ from awkwardly.replies.reply_set import ReplySet
 from awkwardly.replies.suggest import suggest
 from awkwardly.replies.voice import Voice, learn_voice
 
+_DERIVING = (
+    *(f"{package}/*.*" for package in ("account", "ranking", "replies", "encoder")),
+    *("history/links.py", "history/timeline.py", "starter/replies.toml", "starter/encoder/*.json"),
+)
 VOICE_REPLIES = 2000
 LIKE_ANSWERS = 6
 VOICE_SHARE = 0.1  # the voice is learned again once this share of its replies is new
 
 
+@cache
 def derivation() -> str:
-    """Derived data made under another value is made again."""
-    return f"{__version__} {shipped_starter().version}"
+    """A digest of the code and the models that derive data. What was made under another one is made again."""
+    package, state = Path(__file__).parents[1], 0
+    for path in sorted(path for pattern in _DERIVING for path in package.glob(pattern)):
+        state = crc32(path.read_bytes(), state)
+    return f"{__version__} {shipped_starter().version} {state:08x}"
 
 
 class Account:

@@ -1,6 +1,10 @@
 """The lists that an owner looks at. What the models said of each message is stored, so listing is instant."""
 
+import os
 import time
+from collections.abc import Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from functools import cache
@@ -26,9 +30,12 @@ from awkwardly.records import (
     WaitingItem,
     as_json,
 )
+from awkwardly.replies.silence import SENSITIVE
 from awkwardly.starter import FOLDER
 
 JUDGED_PER_THREAD = 3  # a request still stands when a "+1" has followed it
+READ_AHEAD = 256
+SURELY_ASKS = 0.9  # an answer with no question in it seldom waits for another
 PREVIEW_CHARACTERS = 200
 DEFAULT_DELAY = 3 * DAY
 LEAST_DELAY = DAY // 2  # someone who answers in minutes is not overdue after an hour
@@ -42,7 +49,8 @@ class Lister:
     days: float
     wordings: str  # changes when the owner edits their reply set
     fresh: dict[int, Judgement] = field(default_factory=dict)
-    _readings: dict[int, Reading] = field(default_factory=dict)
+    _known: dict[int, Judgement] = field(default_factory=dict)
+    _ahead: dict[int, Future[Reading]] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         now = int(time.time())
@@ -53,16 +61,24 @@ class Lister:
 
     def inbox(self, only_needed: bool) -> list[InboxItem]:
         items = []
-        for rows in lookup.unanswered(self.account.sql, self.account.row.id, self._since):
-            needed = next((row for row in rows[:JUDGED_PER_THREAD] if self._verdict(row).needs_reply), None)
-            if needed or not only_needed:
-                items.append(self.item(needed or rows[0]))
-            self._readings.clear()
+        threads = lookup.unanswered(self.account.sql, self.account.row.id, self._since)
+        for start in range(0, len(threads), READ_AHEAD):
+            batch = threads[start : start + READ_AHEAD]
+            with self._reading_ahead([rows[0] for rows in batch]):
+                for rows in batch:
+                    needed = next(
+                        (row for row in rows[:JUDGED_PER_THREAD] if self._verdict(row).needs_reply), None
+                    )
+                    if needed or not only_needed:
+                        items.append(self.item(needed or rows[0]))
         return items
 
     def item(self, row: int) -> InboxItem:
         message, head = contents.load(self.account.sql, row), timeline.head_of(self.account.sql, row)
         verdict = self._verdict(row)
+        delicate = (
+            Cues(*self._judgement(row).cues).sensitive >= SENSITIVE
+        )  # no time to be told about lateness
         delay = self.account.ranker.habits.usual_delay(head.sender, mine=True)
         return InboxItem(
             id=short_id(head.key),
@@ -79,7 +95,10 @@ class Lister:
             reasons=verdict.reasons,
             suggestions=self._suggestions(row, message),
             usual_delay=delay,
-            overdue=verdict.needs_reply and delay is not None and self._is_late(head.date, delay),
+            overdue=verdict.needs_reply
+            and not delicate
+            and delay is not None
+            and self._is_late(head.date, delay),
         )
 
     def offers(self, row: int) -> Suggestions:
@@ -94,7 +113,8 @@ class Lister:
             to = next(
                 (each for each in message.to if canonical(each.email) not in account.row.addresses), None
             )
-            if to is None or not message.text or Cues(*self._judgement(row).cues).asks <= 0.5:
+            least = SURELY_ASKS if head.prefix == "reply" and not head.asks else 0.5
+            if to is None or not message.text or Cues(*self._judgement(row).cues).asks <= least:
                 continue
             delay = account.ranker.habits.usual_delay(canonical(to.email), mine=False)
             items.append(
@@ -117,16 +137,30 @@ class Lister:
     def _is_late(self, date: int, delay: float) -> bool:
         return self.as_of - date > max(delay, LEAST_DELAY)
 
+    @contextmanager
+    def _reading_ahead(self, rows: list[int]) -> Iterator[None]:
+        """The encoder runs outside the interpreter's lock, so other cores read while this one judges."""
+        with ThreadPoolExecutor(min(os.cpu_count() or 1, 4)) as pool:
+            unread = [row for row in rows if self._stored(row).cues is None]
+            self._ahead = {row: pool.submit(read, contents.load(self.account.sql, row)) for row in unread}
+            try:
+                yield
+            finally:
+                pool.shutdown(cancel_futures=True)
+
+    def _stored(self, row: int) -> Judgement:
+        if row not in self._known:
+            self._known[row] = derived.judgement(self.account.sql, row)
+        return self.fresh.get(row) or self._known[row]
+
     def _judgement(self, row: int) -> Judgement:
-        judged = self.fresh.get(row) or derived.judgement(self.account.sql, row)
+        judged = self._stored(row)
         if judged.cues is None:
             judged = self.fresh[row] = Judgement(Cues.of(self._reading(row)))
         return judged
 
     def _reading(self, row: int) -> Reading:
-        if row not in self._readings:
-            self._readings[row] = read(contents.load(self.account.sql, row))
-        return self._readings[row]
+        return self._ahead[row].result() if row in self._ahead else read(contents.load(self.account.sql, row))
 
     def _verdict(self, row: int) -> Verdict:
         judged = self._judgement(row)

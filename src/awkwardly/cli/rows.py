@@ -3,14 +3,13 @@
 from collections.abc import Iterable
 from datetime import datetime
 
-from rich.table import Table
 from rich.text import Text
 
 from awkwardly.cli.show import counted, duration, out, percent
 from awkwardly.mail.text import one_line
 from awkwardly.records import AccountStatus, InboxItem, Listing, Suggestions, WaitingItem
 
-MARGIN = 6
+MARGIN, FACT_MARGIN = 6, 11
 PAST_ANSWER_CHARACTERS = 200
 
 
@@ -31,8 +30,7 @@ def show_inbox(items: Listing[InboxItem], everything: bool) -> None:
         age = duration((items.as_of - item.date).total_seconds())
         chance = Text(percent(item.reply), "bold green" if item.needs_reply else "dim")
         _headline(chance, item.sender_name or item.sender, item.subject, age, item.id)
-        reasons = [*item.reasons, *([f"in {item.account}"] * several)]
-        _indented(Text(" · ".join(reasons), "dim"))
+        _indented(Text(_fitting(list(item.reasons)) + f" · in {item.account}" * several, "dim"))
         if item.overdue and item.usual_delay is not None:
             _indented(Text(f"You usually answer them in about {duration(item.usual_delay)}.", "yellow"))
         if item.needs_reply:
@@ -56,7 +54,7 @@ def show_waiting(items: Listing[WaitingItem]) -> None:
         if item.usual_delay is not None:
             _indented(Text(f"usually answers in about {duration(item.usual_delay)}", "dim"))
         if item.overdue:
-            _indented(Text.assemble(("1 ", "cyan"), item.nudge))
+            _choice("1", Text(item.nudge))
     if any(item.overdue for item in items):
         out().print(
             "\nawkwardly reply ID 1 writes the nudge; awkwardly dismiss ID stops waiting.", style="dim"
@@ -65,23 +63,19 @@ def show_waiting(items: Listing[WaitingItem]) -> None:
 
 def show_suggestions(suggestions: Suggestions, margin: int = MARGIN) -> None:
     for number, suggestion in enumerate(suggestions, 1):
-        _indented(Text.assemble((f"{number} ", "cyan"), one_line(suggestion.text)), margin)
+        _choice(str(number), Text(one_line(suggestion.text)), margin)
     if not suggestions:
         _indented(Text(f"No suggestions: {suggestions.silent_because}", "dim"), margin)
     if before := suggestions.answered_before:
         text = one_line(before.text)
         shown = text if len(text) <= PAST_ANSWER_CHARACTERS else f"{text[:PAST_ANSWER_CHARACTERS]}…"
         when = f"Answered before, to {before.to} on {day(before.date)}:"
-        _indented(Text.assemble(("a ", "cyan"), (when, "dim"), f"\n  {shown}"), margin)
+        _choice("a", Text.assemble((when, "dim"), f"\n{shown}"), margin)
 
 
 def show_facts(facts: Iterable[tuple[str, str]]) -> None:
-    table = Table.grid(padding=(0, 2))
-    table.add_column(style="dim", min_width=10)
-    table.add_column(overflow="fold")
     for name, value in facts:
-        table.add_row(name, Text(one_line(value)))
-    out().print(table)
+        _indented(Text(one_line(value)), FACT_MARGIN, Text(name, "dim"))
 
 
 def account_facts(account: AccountStatus) -> list[tuple[str, str]]:
@@ -123,7 +117,21 @@ def _headline(mark: Text, who: str, subject: str, age: str, id: str) -> None:
     out().print(line + tail)
 
 
-def _indented(text: Text, margin: int = MARGIN) -> None:
+def _indented(text: Text, margin: int = MARGIN, label: Text | None = None) -> None:
+    """Wrapped beside a margin, at whose start the label stands."""
+    lead = label or Text()
     for line in text.wrap(out(), max(out().width - margin, 20)):
-        line.rstrip()
-        out().print(Text(" " * margin) + line)
+        whole = Text.assemble(lead, " " * (margin - len(lead)), line)
+        whole.rstrip()
+        out().print(whole)
+        lead = Text()
+
+
+def _choice(key: str, text: Text, margin: int = MARGIN) -> None:
+    _indented(text, margin + 2, Text(" " * margin + key, "cyan"))
+
+
+def _fitting(reasons: list[str]) -> str:
+    """The third reason gives way rather than take a line of its own."""
+    whole = " · ".join(reasons)
+    return whole if len(whole) <= out().width - MARGIN else " · ".join(reasons[:2])

@@ -44,7 +44,9 @@ def digest(text: str) -> int:
 
 def letters(text: str, length: int = OPENING_LENGTH) -> str:
     """The start of a text in a form that survives quoting and re-wrapping."""
-    rough = text[: 3 * length].encode(errors="ignore").translate(None, _ASCII_MARKS).decode()  # ten times as fast
+    rough = (
+        text[: 3 * length].encode(errors="ignore").translate(None, _ASCII_MARKS).decode()
+    )  # ten times as fast
     return (rough if rough.isascii() else _NOT_LETTERS.sub("", rough))[:length].lower()
 
 

@@ -106,7 +106,9 @@ def _by_subject(sql: sqlite3.Connection, account: int, child: Envelope) -> _Cand
     ]
     # What came before the same sender's last word on the subject has had its answer.
     answered_up_to = max((each.date for each in recent if each.sender == child.sender), default=0)
-    return _likeliest(child, [each for each in recent if each.date > answered_up_to and _writes_to(child, each)])
+    return _likeliest(
+        child, [each for each in recent if each.date > answered_up_to and _writes_to(child, each)]
+    )
 
 
 def _near(

@@ -122,7 +122,7 @@ class Habits(Generic[Kept]):
             )  # fmt: skip
             if not place:
                 replies, forwards = rate, forward_rate
-        for name in ("@", f"@{head.sender}", f"@@{_domain(head.sender)}", f"@#{_thread(head)}"):
+        for name in ("@*", f"@{head.sender}", f"@@{_domain(head.sender)}", f"@#{_thread(head)}"):
             contact = get(name, _NO_CONTACT)
             last = contact[LAST_WRITTEN]
             recently = contact[RECENT_WRITTEN] * exp(min(last - now, 0) / MEMORY)
@@ -170,7 +170,7 @@ class Habits(Generic[Kept]):
             ]
             if each not in self._owner
         ]
-        written = get("@", _NO_CONTACT)[WRITTEN]
+        written = get("@*", _NO_CONTACT)[WRITTEN]
         hour = head.date // 3600
         return (
             max(fellows, default=-1),
@@ -203,7 +203,7 @@ class Habits(Generic[Kept]):
 
     def _count_arrival(self, head: Envelope) -> None:
         now, change = head.date, self.counters.change
-        heard = now - self.counters.get("@", _NO_CONTACT)[LAST_WRITTEN] < SENT_MAIL_SURVIVES
+        heard = now - self.counters.get("@*", _NO_CONTACT)[LAST_WRITTEN] < SENT_MAIL_SURVIVES
         for name in self._likes(head):
             tally = change(name, _NO_TALLY)
             if tally[ARRIVED]:
@@ -231,7 +231,7 @@ class Habits(Generic[Kept]):
 
     def _count_writing(self, head: Envelope) -> None:
         people = head.recipients.split(maxsplit=COUNTED_RECIPIENTS)[:COUNTED_RECIPIENTS]
-        others = {"", f"#{_thread(head)}", f"~{head.named}", f"h{head.date // 3600 % 24}"}
+        others = {"*", f"#{_thread(head)}", f"~{head.named}", f"h{head.date // 3600 % 24}"}
         for name in {*people, *(f"@{_domain(each)}" for each in people), *others}:
             contact = self._contact(name)
             contact[RECENT_WRITTEN] = (

@@ -46,12 +46,16 @@ def fit_logistic(
             size, before = residual @ residual, size
             direction = residual + size / before * direction
         moved, start = forward(step), loss(scores, solution)
-        share = next((s for s in (1, 0.5, 0.25, 0.1) if loss(scores + s * moved, solution + s * step) < start), 0)
+        share = next(
+            (s for s in (1, 0.5, 0.25, 0.1) if loss(scores + s * moved, solution + s * step) < start), 0
+        )
         solution, scores = solution + share * step, scores + share * moved
     return solution * spread
 
 
-def likeliest_spread(dense: Floats, offset: Floats, labels: Floats, weights: Floats, spread: Floats, free: int) -> float:
+def likeliest_spread(
+    dense: Floats, offset: Floats, labels: Floats, weights: Floats, spread: Floats, free: int
+) -> float:
     """The factor on the spread of the columns from `free` on that the labels themselves support.
 
     It is a mean over FACTORS, weighed by Laplace's approximation of the evidence (MacKay 1992).

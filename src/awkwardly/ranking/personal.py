@@ -19,7 +19,7 @@ from awkwardly.ranking.term_matrix import TermMatrix
 
 WINDOW = 3000  # the latest received messages that it learns from
 REFIT_SHARE = 0.03  # it is fitted again once this share of them is new
-DISMISSAL_WEIGHT = 6.0
+DISMISSAL_WEIGHT = 2.0
 PRIOR_CENTRE = -2.5
 _DENSE = len(NAMES) + 2
 

@@ -15,7 +15,7 @@ LEAST_EFFECT = 0.08  # in log-odds
 
 class Facts(NamedTuple):
     value: Mapping[str, float]  # the features, by name
-    who: str  # the sender's first name, or "this sender"
+    who: str  # the sender's first name, "this sender", or nothing where there is none
     asks: bool
     machine: bool
 
@@ -31,6 +31,8 @@ def _record(facts: Facts) -> str:
     heard = max(int(facts.value["sender.heard"]), answered)
     if heard == 1:
         return f"you {'answered' if answered else 'did not answer'} {facts.who}'s last message"
+    if answered == heard:
+        return f"you answered {'both' if heard == 2 else f'all {heard}'} of {facts.who}'s messages"
     tenths = round(10 * answered / heard)
     if heard >= 10 and 0 < tenths < 10:
         return f"you answer {tenths} in 10 of {facts.who}'s messages"
@@ -87,21 +89,25 @@ def _thread_raises(facts: Facts) -> str | None:
     )
 
 
-def asking(facts: Facts) -> str | None:
+def _text_raises(facts: Facts) -> str | None:
     if not facts.asks:
         return None
-    return "asks you a question" if facts.value["questions"] else "seems to expect an answer"
+    return "asks you a question" if facts.value["questions"] else "expects an answer"
 
 
 def _text_lowers(facts: Facts) -> str | None:
-    return "reads like automated mail" if facts.machine else None if facts.asks else "asks nothing of you"
+    if facts.machine:
+        return "automated mail" if facts.value["machine"] else "reads like automated mail"
+    return None if facts.asks else "asks nothing of you"
 
 
-TEXT = Reason(("questions", "*_question", "question_to_you", "you"), asking, _text_lowers)
+TEXT = Reason(("questions", "*_question", "question_to_you", "you"), _text_raises, _text_lowers)
+HABIT = Reason(("sender.*", "sender_manner.*", "domain.*"), _habit_raises, _habit_lowers)
+CONTACT = Reason(("to_person.*", "to_company.*"), _contact_raises, _contact_lowers)
 REASONS = (
     TEXT,  # first: the words and the encoder's cues are set aside with it
-    Reason(("sender.*", "sender_manner.*", "domain.*"), _habit_raises, _habit_lowers),
-    Reason(("to_person.*", "to_company.*"), _contact_raises, _contact_lowers),
+    HABIT,
+    CONTACT,
     Reason(
         ("to_me", "copied_*", "my_place", "to_count", "audience.*", "manner.*", "fellows.*"),
         _address_raises,
@@ -120,7 +126,6 @@ REASONS = (
         lambda facts: "you answer mail with such subjects" if facts.value["series.answered"] > 2 else None,
         lambda facts: "you rarely answer such subjects" if facts.value["series.heard"] > 4 else None,
     ),
-    Reason(("machine",), lambda _: None, lambda facts: "automated mail" if facts.value["machine"] else None),
 )
 # Row k marks the features that are set to typical values to see what reason k added.
 SET_ASIDE: NDArray[np.bool_] = np.array(
@@ -129,19 +134,18 @@ SET_ASIDE: NDArray[np.bool_] = np.array(
 
 
 def explain(effects: NDArray[np.float32], facts: Facts, needs_reply: bool) -> list[str]:
-    """The strongest reasons on the verdict's side."""
+    """What the text asks, which is half of the decision itself, and then the strongest reasons on its side."""
     side = 1 if needs_reply else -1
-    said = []
-    for place in np.argsort(-side * effects, kind="stable"):
-        reason = REASONS[place]
-        if side * effects[place] >= LEAST_EFFECT and (
-            words := (reason.raises if needs_reply else reason.lowers)(facts)
-        ):
-            said.append(words)
-    if "automated mail" in said and "reads like automated mail" in said:
-        said.remove("reads like automated mail")
-    # What the text asks is half of the decision itself, so it is always said.
-    decisive = (TEXT.raises if needs_reply else TEXT.lowers)(facts)
-    if decisive and decisive not in said[:MOST_REASONS] and "automated mail" not in said:
-        said = [*said[: MOST_REASONS - 1], decisive]
-    return said[:MOST_REASONS]
+    moved = [
+        REASONS[place]
+        for place in np.argsort(-side * effects, kind="stable")
+        if side * effects[place] >= LEAST_EFFECT
+    ]
+    said = {
+        reason: words
+        for reason in (TEXT, *(moved if facts.who else ()))  # a bare text has no sender and no readers
+        if (words := (reason.raises if needs_reply else reason.lowers)(facts))
+    }
+    if HABIT in said:
+        said.pop(CONTACT, None)  # it would say the same again
+    return list(said.values())[:MOST_REASONS]

@@ -21,7 +21,12 @@ TREES: tuple[dict[str, Any], ...] = (
     _RANDOM_CUTS | {"num_iterations": 500, "num_leaves": 32, "min_data_in_leaf": 40},  # for a reply
     _RANDOM_CUTS | {"num_iterations": 250, "num_leaves": 16, "min_data_in_leaf": 100, "extra_trees": False},
 )
-CUE_TREES = _RANDOM_CUTS | {"num_iterations": 200, "num_leaves": 6, "min_data_in_leaf": 150, "feature_fraction": 0.7}
+CUE_TREES = _RANDOM_CUTS | {
+    "num_iterations": 200,
+    "num_leaves": 6,
+    "min_data_in_leaf": 150,
+    "feature_fraction": 0.7,
+}
 
 
 def folds(mailboxes: Sequence[Mailbox]) -> list[tuple[list[Mailbox], list[Mailbox]]]:

@@ -1,0 +1,44 @@
+"""How `learn` grows with the mailbox, and how it takes awkward shapes.
+
+python benchmarks/scale.py [SIZE...]     # by default 10000 100000 1000000; the last needs 10 GB of disk
+"""
+
+import sys
+import tempfile
+from pathlib import Path
+
+import synthetic
+from timing import AWKWARDLY, cost
+
+SHAPED_SIZE = 60_000
+
+
+def measure(size: int, shape: str) -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        mail, home = (
+            synthetic.write_mbox(Path(folder, "mail"), synthetic.messages(size, shape)),
+            Path(folder, "home"),
+        )
+        learned, listed = (
+            cost(AWKWARDLY, "learn", mail, "--home", home),
+            cost(AWKWARDLY, "inbox", "--home", home),
+        )
+        read, stored = (sum(path.stat().st_size for path in each.iterdir()) / 1e6 for each in (mail, home))
+    print(
+        f"| {size:,}, {shape} | {read:,.0f} | {stored:,.0f} | {1000 * learned.seconds / size:.2f}"
+        f" | {learned.megabytes:.0f} | {listed.seconds:.2f} |",
+        flush=True,
+    )
+
+
+def main() -> None:
+    print("| messages | mbox, MB | store, MB | `learn`, ms a message | peak memory, MB | `inbox`, s |")
+    print("|---|---|---|---|---|---|")
+    for size in map(int, sys.argv[1:] or ("10000", "100000", "1000000")):
+        measure(size, "ordinary")
+    for shape in synthetic.SHAPES[1:]:
+        measure(SHAPED_SIZE, shape)
+
+
+if __name__ == "__main__":
+    main()
