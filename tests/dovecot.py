@@ -156,7 +156,11 @@ class Dovecot:
         with contextlib.suppress(ProcessLookupError):
             os.killpg(self.process.pid, signal.SIGKILL)
         self.process.wait()
-        (self.root / "run" / "master.pid").unlink(missing_ok=True)
+        with contextlib.suppress(OSError):
+            for _ in range(500):  # its children hold the port until they too have died
+                socket.create_connection(("127.0.0.1", self.plain_port), 1).close()
+                time.sleep(0.01)
+        shutil.rmtree(self.root / "run", ignore_errors=True)
 
     def restart(self):
         self.stop()

@@ -3,7 +3,9 @@
 import email.message
 import os
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from datetime import datetime
+from itertools import product
 from pathlib import Path
 from typing import TYPE_CHECKING, Self, TypeAlias
 
@@ -30,7 +32,7 @@ from awkwardly.history.shelf import Shelf
 from awkwardly.mail.drafts import compose, recipients
 from awkwardly.mail.message import Message
 from awkwardly.mail.parse import parse_message, to_message
-from awkwardly.mailboxes.drafts import save_draft
+from awkwardly.mailboxes.drafts import fingerprint, save_draft
 from awkwardly.mailboxes.login import Login
 from awkwardly.mailboxes.opening import forget_password, is_account, is_writable, open_source
 from awkwardly.ranking.highlights import highlights
@@ -222,10 +224,11 @@ class Assistant:
         """Put a draft in the Drafts of the IMAP account or Maildir that holds its parent, and say where it went."""
         options = {each.location: each.options for each in self.sources()}
         failure = MailboxError("this message came from no account or Maildir; save the draft as a file")
+        suggested = self._is_suggested(id, draft)
         for copy in sorted(self.copies(id), key=lambda copy: not is_account(copy.source)):
             try:
                 stored = Login.from_json(options[copy.source], login.prompt if login else None)
-                return save_draft(draft, copy.source, near=copy.folder, login=stored)
+                return save_draft(draft, copy.source, near=copy.folder, login=stored, suggested=suggested)
             except MailboxError as error:
                 failure = error
         raise failure
@@ -300,6 +303,14 @@ class Assistant:
         """A number that changes whenever any process changes what the lists would show."""
         with self._home.reading():
             return sum(row.revision for row in self._home.rows())
+
+    def _is_suggested(self, id: str, draft: bytes) -> bool:
+        """Whether a draft holds our words only. Any other is the owner's, and is never replaced or undone."""
+        ours = set()
+        for reply, reply_all in product([None, *range(1, len(self.offers(id)) + 1)], (False, True)):
+            with suppress(InputError):  # nobody but a list can be answered
+                ours.add(fingerprint(parse_message(self.draft(id, reply, reply_all=reply_all))))
+        return fingerprint(parse_message(draft)) in ours
 
     def _find(self, id: str) -> tuple[Account, int]:
         row, name = lookup.find(self._home.database.sql, id, self._home.only)

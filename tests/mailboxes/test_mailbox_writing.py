@@ -1,3 +1,5 @@
+from functools import partial
+
 import pytest
 from mailbox_tools import ME, Ledger, as_mbox, letter, make_maildir
 
@@ -5,9 +7,12 @@ from awkwardly.errors import MailboxError
 from awkwardly.mail.drafts import compose
 from awkwardly.mail.message import Address
 from awkwardly.mail.parse import parse_message
-from awkwardly.mailboxes.drafts import save_draft, save_draft_in_maildir
+from awkwardly.mailboxes import drafts
 from awkwardly.mailboxes.opening import open_source, writer_for
 from awkwardly.mailboxes.writing import Mark, Place
+
+save_draft = partial(drafts.save_draft, suggested=True)
+save_draft_in_maildir = partial(drafts.save_draft_in_maildir, suggested=True)
 
 
 def draft(text, parent="lunch", headers=""):

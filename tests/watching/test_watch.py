@@ -202,9 +202,19 @@ def test_a_draft_that_was_thrown_away_does_not_come_back(account, once):
 def test_a_draft_that_the_owner_asked_for_is_not_replaced(account, once, assistant):
     once(Orders())
     (item,) = assistant.inbox(only_needed=True)
-    assistant.save_draft(item.id, assistant.draft(item.id, "On Friday, then."))
+    assistant.save_draft(item.id, assistant.draft(item.id, 2))
     assert once(DRAFTS) == []
-    assert "On Friday, then." in drafts(account)[0].text
+    assert [draft.text for draft in drafts(account)] == [item.suggestions[1].text]
+
+
+def test_a_typed_draft_is_never_replaced_undone_or_doubled(account, once, assistant):
+    once(DRAFTS)
+    (item,) = assistant.inbox(only_needed=True)
+    for reply in (1, "On Friday, then.", "On Friday, then.", 1, 2):
+        assistant.save_draft(item.id, assistant.draft(item.id, reply))
+    assert [draft.text for draft in drafts(account)] == ["On Friday, then.", item.suggestions[1].text]
+    list(undo(assistant))
+    assert [draft.text for draft in drafts(account)] == ["On Friday, then."]
 
 
 def test_undo_removes_what_was_written_wherever_it_went_and_nothing_else(account, once, assistant):

@@ -56,7 +56,7 @@ def reply(
         elif out is not None and (out / "cur").is_dir():
             from awkwardly.mailboxes.drafts import save_draft_in_maildir
 
-            print(f"Saved the draft in {save_draft_in_maildir(draft, out)}")
+            print(f"Saved the draft in {save_draft_in_maildir(draft, out, suggested=not edit)}")
         else:
             print(f"Wrote the draft to {_write_new(out or Path(), draft)}")
         if id != "-" and choice is not None and choice.isdecimal():

@@ -38,9 +38,12 @@ def fingerprint(message: Message) -> str:
 
 def sealed(raw: bytes) -> bytes:
     """The draft with its own fingerprint in a header. So it can be known for ours with no record of it."""
+    return f"{DRAFT_HEADER}: {fingerprint(parse_message(raw))}\n".encode() + _unsealed(raw)
+
+
+def _unsealed(raw: bytes) -> bytes:
     body = read_headers(raw)[1]
-    seal = f"{DRAFT_HEADER}: {fingerprint(parse_message(raw))}\n".encode()
-    return seal + _OUR_HEADER.sub(b"", raw[:body]) + raw[body:]
+    return _OUR_HEADER.sub(b"", raw[:body]) + raw[body:]
 
 
 def drafts_in(folder: DraftFolder) -> Iterator[Draft]:
@@ -58,17 +61,24 @@ def same_thread(one: Message, other: Message) -> bool:
     return subjects[0] == subjects[1] and {each.email for each in one.to} == {each.email for each in other.to}
 
 
-def put_draft(folder: DraftFolder, raw: bytes, *, replace: bool = True) -> None:
-    """Save a draft, by default in place of our earlier one for its thread."""
+def put_draft(folder: DraftFolder, raw: bytes, *, suggested: bool) -> None:
+    """Save a draft in place of our earlier one for its thread.
+
+    Only a `suggested` one, with no word that the owner typed, counts as ours and may be removed again.
+    """
     message = parse_message(raw)
+    in_thread = [draft for draft in drafts_in(folder) if same_thread(draft.message, message)]
     # The old one goes first: a crash in between then leaves none rather than two.
-    for draft in list(drafts_in(folder)) if replace else ():
-        if draft.untouched and same_thread(draft.message, message):
+    for draft in in_thread:
+        if draft.untouched:
             folder.remove(draft.key)
-    folder.add(sealed(raw))
+    if all(draft.untouched or fingerprint(draft.message) != fingerprint(message) for draft in in_thread):
+        folder.add(sealed(raw) if suggested else _unsealed(raw))
 
 
-def save_draft(raw: bytes, location: str, *, near: str = "", login: Login | None = None) -> str:
+def save_draft(
+    raw: bytes, location: str, *, near: str = "", login: Login | None = None, suggested: bool = False
+) -> str:
     """Save a draft with the source that holds its parent in folder `near`, and say where it went."""
     with writer_for(open_source(location, login=login)) as writer:
         if writer is None:
@@ -76,15 +86,15 @@ def save_draft(raw: bytes, location: str, *, near: str = "", login: Login | None
                 f"{location} is an export and takes no drafts: name a Maildir, or save it as a file"
             )
         folder = writer.draft_folders(near)[0]
-        put_draft(folder, raw)
+        put_draft(folder, raw, suggested=suggested)
         return folder.name
 
 
-def save_draft_in_maildir(raw: bytes, path: str | os.PathLike[str]) -> str:
+def save_draft_in_maildir(raw: bytes, path: str | os.PathLike[str], *, suggested: bool = False) -> str:
     """Save a draft in this Maildir, which is made if need be, or in the Drafts below it if it has one."""
     maildir = Path(path).expanduser().absolute()
     folder = MaildirDrafts(
         min(MaildirWriter(maildir).existing_drafts(), key=lambda each: len(each.parts), default=maildir)
     )
-    put_draft(folder, raw)
+    put_draft(folder, raw, suggested=suggested)
     return folder.name

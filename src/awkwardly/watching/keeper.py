@@ -9,7 +9,7 @@ from awkwardly.errors import InputError, NotFoundError
 from awkwardly.history.lookup import Copy
 from awkwardly.mail.parse import parse_message
 from awkwardly.mailboxes.copies import digest
-from awkwardly.mailboxes.drafts import drafts_in, fingerprint, put_draft, same_thread
+from awkwardly.mailboxes.drafts import drafts_in, fingerprint, put_draft, same_thread, sealed
 from awkwardly.mailboxes.opening import is_account
 from awkwardly.mailboxes.source import Role
 from awkwardly.mailboxes.writing import Mark, Place, Writer
@@ -103,7 +103,10 @@ class Keeper:
             if not self.dry_run:
                 if step.do is Do.WRITE:
                     ledger.put(id, Entry(State.INTENDED, place, written))
-                    put_draft(folder_for(place.folder), raw, replace=bool(in_thread))
+                    if in_thread:
+                        put_draft(folder_for(place.folder), raw, suggested=True)
+                    else:  # with no need to read all the drafts again
+                        folder_for(place.folder).add(sealed(raw))
                 ledger.put(id, Entry(step.state, place, written if step.state is State.WRITTEN else ""))
             if step.do is Do.WRITE:
                 yield self._event("draft", id, item)
