@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from awkwardly import __version__
-from awkwardly.cli import demo, evaluate, filter, judge, lab, learn, lists, reply, serve, store, watch
+from awkwardly.cli import batch, demo, evaluate, filter, judge, lab, learn, lists, reply, serve, store, watch
 from awkwardly.cli.options import Account, Home
 
 app = typer.Typer(
@@ -28,7 +28,9 @@ def _version(asked: bool) -> None:
 def awkwardly(
     home: Home = None,
     account: Account = None,
-    version: Annotated[bool, typer.Option("--version", callback=_version, is_eager=True, help="Show the version.")] = False,
+    version: Annotated[
+        bool, typer.Option("--version", callback=_version, is_eager=True, help="Show the version.")
+    ] = False,
 ) -> None:
     """Which of your messages need an answer, and what could you say? Start with `awkwardly demo`."""
     if home is not None:
@@ -53,6 +55,7 @@ for command in (
     evaluate.evaluate,
     store.status,
     store.forget,
+    batch.batch,
 ):
     app.command()(command)
 app.add_typer(lab.app, name="lab")

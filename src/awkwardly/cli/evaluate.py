@@ -30,7 +30,7 @@ def evaluate(
     if report := report or (None if json else REPORT):
         check_place(report)
     with open_assistant(home, account) as assistant:
-        names = [each.account for each in assistant.status().accounts]
+        names = assistant.accounts()
     evaluations = [_evaluate(home, name) for name in names] or [_evaluate(home, account)]
     if json:
         print_json(each.figures() for each in evaluations)

@@ -17,7 +17,7 @@ from awkwardly.replies.selection import MOST
 from awkwardly.replies.suggest import suggest
 from awkwardly.replies.voice import learn_voice
 
-LEAST_REPLIES = 10
+LEAST_REPLIES = 20
 
 
 def match(past: Past, reply_set: ReplySet) -> Matching | None:

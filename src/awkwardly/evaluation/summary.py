@@ -10,8 +10,7 @@ def findings(found: Evaluation) -> list[str]:
     low, high = found.reply_auc_range
     flagged = found.confusion.flagged_answered + found.confusion.flagged_unanswered
     sentences = [
-        f"The top quarter of your inbox held {found.top_quarter:.0%} of the mail you answered."
-        + _ceiling(found),
+        f"The top quarter of your inbox held {found.top_quarter:.0%} of the mail you answered.",
         f"An answered message ranked above an unanswered one {found.reply_auc:.0%} of the time (AUC, likely"
         f" between {low:.0%} and {high:.0%}). Going by how often you answer each sender gives"
         f" {found.baselines[0].auc:.0%}.",
@@ -20,15 +19,11 @@ def findings(found: Evaluation) -> list[str]:
         if flagged
         else "It marked nothing as needing an answer.",
     ]
+    if (room := found.judged // 4 / found.answered) < 0.995:
+        sentences.insert(1, f"You answer so much of your mail that a quarter has room for only {room:.0%}.")
     if matching := found.suggestions:
         sentences.append(
             f"A suggestion did what your reply did in {matching.match:.0%} of the {matching.replies:,} replies"
             f" that open with a short, common phrase. Your three commonest would have in {matching.fixed_three:.0%}."
         )
     return sentences
-
-
-def _ceiling(found: Evaluation) -> str:
-    """Whoever answers more than a quarter of their mail cannot find it all in a quarter."""
-    most = found.judged // 4 / found.answered
-    return f" It has room for {most:.0%}." if most < 0.995 else ""
