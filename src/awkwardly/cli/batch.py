@@ -78,5 +78,5 @@ def _show(summary: "Summary", seconds: float) -> None:
         facts.append(
             ("Evaluated", f"{summary.evaluated:,}; {summary.too_thin:,} more had too little history")
         )
-    facts += [(f"Mean {name}", f"{mean:.3f}") for name, mean in summary.means.items()]
+    facts += [("Mean", f"{mean:.3f}  {name}") for name, mean in summary.means.items()]
     show_facts([*facts, *(("Failed", f"{each.mailbox}: {each.error}") for each in summary.failed)])

@@ -33,7 +33,9 @@ def demo(
     json: Json = False,
 ) -> None:
     """See the whole job on an invented mailbox. Your own mail and data folder are not touched."""
-    from awkwardly.cli.rows import show_facts, show_inbox, show_waiting
+    from rich.text import Text
+
+    from awkwardly.cli.rows import show_inbox, show_waiting
     from awkwardly.demo import demo_assistant
 
     if serve and json:
@@ -57,7 +59,8 @@ def demo(
             _section("awkwardly waiting")
             show_waiting(assistant.waiting())
             _section("Try next")
-            show_facts(_NEXT)
+            for command, purpose in _NEXT:
+                out().print(Text.assemble(command.ljust(42), (purpose, "dim")))
 
 
 def _section(title: str) -> None:

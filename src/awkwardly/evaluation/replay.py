@@ -1,6 +1,7 @@
 """The verdict that each message would have had on the day it came."""
 
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 
@@ -13,6 +14,7 @@ from awkwardly.ranking.starter import Cues, Starter
 from awkwardly.records import Verdict
 
 AT_ONCE = 500  # messages whose personal layers are in memory together
+READERS = 3  # threads; the encoder, which takes half of the time, runs without the interpreter's lock
 
 
 def replay(starter: Starter, past: Past, progress: Callable[[int, int], None]) -> list[Verdict]:
@@ -23,11 +25,14 @@ def replay(starter: Starter, past: Past, progress: Callable[[int, int], None]) -
         map(Lesson, fates, seen, starter.prior(np.stack([each.features for each in seen]), wording))
     )
     verdicts = []
-    for start in range(0, len(past.cases), AT_ONCE):
-        cases = {case.place: case for case in past.cases[start : start + AT_ONCE]}
-        for run, personal in personal_layers(starter, lessons[: max(cases) + 1], past.sent_dates, min(cases)):
-            for case in filter(None, map(cases.get, range(run.start, run.stop))):
-                cues = Cues.of(read(case.message))
-                verdicts.append(judge(starter, personal, seen[case.place], cues, case.message.sender))
-            progress(len(verdicts), len(past.cases))
+    with ThreadPoolExecutor(READERS) as readers:
+        for start in range(0, len(past.cases), AT_ONCE):
+            cases = {case.place: case for case in past.cases[start : start + AT_ONCE]}
+            readings = readers.map(read, [case.message for case in cases.values()])
+            layers = personal_layers(starter, lessons[: max(cases) + 1], past.sent_dates, min(cases))
+            for run, personal in layers:
+                for case in filter(None, map(cases.get, range(run.start, run.stop))):
+                    cues = Cues.of(next(readings))
+                    verdicts.append(judge(starter, personal, seen[case.place], cues, case.message.sender))
+                progress(len(verdicts), len(past.cases))
     return verdicts
