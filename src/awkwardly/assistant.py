@@ -6,10 +6,9 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from datetime import datetime
 from itertools import product
-from pathlib import Path
 from typing import TYPE_CHECKING, Self, TypeAlias
 
-from awkwardly.account import learning, views
+from awkwardly.account import erasing, learning, views
 from awkwardly.account.account import Account
 from awkwardly.account.home import Home
 from awkwardly.account.listing import Lister, thread
@@ -21,7 +20,6 @@ from awkwardly.history import (
     contents,
     corrections,
     derived,
-    forgetting,
     lookup,
     timeline,
 )
@@ -34,7 +32,7 @@ from awkwardly.mail.message import Message
 from awkwardly.mail.parse import parse_message, to_message
 from awkwardly.mailboxes.drafts import fingerprint, save_draft
 from awkwardly.mailboxes.login import Login
-from awkwardly.mailboxes.opening import forget_password, is_account, is_writable, open_source
+from awkwardly.mailboxes.opening import is_account, is_writable
 from awkwardly.ranking.highlights import highlights
 from awkwardly.ranking.starter import Cues
 from awkwardly.records import (
@@ -81,6 +79,12 @@ class Assistant:
 
     def __exit__(self, *error: object) -> None:
         self.close()
+
+    def another(self, account: str | None = None) -> "Assistant":
+        """The same home and view, or that one account, on a connection of its own."""
+        other = Assistant(self.home)
+        other._home = Home(self.home, self._home.me, account or self._home.only)
+        return other
 
     def close(self) -> None:
         self._home.database.close()
@@ -188,7 +192,9 @@ class Assistant:
         with self._home.writing() as sql:
             account, row = self._find(id)
             corrections.set_chosen(sql, row, chosen)
-            derived.expire(sql, account.row.id, "suggestions", but=row)  # its own keep their numbers
+            derived.expire_suggestions_with(
+                sql, account.row.id, chosen.act, but=row
+            )  # its own keep their numbers
             accounts.touch(sql, account.row.id)
         return chosen
 
@@ -266,21 +272,14 @@ class Assistant:
         """Erase a sender, a source or everything from the whole home, and say how many messages went."""
         if (sender is not None) + (source is not None) + everything != 1:
             raise InputError("say what to forget: one sender, one source, or everything")
-        with self._home.writing() as sql:
-            known = {each.location for each in accounts.sources(sql)}
-            if sender is not None:
-                count = sum(forgetting.forget_sender(sql, each.email) for each in own_addresses(sender))
-            elif source is not None:
-                count = forgetting.forget_source(sql, self._known_location(os.fspath(source)))
-            else:
-                count = forgetting.forget_everything(sql)
-            for row in accounts.every(sql):
-                self._home.account(row).learn_all()
-            dropped = known - {each.location for each in accounts.sources(sql)}
-        self._home.database.purge()
-        for location in filter(is_account, dropped):
-            forget_password(location)
-        return count
+        location = None if source is None else self.source_named(source)
+        if source is not None and location is None:
+            raise NotFoundError(f"{source} is not a known source; `awkwardly status` lists them")
+        return erasing.forget(self._home, () if sender is None else own_addresses(sender), location)
+
+    def source_named(self, typed: str | os.PathLike[str]) -> str | None:
+        """The location of the known source that a path or an IMAP account means."""
+        return erasing.source_named(typed, self.sources())
 
     def accounts(self) -> list[str]:
         with self._home.reading():
@@ -322,15 +321,6 @@ class Assistant:
             return account, contents.load(account.sql, row)
         parsed = to_message(message)
         return self._home.reader_of(parsed), parsed
-
-    def _known_location(self, typed: str) -> str:
-        known = [each.location for each in accounts.sources(self._home.database.sql)]
-        location = (
-            open_source(typed).location if is_account(typed) else str(Path(typed).expanduser().resolve())
-        )
-        if location in known:
-            return location
-        raise NotFoundError(f"{typed} is not a known source; `awkwardly status` lists them")
 
 
 def _pick(offered: Suggestions, number: int) -> Suggestion:

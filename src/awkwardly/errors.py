@@ -25,6 +25,10 @@ class StoreError(AwkwardlyError):
     """The store cannot be opened or written."""
 
 
+class LockedError(StoreError):
+    """Another process is writing to the store."""
+
+
 class ModelError(AwkwardlyError):
     """A model folder is missing, damaged or of a newer format."""
 

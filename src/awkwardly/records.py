@@ -103,10 +103,11 @@ class WaitingItem:
 class Listing(list[Item]):
     """Rows, and the time from which they look back: now, or where the mail of an old export ends."""
 
-    def __init__(self, items: Iterable[Item], as_of: datetime, mail_ended: bool) -> None:
+    def __init__(self, items: Iterable[Item], as_of: datetime, mail_ended: bool, unfinished: bool) -> None:
         super().__init__(items)
         self.as_of = as_of
         self.mail_ended = mail_ended
+        self.unfinished = unfinished  # a `learn` is running or was cut short, so answered mail may be listed
 
 
 @dataclass(frozen=True, slots=True)
@@ -141,6 +142,7 @@ class AccountStatus:
     dismissed: int
     first: datetime | None
     last: datetime | None
+    unfinished: bool  # a `learn` is running or was cut short
 
 
 @dataclass(frozen=True, slots=True)

@@ -13,6 +13,8 @@ from awkwardly.mail.addresses import parse_addresses
 from awkwardly.mail.message import Address
 from awkwardly.mail.text import decode
 
+LONGEST_LOOK_BACK = 36_500  # days
+
 
 @dataclass(frozen=True, slots=True)
 class Settings:
@@ -22,10 +24,14 @@ class Settings:
 
 def home_folder(home: str | os.PathLike[str] | None) -> Path:
     given = home or os.environ.get("AWKWARDLY_HOME")
-    folder = Path(given).expanduser().absolute() if given else user_data_path("awkwardly", appauthor=False)
+    folder = expanded(given).absolute() if given else user_data_path("awkwardly", appauthor=False)
     if folder.is_file():
         raise InputError(f"{folder} is a file, and the home must be a folder; choose another with --home")
     return folder
+
+
+def expanded(path: str | os.PathLike[str]) -> Path:
+    return Path(os.path.expanduser(path))  # noqa: PTH111 - Path's own raises on an unknown user
 
 
 def load_settings(home: Path) -> Settings:
@@ -39,8 +45,8 @@ def load_settings(home: Path) -> Settings:
     me, days = table.pop("me", []), table.pop("days", Settings().days)
     if table:
         raise InputError(f"{path} has an unknown setting {next(iter(table))!r}; the settings are me and days")
-    if isinstance(days, bool) or not isinstance(days, int | float) or not days > 0:
-        raise InputError(f"{path}: days is {days!r}; give a number above 0, without quotes")
+    if isinstance(days, bool) or not isinstance(days, int | float) or not 0 < days <= LONGEST_LOOK_BACK / 2:
+        raise InputError(f"{path}: days is {days!r}; give a number from 1 to 18250, without quotes")
     if not isinstance(me, str | list):
         raise InputError(f'{path}: me is {me!r}; give a list such as ["Sam Lee <sam@example.com>"]')
     return Settings(own_addresses(me), days)

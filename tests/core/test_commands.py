@@ -1,7 +1,9 @@
 import json
 import subprocess
 import sys
+import tempfile
 from email import message_from_bytes
+from pathlib import Path
 
 import pytest
 from invented import DANA, Mail, history, write_mailbox
@@ -172,3 +174,13 @@ assert "torch" not in sys.modules
     done = process(write_mailbox(tmp_path / "mail", history(days=5)[0]), code=code)
     assert done.returncode == 0, done.stderr
     assert b"NETWORK" not in done.stderr and b"Forgot" in done.stdout
+
+
+def test_what_was_typed_is_kept_when_the_draft_cannot_be_saved(learned, monkeypatch, tmp_path):
+    monkeypatch.setenv(
+        "VISUAL", f"{sys.executable} -c \"import sys; open(sys.argv[1], 'w').write('Typed.')\""
+    )
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
+    with pytest.raises(InputError, match="what you wrote is kept in") as failure:
+        run("reply", ASKED.id, 1, "--edit", "--save")
+    assert b"Typed." in Path(str(failure.value).rpartition(" ")[2]).read_bytes()

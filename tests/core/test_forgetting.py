@@ -1,6 +1,7 @@
 import pytest
 from invented import DANA, IVO, ME, Mail, write_mailbox
 
+from awkwardly import Assistant
 from awkwardly.errors import InputError, NotFoundError
 
 SECRET = "The zanzibar merger closes on the ninth of May, can you confirm?"
@@ -75,3 +76,63 @@ def test_forgetting_needs_one_thing_that_is_known(assistant, tmp_path):
         assistant.forget("dana")
     with pytest.raises(NotFoundError, match="not a known source"):
         assistant.forget(source=write_mailbox(tmp_path / "never", [Mail()]))
+
+
+def test_rewrapped_text_attachment_names_and_former_subjects_go_too(assistant, learn, home):
+    secret = Mail(SECRET, "Private quokka")
+    pasted = secret.answer(
+        "You said:\nThe zanzibar merger closes on the\nninth of May, can you\nconfirm? Yes, I can."
+    )
+    renamed = Mail("Any news?", "Plans (was: Private quokka)", IVO, hours=3)
+    attached = 'Content-Disposition: attachment; filename="biopsy.pdf"'
+    passed_on = secret.answer(
+        f"--b\n\nSee this.\n--b\nContent-Type: application/pdf\n{attached}\n\nx\n--b--",
+        prefix="Fwd",
+        to=IVO,
+        headers={"Content-Type": "multipart/mixed; boundary=b"},
+    )
+    learn(secret, pasted, renamed, passed_on)
+    assert traces(home, "zanzibar", "quokka", "biopsy") == ["zanzibar", "quokka", "biopsy"]
+    assistant.forget(DANA)
+    assert traces(home, "zanzibar", "quokka", "biopsy") == []
+    assert assistant.message(pasted.id).text.endswith("Yes, I can.")
+    assert assistant.message(renamed.id).subject == "Plans"
+
+
+def test_mail_that_a_forgotten_person_only_received_keeps_its_subject_and_its_answer(
+    assistant, learn, actions
+):
+    shared = Mail("Shall we move the offsite to June?", "Offsite", IVO, f"{ME}, {DANA}")
+    answers = [
+        shared.answer("June is fine.", by="quote", sender=each, to=f"{IVO}, {DANA}") for each in (ME, DANA)
+    ]
+    learn(shared, answers[0], Mail("Not for me.", "Re: Offsite", hours=2))
+    assistant.forget(DANA)
+    assert actions() == {shared.id: "reply"}
+    assert assistant.message(shared.id).subject == "Offsite"
+
+
+def test_a_forgotten_source_harms_neither_its_moved_self_nor_mail_that_reads_alike(
+    assistant, learn, tmp_path
+):
+    old, new = (
+        Mail("Could you send me your timesheet for this week?", "Timesheet", hours=at) for at in (0, 168)
+    )
+    answer = old.answer(by="quote")
+    learn(old, answer, folder="old")
+    learn(new, folder="new")
+    assistant.forget(source=tmp_path / "old")
+    learn(old, answer, folder="moved")
+    assert [(each.subject, each.text) for each in map(assistant.message, (old.id, new.id))] == [
+        (old.subject, old.body)
+    ] * 2
+    assert assistant.message(answer.id).quote.text == old.body
+
+
+def test_forgetting_never_reaches_further_than_was_meant(assistant, learn, conversation):
+    learn(*conversation)
+    with pytest.raises(InputError, match="your own address"):
+        assistant.forget(ME)
+    with Assistant(account="club") as club, pytest.raises(InputError, match="every account"):
+        club.forget(everything=True)
+    assert len(assistant.outcomes()) == 3

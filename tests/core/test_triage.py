@@ -4,7 +4,7 @@ from email import message_from_bytes
 
 import numpy as np
 import pytest
-from invented import DANA, IVO, ME, START, Mail, history
+from invented import DANA, IVO, ME, START, Mail, history, write_mailbox
 from mailbox_tools import make_maildir
 
 import awkwardly
@@ -181,3 +181,38 @@ def test_the_solver_recovers_known_weights():
         dense, TermMatrix(np.uint32(which)[:, None]), 0.3 * ones, labels, ones, 10 * ones[:4]
     )
     assert found == pytest.approx([1, -0.5, -1, 1], abs=0.12)
+
+
+@pytest.mark.parametrize("clock_error", [0, -0.05])
+@pytest.mark.parametrize("thing", ["lease", "deed", "plan", "quote"])
+def test_an_answer_follows_its_parent_whatever_the_clocks_say(assistant, learn, clock_error, thing):
+    asked = Mail(f"Could you send me the {thing}?", thing, ME, DANA)
+    learn(asked, answer := asked.answer("Which version do you need?", after=clock_error))
+    assert [item.message_id for item in assistant.inbox()] == [answer.id]
+    assert assistant.waiting() == []
+
+
+def test_a_note_to_oneself_is_no_answer(assistant, learn, actions):
+    learn(asked := Mail(), asked.answer("Do this on Monday.", to=ME))
+    assert actions() == {asked.id: "none"}
+    assert len(assistant.inbox()) == 1
+
+
+def test_a_date_in_2099_moves_nothing_even_when_it_has_just_arrived(assistant, learn):
+    learn(Mail())
+    for number in range(5):
+        assistant.add(Mail(subject=f"Stray {number}", headers={"Date": "1 Jan 2099 00:00 +0000"}).raw)
+    assert assistant.inbox().as_of == START
+    assert "Budget" in [item.subject for item in assistant.inbox()]
+
+
+def test_an_unfinished_learn_is_owned_up_to(assistant, tmp_path):
+    def interrupt(report):
+        if report.step == "learning":
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        assistant.learn(write_mailbox(tmp_path / "mail", history(days=5)[0]), progress=interrupt)
+    assert assistant.inbox().unfinished and assistant.status().accounts[0].unfinished
+    assistant.learn()
+    assert not assistant.inbox().unfinished

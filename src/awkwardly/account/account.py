@@ -7,7 +7,6 @@ from functools import cache, cached_property
 from pathlib import Path
 from zlib import crc32
 
-from awkwardly import __version__
 from awkwardly.encoder.reading import Reading
 from awkwardly.history import accounts, answers, corrections, derived
 from awkwardly.history.accounts import BEGINNING, AccountRow
@@ -39,7 +38,7 @@ def derivation() -> str:
     package, state = Path(__file__).parents[1], 0
     for path in sorted(path for pattern in _DERIVING for path in package.glob(pattern)):
         state = crc32(path.read_bytes(), state)
-    return f"{__version__} {shipped_starter().version} {state:08x}"
+    return f"{shipped_starter().version} {state:08x}"
 
 
 class Account:
@@ -90,8 +89,10 @@ class Account:
         if self.row.derived_by != derivation():
             self.learn_all()
             return
-        if self._catch_up(find_owner=not self.row.owner or (sent and not self.wrote(message))):
-            arrivals, replies, known_replies = self._backlog()
+        arrivals, replies, known_replies = self._backlog()
+        # A guess from the first few messages may be wrong, so mail for somebody else prompts another.
+        doubt = not arrivals and self.row.addresses.isdisjoint(canonical(each.email) for each in message.to)
+        if self._catch_up(find_owner=not self.wrote(message) if sent else doubt):
             arrivals, replies = arrivals + 1, replies + (sent or self.wrote(message))
             if arrivals > REFIT_SHARE * self.ranker.personal.lessons:
                 self.ranker.refit()

@@ -106,10 +106,25 @@ class Home:
         if self.only is not None:
             return self.only
         known = [each.account for each in accounts.sources(self.database.sql) if each.location == location]
-        same_owner = [row.name for row in self.rows() if canonical(address) in row.addresses]
+        same_owner = [row.name for row in self.rows() if address and _claim(row, address) == 0]
         return next(iter(known + same_owner), address or DEFAULT_ACCOUNT)
 
     @staticmethod
     def _involved(message: Message, rows: list[AccountRow]) -> AccountRow | None:
-        people = (Address(message.delivered_to), *message.to, *message.cc, message.sender)
-        return next((row for each in people for row in rows if canonical(each.email) in row.addresses), None)
+        for person in (Address(message.delivered_to), *message.to, *message.cc, message.sender):
+            claims = [(claim, row) for row in rows if (claim := _claim(row, person.email)) is not None]
+            best = [row for claim, row in claims if claim == min(claim for claim, _ in claims)]
+            if len(best) == 1:
+                return best[0]
+        return None
+
+
+def _claim(row: AccountRow, address: str) -> int | None:
+    """0 for an address that the account itself shows, and 1 for one that was given as the owner's in general."""
+    email = canonical(address)
+    if email not in row.addresses:
+        return None
+    return int(
+        email != canonical(row.owner[0].email)
+        and any(canonical(each.email) == email for each in row.declared)
+    )

@@ -65,8 +65,9 @@ def learn(
                 digest(job.account)
         except MailboxError as error:
             failures.append(error)
-    for name in dict.fromkeys(job.account for job in jobs):
-        digest(name)
+    if report.new or len(failures) < len(jobs):
+        for name in dict.fromkeys(job.account for job in jobs):
+            digest(name)
     if failures:
         raise failures[0] if len(failures) == 1 else MailboxError("; ".join(map(str, failures)))
     report.step = "done"

@@ -9,9 +9,9 @@ from awkwardly.account.listing import Lister, lateness, moment
 from awkwardly.errors import InputError
 from awkwardly.history import accounts, derived, timeline
 from awkwardly.records import AccountStatus, InboxItem, Listing, Status, WaitingItem
+from awkwardly.settings import LONGEST_LOOK_BACK
 
 Item = TypeVar("Item")
-LONGEST_LOOK_BACK = 100 * 365
 
 
 def inbox(home: Home, days: float, only_needed: bool) -> Listing[InboxItem]:
@@ -30,7 +30,7 @@ def status(home: Home) -> Status:
     found = []
     with home.reading() as sql:
         sources = accounts.sources(sql)
-        for row in home.rows():
+        for row in (account.row for account in home.in_view()):
             span = timeline.span(sql, row.id)
             found.append(
                 AccountStatus(
@@ -40,6 +40,7 @@ def status(home: Home) -> Status:
                     **timeline.totals(sql, row.id)._asdict(),
                     first=moment(span[0]) if span else None,
                     last=moment(span[1]) if span else None,
+                    unfinished=row.changed_from is not None,
                 )
             )
     return Status(str(home.folder), home.database.size(), tuple(found))
@@ -62,6 +63,7 @@ def _listed(home: Home, days: float, rows_of: Callable[[Lister], list[Item]]) ->
                     for row, judged in lister.fresh.items():
                         derived.save_judgement(sql, row, judged)
     latest = max(listers, key=lambda lister: lister.as_of, default=None)
+    as_of, ended = (latest.as_of, latest.mail_ended) if latest else (int(time.time()), False)
     return Listing(
-        items, moment(latest.as_of if latest else int(time.time())), bool(latest and latest.mail_ended)
+        items, moment(as_of), ended, any(each.account.row.changed_from is not None for each in listers)
     )

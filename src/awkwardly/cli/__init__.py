@@ -3,6 +3,7 @@
 import io
 import os
 import sys
+from pathlib import Path
 
 from awkwardly.errors import AwkwardlyError
 
@@ -14,10 +15,18 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")
-    from awkwardly.cli.app import app
-
+    if sys.stdin is None:
+        sys.stdin = Path(os.devnull).open()  # noqa: SIM115 - for as long as the process lives
     try:
+        from awkwardly.cli.app import app
+
         app(prog_name="awkwardly")
+    except KeyboardInterrupt:
+        sys.exit(130)
+    except UnicodeEncodeError as error:
+        _fail(
+            f"{error.object!a} is not valid text in this locale; rename it, or link to it under a plain name"
+        )
     except AwkwardlyError as error:
         _fail(str(error))
     except OSError as error:

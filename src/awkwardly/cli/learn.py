@@ -47,7 +47,10 @@ def learn(
         login = terminal_login(password_command, token_command, ca_file)
         with progress_line() as progress:
             learned = assistant.learn(
-                *sources or (), since=since and since.astimezone(), login=login, progress=progress
+                *sources or (),
+                since=since and since.replace(tzinfo=datetime.now().astimezone().tzinfo),
+                login=login,
+                progress=progress,
             )
     if json:
         print_json([learned])

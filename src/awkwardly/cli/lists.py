@@ -1,13 +1,13 @@
 """`inbox`, `waiting` and `intents`."""
 
 import sys
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from awkwardly.cli.options import Account, Days, Home, Json, open_assistant
-from awkwardly.cli.show import out, print_json
-from awkwardly.records import as_json
+from awkwardly.cli.show import UNFINISHED, out, print_json
+from awkwardly.records import Listing, as_json
 
 if TYPE_CHECKING:
     from awkwardly.assistant import Assistant
@@ -25,7 +25,7 @@ def inbox(
     """List what needs an answer, why, and three replies each."""
     with open_assistant(home, account) as assistant:
         items = assistant.inbox(days, only_needed=not everything)
-        if not items and _knows_nothing(assistant):
+        if _is_unready(assistant, items):
             return
     if json:
         print_json(items)
@@ -41,7 +41,7 @@ def waiting(days: Days = None, json: Json = False, home: Home = None, account: A
     """List your questions that nobody has answered."""
     with open_assistant(home, account) as assistant:
         items = assistant.waiting(days)
-        if not items and _knows_nothing(assistant):
+        if _is_unready(assistant, items):
             return
     if json:
         print_json(items)
@@ -78,8 +78,14 @@ def intents(json: Json = False, home: Home = None, account: Account = None) -> N
         out().print(table if clusters else "Your sent mail has no short replies yet.")
 
 
+def _is_unready(assistant: "Assistant", items: Listing[Any]) -> bool:
+    if items.unfinished:
+        print(UNFINISHED, file=sys.stderr)
+    return _knows_nothing(assistant)
+
+
 def _knows_nothing(assistant: "Assistant") -> bool:
-    if assistant.status().accounts:
+    if assistant.accounts():
         return False
     print("No mail is known yet. Run `awkwardly learn PATH` first, or try `awkwardly demo`.", file=sys.stderr)
     return True

@@ -4,12 +4,13 @@ import os
 import sys
 from itertools import count
 from pathlib import Path
+from tempfile import TemporaryDirectory, mkdtemp
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from awkwardly.cli.options import Account, Home, Me, open_assistant, terminal_login
-from awkwardly.errors import InputError
+from awkwardly.errors import AwkwardlyError, InputError
 
 if TYPE_CHECKING:
     from awkwardly.assistant import Assistant
@@ -49,18 +50,30 @@ def reply(
         if edit:
             text = _edited(text)
         draft = assistant.draft(message, text, reply_all=reply_all, as_written=True)
-        if save:
-            print(f"Saved the draft in {assistant.save_draft(id, draft, login=terminal_login())}")
-        elif str(out) == "-" or (out is None and id == "-"):
-            sys.stdout.buffer.write(draft)
-        elif out is not None and (out / "cur").is_dir():
-            from awkwardly.mailboxes.drafts import save_draft_in_maildir
-
-            print(f"Saved the draft in {save_draft_in_maildir(draft, out, suggested=not edit)}")
-        else:
-            print(f"Wrote the draft to {_write_new(out or Path(), draft)}")
+        try:
+            _deliver(assistant, id, draft, out, save=save, typed=edit)
+        except (AwkwardlyError, OSError) as error:
+            if not edit:
+                raise
+            kept = _write_new(Path(mkdtemp()), draft)
+            raise InputError(f"{error}; what you wrote is kept in {kept}") from error
         if id != "-" and choice is not None and choice.isdecimal():
             assistant.choose(id, int(choice))
+
+
+def _deliver(
+    assistant: "Assistant", id: str, draft: bytes, out: Path | None, *, save: bool, typed: bool
+) -> None:
+    if save:
+        print(f"Saved the draft in {assistant.save_draft(id, draft, login=terminal_login())}")
+    elif str(out) == "-" or (out is None and id == "-"):
+        sys.stdout.buffer.write(draft)
+    elif out is not None and (out / "cur").is_dir():
+        from awkwardly.mailboxes.drafts import save_draft_in_maildir
+
+        print(f"Saved the draft in {save_draft_in_maildir(draft, out, suggested=not typed)}")
+    else:
+        print(f"Wrote the draft to {_write_new(out or Path(), draft)}")
 
 
 def _reply(assistant: "Assistant", message: str | bytes, choice: str | None) -> int | str | None:
@@ -77,17 +90,20 @@ def _reply(assistant: "Assistant", message: str | bytes, choice: str | None) -> 
 def _edited(text: str) -> str:
     import shlex
     import subprocess
-    from tempfile import TemporaryDirectory
 
     from awkwardly.mail.text import decode
 
     editor = os.environ.get("VISUAL") or os.environ.get("EDITOR") or ("notepad" if os.name == "nt" else "vi")
+    try:
+        command = shlex.split(editor)
+    except ValueError as error:
+        raise InputError(f"cannot run the editor {editor!r}: {error}; mend VISUAL or EDITOR") from error
     with TemporaryDirectory() as folder:
         path = Path(folder, "reply.txt")
         path.write_text(f"{text}\n", "utf-8")
         # After a pipe, standard input is spent; standard error still leads to the terminal.
         terminal = sys.stderr if sys.stderr.isatty() else None
-        if subprocess.run([*shlex.split(editor), path], stdin=terminal, stdout=terminal).returncode:
+        if subprocess.run([*command, path], stdin=terminal, stdout=terminal).returncode:
             raise InputError(f"the editor {editor} failed, so no draft was written")
         return decode(path.read_bytes()).strip()
 

@@ -5,7 +5,7 @@ from datetime import datetime
 
 from rich.text import Text
 
-from awkwardly.cli.show import counted, duration, out, percent
+from awkwardly.cli.show import UNFINISHED, counted, duration, out, percent
 from awkwardly.mail.text import one_line
 from awkwardly.records import AccountStatus, InboxItem, Listing, Suggestions, WaitingItem
 
@@ -93,6 +93,8 @@ def account_facts(account: AccountStatus) -> list[tuple[str, str]]:
             else "none, so your habits are unknown; learn your Sent folder too",
         ),
     ]
+    if account.unfinished:
+        facts.append(("Note", UNFINISHED))
     if account.dismissed:
         facts.append(("Dismissed", f"{account.dismissed:,}"))
     if account.first and account.last:

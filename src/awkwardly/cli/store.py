@@ -64,6 +64,7 @@ def forget(
     ] = False,
     json: Json = False,
     home: Home = None,
+    account: Annotated[str | None, typer.Option(envvar="AWKWARDLY_ACCOUNT", hidden=True)] = None,
 ) -> None:
     """Erase a sender, a source or everything from the store. Your mail itself is not touched."""
     if (what is None) != everything:
@@ -74,19 +75,18 @@ def forget(
                 "this erases all that was learned, your dismissals and choices too; add --yes to go on"
             )
         typer.confirm("Erase all that was learned, your dismissals and choices too?", abort=True, err=True)
-    with open_assistant(home) as assistant:
+    with open_assistant(home, account) as assistant:
         if what is None:
             count = assistant.forget(everything=True)
-        elif (
-            "@" in what
-            and "/" not in what
-            and "\\" not in what
-            and not what.lower().endswith((".mbox", ".zip"))
-        ):
+        elif "@" in what and "/" not in what and not assistant.source_named(what):
             count = assistant.forget(what)
         else:
             count = assistant.forget(source=what)
     if json:
         print_json([{"forgotten": count}])
     else:
-        print(f"Forgot {counted(count, 'message')}.")
+        print(
+            f"Forgot {counted(count, 'message')}."
+            if count or not what
+            else f"No message of {what!a} was stored."
+        )

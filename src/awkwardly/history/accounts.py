@@ -2,6 +2,7 @@
 
 import json
 import sqlite3
+import time
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -48,7 +49,10 @@ def named(sql: sqlite3.Connection, name: str) -> AccountRow | None:
 
 
 def create(sql: sqlite3.Connection, name: str) -> AccountRow:
-    sql.execute("INSERT OR IGNORE INTO accounts (name) VALUES (?)", (name,))
+    # Revisions start from the clock, so that an account that is erased and made again is never taken for the old one.
+    sql.execute(
+        "INSERT OR IGNORE INTO accounts (name, revision) VALUES (?, ?)", (name, time.time_ns() // 10**6)
+    )
     account = named(sql, name)
     assert account is not None
     return account
@@ -73,11 +77,13 @@ def mark_derived(sql: sqlite3.Connection, account: int, version: str) -> None:
     )
 
 
-def remember_source(sql: sqlite3.Connection, account: int, location: str, options: dict[str, Any]) -> int:
+def remember_source(
+    sql: sqlite3.Connection, account: int, location: str, options: dict[str, Any], login: str
+) -> int:
     (source,) = sql.execute(
-        "INSERT INTO sources (account, location, options) VALUES (?, ?, ?)"
+        "INSERT INTO sources (account, location, options, owner) VALUES (?, ?, ?, ?)"
         " ON CONFLICT DO UPDATE SET options = excluded.options RETURNING id",
-        (account, location, json.dumps(options)),
+        (account, location, json.dumps(options), login),
     ).fetchone()
     return int(source)
 

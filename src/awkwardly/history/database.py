@@ -6,7 +6,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from threading import RLock
 
-from awkwardly.errors import StoreError
+from awkwardly.errors import LockedError, StoreError
 
 FILE_NAME = "awkwardly.db"
 APPLICATION_ID = 0x41776B77  # "Awkw"
@@ -153,7 +153,8 @@ class Database:
             trouble = _TROUBLES.get(getattr(error, "sqlite_errorcode", 0) & 0xFF)
             if trouble is None:
                 raise
-            raise StoreError(f"{self.path} {trouble}") from error
+            kind = LockedError if trouble == _TROUBLES[sqlite3.SQLITE_BUSY] else StoreError
+            raise kind(f"{self.path} {trouble}") from error
         except OSError as error:
             if error.filename is None or not self.path.is_relative_to(error.filename):
                 raise

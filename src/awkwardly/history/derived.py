@@ -86,16 +86,19 @@ def save_judgement(sql: sqlite3.Connection, row: int, judged: Judgement) -> None
 
 
 def expire(
-    sql: sqlite3.Connection,
-    account: int,
-    part: Literal["verdict", "suggestions"],
-    since: int = BEGINNING,
-    but: int = 0,
+    sql: sqlite3.Connection, account: int, part: Literal["verdict", "suggestions"], since: int = BEGINNING
 ) -> None:
     sql.execute(
-        f"UPDATE judgements SET {part} = NULL WHERE {part} IS NOT NULL AND message != ?"
+        f"UPDATE judgements SET {part} = NULL WHERE {part} IS NOT NULL"
         " AND EXISTS (SELECT 1 FROM messages WHERE id = message AND account = ? AND date >= ?)",
-        (but, account, since),
+        (account, since),
+    )
+
+
+def expire_suggestions_with(sql: sqlite3.Connection, account: int, act: str, but: int) -> None:
+    sql.execute(
+        f"UPDATE judgements SET suggestions = NULL WHERE instr(suggestions, ?) AND message != ? AND {_OF_ACCOUNT}",
+        (f'"act": {json.dumps(act)}', but, account),
     )
 
 

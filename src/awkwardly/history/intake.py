@@ -7,7 +7,7 @@ from dataclasses import replace
 from awkwardly.history import accounts, contents
 from awkwardly.history.accounts import AccountRow
 from awkwardly.history.envelope import Envelope, digest, envelope
-from awkwardly.history.forgetting import Forgotten
+from awkwardly.history.forgotten import Forgotten
 from awkwardly.mail.addresses import canonical
 from awkwardly.mail.message import Message
 from awkwardly.mailboxes.source import Filing, Role
@@ -16,8 +16,8 @@ from awkwardly.records import Learned
 CLOCK_SLACK = 2 * 86400  # a Date further ahead than this is wrong
 KEPT_REFERENCES = 4  # the latest ones; with the first, they tie a thread together
 _INSERT = (
-    f"INSERT INTO messages (account, {', '.join(Envelope._fields)}, flags, filed_sent)"
-    f" VALUES (?, {'?, ' * len(Envelope._fields)}?, ?)"
+    f"INSERT INTO messages (account, {', '.join(Envelope._fields)}, flags, filed_sent, dated)"
+    f" VALUES (?, {'?, ' * len(Envelope._fields)}?, ?, ?)"
 )
 
 
@@ -68,9 +68,11 @@ class Intake:
                 sql.execute("UPDATE messages SET named = ? WHERE id = ? AND NOT sent", (head.named, row))
             self.absorb(row, filing)
             return row
-        if (scrubbed := self._forgotten.scrub(message)) is not message:
+        if (scrubbed := self._forgotten.scrub(message)) != message:
             message, head = scrubbed, envelope(scrubbed, date, sent)._replace(key=head.key)
-        row = sql.execute(_INSERT, (account.id, *head, int(filing.flags), filed_sent)).lastrowid
+        row = sql.execute(
+            _INSERT, (account.id, *head, int(filing.flags), filed_sent, message.date == date)
+        ).lastrowid
         assert row is not None
         contents.save(sql, row, message if message.date == date else replace(message, date=date))
         cited = {message.in_reply_to, *message.references[:1], *message.references[-KEPT_REFERENCES:]} - {""}

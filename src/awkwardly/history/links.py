@@ -67,7 +67,7 @@ def find_parent(sql: sqlite3.Connection, account: int, child: Envelope) -> tuple
             parent = _by_quote(sql, account, child, child.quoting)
         elif parent is None and child.branch is None:
             parent = _by_subject(sql, account, child)
-    if parent is None:
+    if parent is None or (child.recipients == child.sender and not child.copied):  # a note to oneself
         return None
     replies = child.prefix == "reply" or (not child.prefix and (child.answers or _writes_to(child, parent)))
     return parent.id, "reply" if replies else "forward"

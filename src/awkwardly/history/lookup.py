@@ -8,20 +8,26 @@ from typing import NamedTuple
 
 from awkwardly.errors import NotFoundError
 from awkwardly.history.envelope import digest
-from awkwardly.history.links import NO_ANSWER
+from awkwardly.history.links import CANDIDATES, NO_ANSWER
 from awkwardly.history.threads import threads_of
 from awkwardly.history.timeline import DISMISSED, REPLIED
 
 _SHORT_ID = re.compile(r"[0-9a-f]{4,16}")
-# In an inbox, or in a folder of the owner's own unless another copy shows that it was put away.
+# In each source that still holds it: in the inbox, or in a folder of the owner's own and not also put away.
 _LISTED = """(
-    SELECT max(role = 'inbox') OR (max(role = 'other') AND NOT max(role IN ('archive', 'trash', 'spam')))
-    FROM copies WHERE message = messages.id AND copies.key IS NOT NULL
+    SELECT min(listed) FROM (
+        SELECT max(role = 'inbox') OR NOT max(role IN ('archive', 'trash', 'spam')) AS listed
+        FROM copies LEFT JOIN folders ON folders.id = folder
+        WHERE message = messages.id AND copies.key IS NOT NULL GROUP BY source
+    )
 )"""
-_HEARD_BACK = """
-    SELECT 1 FROM messages AS mine CROSS JOIN messages AS theirs USING (topic, account)
-    WHERE mine.id = ? AND topic != 0 AND theirs.date > mine.date AND NOT theirs.sent
-    AND instr(mine.recipients, theirs.sender) AND theirs.machine NOT IN (?, ?, ?)
+_HEARD_BACK = f"""
+    SELECT 1 FROM messages AS mine, (
+        SELECT * FROM messages WHERE (topic, account) = (SELECT topic, account FROM messages WHERE id = :row)
+        AND date > (SELECT date FROM messages WHERE id = :row) ORDER BY date LIMIT {CANDIDATES}
+    ) AS theirs
+    WHERE mine.id = :row AND mine.topic != 0 AND NOT theirs.sent AND instr(mine.recipients, theirs.sender)
+    AND theirs.machine NOT IN {tuple(kind.value for kind in NO_ANSWER)}
 """
 
 
@@ -44,7 +50,8 @@ class _Member(NamedTuple):
     key: int
     row: int
     sent: bool
-    forward: bool
+    parent: int | None
+    aside: bool  # a forward, or a note to oneself
     answered: bool
     dismissed: bool
     listed: bool
@@ -104,7 +111,7 @@ def _open_rows(members: list[_Member], since: int) -> list[int]:
     """The listed mail that came after the owner last answered or dismissed anything in the thread."""
     rows = []
     for member in reversed(members):
-        answers = member.sent and not member.forward and member.machine not in NO_ANSWER
+        answers = member.sent and not member.aside and member.machine not in NO_ANSWER
         if answers or member.answered or member.dismissed or member.date < since:
             break
         if member.listed and not member.sent:
@@ -120,7 +127,7 @@ def last_words(sql: sqlite3.Connection, account: int, since: int) -> list[int]:
         if by_people and (last := by_people[-1]).sent and not last.dismissed and last.date >= since:
             rows.append(last.row)
     # An answer with neither headers nor a quote is in no thread, but it has the subject.
-    return [row for row in rows if not sql.execute(_HEARD_BACK, (row, *NO_ANSWER)).fetchone()]
+    return [row for row in rows if not sql.execute(_HEARD_BACK, {"row": row}).fetchone()]
 
 
 def _threads(sql: sqlite3.Connection, account: int, since: int, condition: str) -> Iterator[list[_Member]]:
@@ -132,8 +139,19 @@ def _threads(sql: sqlite3.Connection, account: int, since: int, condition: str) 
 
 def _members(sql: sqlite3.Connection, rows: set[int]) -> list[_Member]:
     found = sql.execute(
-        f"SELECT date, key, id, sent, prefix = 'forward', {REPLIED}, {DISMISSED}, {_LISTED}, machine"
-        " FROM messages WHERE id IN (SELECT value FROM json_each(?))",
+        "SELECT date, key, id, sent, parent, prefix = 'forward' OR (recipients = sender AND copied = ''),"
+        f" {REPLIED}, {DISMISSED}, {_LISTED}, machine FROM messages WHERE id IN (SELECT value FROM json_each(?))",
         (json.dumps(list(rows)),),
     )
-    return sorted(map(_Member._make, found))
+    members = {member.row: member for member in sorted(map(_Member._make, found))}
+    # By date, but an answer after its parent whatever the clocks say.
+    places: dict[int, tuple[int, int]] = {}
+    for member in members.values():
+        chain: dict[int, _Member] = {}
+        step: _Member | None = member
+        while step and step.row not in places and step.row not in chain:
+            chain[step.row], step = step, members.get(step.parent or 0)
+        for each in reversed(chain.values()):
+            date, depth = places.get(each.parent or 0, (each.date, -1))
+            places[each.row] = max((each.date, 0), (date, depth + 1))
+    return sorted(members.values(), key=lambda member: places[member.row])

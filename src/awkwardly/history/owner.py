@@ -3,7 +3,7 @@
 import json
 import sqlite3
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Sequence
 
 from awkwardly.history import accounts, contents
 from awkwardly.history.accounts import AccountRow
@@ -11,15 +11,17 @@ from awkwardly.history.envelope import name_in
 from awkwardly.mail.addresses import canonical, first_name
 from awkwardly.mail.message import Address
 
-LEAST_SENT, LEAST_SENT_SHARE = 10, 0.1  # either makes an address under another name an alias
+SOME_SENT, MANY_SENT = (
+    3,
+    10,
+)  # what makes an address under another name an alias, in a small and a large mailbox
 SAMPLE = 2000
 LEAST_SHARE = 0.3  # of the sample that must involve an address before it is taken for the owner's
 
 
-def declare(sql: sqlite3.Connection, account: AccountRow, addresses: Iterable[Address]) -> bool:
-    """Record addresses that are known to be the owner's, and say whether any was new."""
-    declared = _distinct([*addresses, *account.declared])
-    if set(declared) == set(account.declared):
+def declare(sql: sqlite3.Connection, account: AccountRow, addresses: Sequence[Address]) -> bool:
+    """Record the addresses that the owner gave in place of earlier ones, and say whether they differ."""
+    if not addresses or (declared := _distinct(addresses)) == account.declared:
         return False
     sql.execute("UPDATE accounts SET declared = ? WHERE id = ?", (json.dumps(declared), account.id))
     return True
@@ -28,7 +30,13 @@ def declare(sql: sqlite3.Connection, account: AccountRow, addresses: Iterable[Ad
 def refresh(sql: sqlite3.Connection, account: AccountRow) -> None:
     """Work out the owner again. If that changes whose mail is whose, all derived data is out of date."""
     found = _senders_of_sent_mail(sql, account.id)
-    owner = _distinct([*account.declared, *found] or _most_involved(sql, account.id))
+    logins = sql.execute(
+        "SELECT owner FROM sources WHERE account = ? AND owner != '' ORDER BY id", (account.id,)
+    )
+    owner = _distinct(
+        [*found, *(Address(login) for (login,) in logins), *account.declared]
+        or _most_involved(sql, account.id)
+    )
     if owner == account.owner:
         return
     sql.execute("UPDATE accounts SET owner = ? WHERE id = ?", (json.dumps(owner), account.id))
@@ -49,7 +57,7 @@ def refresh(sql: sqlite3.Connection, account: AccountRow) -> None:
 def _senders_of_sent_mail(sql: sqlite3.Connection, account: int) -> list[Address]:
     rows = sql.execute(
         "SELECT sender, sum(filed_sent) AS filed, count(*), max(date * filed_sent) FROM messages"
-        " WHERE account = ? AND sender != '' GROUP BY sender HAVING filed ORDER BY filed DESC, sender",
+        " WHERE account = ? AND sender != '' GROUP BY sender HAVING filed ORDER BY filed DESC, count(*), sender",
         (account,),
     ).fetchall()
     senders = [(_as_written(sql, account, sender, date), filed, total) for sender, filed, total, date in rows]
@@ -61,7 +69,7 @@ def _senders_of_sent_mail(sql: sqlite3.Connection, account: int) -> list[Address
         if first_name(address) == first_name(main) != "":
             return 2 * filed > total
         # Not somebody whose mail strayed into Sent, nor a delegate, who also writes to the owner.
-        return filed >= min(LEAST_SENT, LEAST_SENT_SHARE * most) and filed >= 0.98 * total
+        return filed >= min(MANY_SENT, max(SOME_SENT, most / 10)) and filed >= 0.98 * total
 
     return [main, *(other[0] for other in others if is_alias(*other))]
 
@@ -75,32 +83,36 @@ def _as_written(sql: sqlite3.Connection, account: int, sender: str, date: int) -
 
 
 def _most_involved(sql: sqlite3.Connection, account: int) -> list[Address]:
-    """With no Sent folder: the address that most of the mail is to or from, lists apart."""
+    """With no Sent folder: the address that most of the mail is delivered to, to or from. A tie names nobody."""
     rows = sql.execute(
         "SELECT id FROM messages WHERE account = ? ORDER BY date DESC, key DESC LIMIT ?", (account, SAMPLE)
     ).fetchall()
     involved: Counter[str] = Counter()
-    written_to: Counter[str] = Counter()
+    votes: Counter[str] = Counter()
     names: dict[str, str] = {}
-    lists = {""}
+    lists, readers = {""}, set()
     for (row,) in rows:
         message = contents.load(sql, row)
         lists.add(message.list_address)
-        readers = {
-            canonical(each.email) for each in (*message.to, *message.cc, Address(message.delivered_to))
-        }
-        written_to.update(readers)
-        involved.update(readers | {canonical(message.sender.email)})
+        roles = (message.cc, (message.sender,), message.to, (Address(message.delivered_to),))  # weakest first
+        weights = {canonical(each.email): weight for weight, role in enumerate(roles, 1) for each in role}
+        votes.update(weights)
+        involved.update(weights.keys())
+        readers |= weights.keys() - {canonical(message.sender.email)}
         for each in (message.sender, *message.to):
             names[canonical(each.email)] = names.get(canonical(each.email)) or each.name
-    best = max(
-        written_to.keys() - lists, key=lambda each: (involved[each], written_to[each], each), default=""
-    )
-    return [Address(best, names.get(best, ""))] if best and involved[best] >= LEAST_SHARE * len(rows) else []
+    best = sorted(readers - lists, key=votes.__getitem__, reverse=True)[:2]
+    if (
+        not best
+        or involved[best[0]] < LEAST_SHARE * len(rows)
+        or len({votes[each] for each in best}) < len(best)
+    ):
+        return []
+    return [Address(best[0], names.get(best[0], ""))]
 
 
-def _distinct(addresses: list[Address]) -> tuple[Address, ...]:
+def _distinct(addresses: Sequence[Address]) -> tuple[Address, ...]:
     names: dict[str, str] = {}
     for email, name in addresses:
-        names[email] = names.get(email) or name
+        names[email] = name or names.get(email, "")
     return tuple(map(Address._make, names.items()))

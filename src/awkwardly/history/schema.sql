@@ -3,11 +3,11 @@
 CREATE TABLE accounts (
     id INTEGER PRIMARY KEY,
     name TEXT NOT NULL UNIQUE,
-    declared TEXT NOT NULL DEFAULT '[]',  -- addresses that the owner or a login gave, as JSON
-    owner TEXT NOT NULL DEFAULT '[]',     -- those and the inferred ones
+    declared TEXT NOT NULL DEFAULT '[]',  -- addresses that the owner gave, as JSON
+    owner TEXT NOT NULL DEFAULT '[]',     -- the inferred ones, and then those
     changed_from INTEGER,                 -- derived data is out of date from this date on
     derived_by TEXT NOT NULL DEFAULT '',  -- the version of the code and weights that derived it
-    revision INTEGER NOT NULL DEFAULT 0   -- lets other processes see that their caches are old
+    revision INTEGER NOT NULL             -- lets other processes see that their caches are old
 );
 
 CREATE TABLE sources (
@@ -15,6 +15,7 @@ CREATE TABLE sources (
     account INTEGER NOT NULL REFERENCES accounts,
     location TEXT NOT NULL,
     options TEXT NOT NULL,
+    owner TEXT NOT NULL,  -- the address of its login, if it has one
     UNIQUE (account, location)
 );
 
@@ -48,6 +49,7 @@ CREATE TABLE messages (
     branch INTEGER,
     flags INTEGER NOT NULL,
     filed_sent INTEGER NOT NULL,
+    dated INTEGER NOT NULL,  -- whether the date is its own, and not just when it was found
     parent INTEGER,
     link TEXT CHECK (link IN ('reply', 'forward'))
 );

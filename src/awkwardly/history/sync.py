@@ -5,10 +5,10 @@ from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
 from awkwardly.errors import MailboxError, MessageError
-from awkwardly.history import accounts, forgetting, owner
+from awkwardly.history import accounts, forgetting
 from awkwardly.history.database import Database
 from awkwardly.history.intake import Intake, note_skipped
-from awkwardly.mail.message import Address, Message
+from awkwardly.mail.message import Message
 from awkwardly.mail.parse import parse_message
 from awkwardly.mailboxes.source import (
     Arrived,
@@ -112,9 +112,7 @@ class Sync:
             account = accounts.create(sql, self._account)
             if all(known.location != location for known in accounts.sources(sql)):
                 forgetting.recall_source(sql, location)
-            if self._source.owner:
-                owner.declare(sql, account, [Address(self._source.owner)])
-            source = accounts.remember_source(sql, account.id, location, self._options)
+            source = accounts.remember_source(sql, account.id, location, self._options, self._source.owner)
             folders = {
                 name: sql.execute(
                     "INSERT INTO folders (source, name) VALUES (?, ?)"
@@ -151,4 +149,6 @@ class Sync:
 
 
 def _place(change: Arrived) -> str:
+    if change.folder.endswith("/"):  # loose files, whose keys begin with their names
+        return change.folder + change.key.partition("/")[0]
     return f"{change.folder} ({change.key})"

@@ -14,6 +14,7 @@ from awkwardly.records import Action, Outcome
 DAY = 86400
 STRAYS = 3  # so few messages, after a gap of STRAY_GAP, are misdated rather than the end of the mail
 STRAY_GAP = 60 * DAY
+LIVE = 14 * DAY  # a date this recent is no accident
 _COLUMNS = ", ".join(Envelope._fields)
 
 
@@ -112,20 +113,22 @@ def sent_dates(sql: sqlite3.Connection, account: int, since: int) -> list[int]:
 
 def span(sql: sqlite3.Connection, account: int) -> tuple[int, int] | None:
     """Where the mail begins and ends, a few misdated messages apart."""
+    now = int(time.time())
 
     def edge(order: str) -> int | None:
-        rows = sql.execute(
-            f"SELECT date FROM messages WHERE account = ? AND date > 0 ORDER BY date {order} LIMIT ?",
-            (account, 4 * STRAYS),
-        )
-        dates: list[int] = [date for (date,) in rows]
-        if len(dates) < 4 * STRAYS:
+        query = f"SELECT date FROM messages WHERE account = ? AND date > 0 AND dated >= ? ORDER BY date {order} LIMIT ?"
+        dates: list[int] = []
+        for dated in (True, False):
+            dates = dates or [date for (date,) in sql.execute(query, (account, dated, 4 * STRAYS))]
+        if not dates or dates[0] > now - LIVE:
             return dates[0] if dates else None
-        beyond = [inner for outer, inner in pairwise(dates[: STRAYS + 1]) if abs(outer - inner) > STRAY_GAP]
+        beyond = [
+            inner for outer, inner in pairwise(dates[: len(dates) // 4 + 1]) if abs(outer - inner) > STRAY_GAP
+        ]
         return beyond[-1] if beyond else dates[0]
 
     first, last = edge("ASC"), edge("DESC")
-    return None if first is None or last is None else (first, min(last, int(time.time())))
+    return None if first is None or last is None else (first, min(last, now))
 
 
 def _action(replied: bool, forwarded: bool) -> Action:

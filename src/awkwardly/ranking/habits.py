@@ -17,58 +17,31 @@ TYPICAL_RATE = 0.1
 COUNTED_RECIPIENTS = 12
 
 # What became of the messages that are alike in one way.
-(
-    ARRIVED,
-    HEARD,
-    ANSWERED,
-    FORWARDED,
-    STREAK,
-    LAST_ARRIVAL,
-    LAST_ANSWER,
-    RECENT,
-    RECENT_ANSWERS,
-    RECENT_FORWARDS,
-) = range(10)
-_NO_TALLY = array("d", [0.0] * 10)
+ARRIVED, HEARD, ANSWERED, FORWARDED, STREAK, LAST_ARRIVAL, LAST_ANSWER = range(7)
+RECENT, RECENT_ANSWERS, RECENT_FORWARDS, FOLLOW_UPS = range(7, 11)
+_NO_TALLY = array("d", [0.0] * 11)
 # What the owner wrote to one person, domain or thread, and how fast each side answers.
-(
-    WRITTEN,
-    ALONE,
-    COPIED,
-    LAST_WRITTEN,
-    RECENT_WRITTEN,
-    ASKED,
-    THEIRS,
-    THEIR_DELAY,
-    MINE,
-    MY_DELAY,
-    PASSED_ON,
-) = range(11)
+WRITTEN, ALONE, COPIED, LAST_WRITTEN, RECENT_WRITTEN, ASKED = range(6)
+THEIRS, THEIR_DELAY, MINE, MY_DELAY, PASSED_ON = range(6, 11)
 _NO_CONTACT = array("d", [0.0] * 11)
 
-LIKES = (
-    "all",
-    "sender",
-    "sender_manner",
-    "domain",
-    "thread",
-    "thread_sender",
-    "series",
-    "audience",
-    "manner",
-    "greeting",
-)
-_TALLY = ("arrived", "heard", "answered", "rate", "forward_rate", "recent_rate", "recent_forward_rate", "streak", "quiet", "since_answer")  # fmt: skip
-CONTACTS = ("anyone", "person", "company", "topic")
-_CONTACT = ("written", "recently", "since", "asked")
+LIKES = "all sender sender_manner domain thread thread_sender series audience manner greeting"
+_TALLY = "arrived heard answered rate forward_rate recent_rate recent_forward_rate streak quiet since_answer"
+CONTACTS = "anyone person company topic"
+_CONTACT = "written recently since asked"
+_STANDING = "alone copied balance answers_me their_delay my_delay passed_on"
 NAMES = (
-    *(f"{like}.{name}" for like in LIKES for name in _TALLY),
-    *(f"to_{contact}.{name}" for contact in CONTACTS for name in _CONTACT),
-    *(
-        f"to_person.{name}"
-        for name in ("alone", "copied", "balance", "answers_me", "their_delay", "my_delay", "passed_on")
-    ),
+    *(f"{like}.{name}" for like in LIKES.split() for name in _TALLY.split()),
+    *(f"to_{contact}.{name}" for contact in CONTACTS.split() for name in _CONTACT.split()),
+    *(f"to_person.{name}" for name in _STANDING.split()),
     *("fellows.closest", "fellows.known", "greets.my_signature", "hour.activity"),
+    *(
+        "sender.follows_up",
+        "thread.others",
+        "thread.opened_by_sender",
+        "thread.mine_and_asks",
+        "thread.not_mine",
+    ),
     *("parent.known", "parent.mine", "parent.asked", "parent.same_sender", "parent.since", "parent.alone"),
 )
 
@@ -106,8 +79,9 @@ class Habits(Generic[Kept]):
         values: list[float] = []
         replies = forwards = TYPICAL_RATE
         for place, name in enumerate(self._likes(head)):
-            arrived, heard, answered, forwarded, streak, last, answer, recent, r_answers, r_forwards = get(
-                name, _NO_TALLY
+            tally = get(name, _NO_TALLY)
+            arrived, heard, answered, forwarded, streak, last, answer, recent, r_answers, r_forwards, _ = (
+                tally
             )
             fade = exp(min(last - now, 0) / MEMORY)
             # Each rate leans on a wider one until it has counts of its own; the first is the owner's overall rate.
@@ -129,6 +103,7 @@ class Habits(Generic[Kept]):
             values += contact[WRITTEN], recently, _since(last, now), contact[ASKED]
         values += self._standing(head)
         values += self._surroundings(head)
+        values += self._place_in_thread(head)
         if parent is None:
             return [*values, 0, 0, 0, 0, NEVER, 0]
         alone = parent.recipients == head.sender
@@ -180,6 +155,21 @@ class Habits(Generic[Kept]):
             / (written + 12),
         )
 
+    def _place_in_thread(self, head: Envelope) -> tuple[float, ...]:
+        get, thread = self.counters.get, _thread(head)
+        sender, whole, own = (
+            get(name, _NO_TALLY) for name in (f"s{head.sender}", f"t{thread}", f"T{thread} {head.sender}")
+        )
+        joined = get(f"@#{thread}", _NO_CONTACT)[WRITTEN] > 0
+        return (
+            (sender[FOLLOW_UPS] + 0.5)
+            / (sender[ARRIVED] + 1),  # some people bring questions, and some answer them
+            whole[ARRIVED] - own[ARRIVED],
+            own[ARRIVED] > own[FOLLOW_UPS],
+            joined and head.asks,
+            head.prefix == "reply" and not joined,
+        )
+
     def _likes(self, head: Envelope) -> tuple[str, ...]:
         """The names of the message's tallies, in the order of LIKES."""
         readers = head.recipients.split(maxsplit=COUNTED_RECIPIENTS)
@@ -212,6 +202,7 @@ class Habits(Generic[Kept]):
                 tally[RECENT_ANSWERS] *= fade
                 tally[RECENT_FORWARDS] *= fade
             tally[ARRIVED] += 1
+            tally[FOLLOW_UPS] += head.prefix == "reply"
             tally[LAST_ARRIVAL] = now
             if heard:
                 tally[HEARD] += 1

@@ -5,7 +5,7 @@ import numpy as np
 from awkwardly.mail.addresses import canonical, first_name
 from awkwardly.mail.message import Address
 from awkwardly.models.layers import sigmoid
-from awkwardly.ranking.features import NAMES, Floats, Observation
+from awkwardly.ranking.features import NAMES, Observation
 from awkwardly.ranking.personal import Personal
 from awkwardly.ranking.reasons import SET_ASIDE, Facts, explain
 from awkwardly.ranking.starter import Cues, Starter
@@ -13,24 +13,14 @@ from awkwardly.records import Verdict
 
 OWN_MAIL = Verdict(0.0, 0.0, False, ("you wrote this",))
 # Thresholds on `reply`, chosen on held-out training mailboxes.
-IGNORED_BELOW = 0.17  # a request this unlikely to be answered is of a kind that the owner ignores
-HIGH, HIGH_OVER_USUAL, HIGHEST = 0.33, 2.0, 0.6
+IGNORED_BELOW = 0.18  # a request this unlikely to be answered is of a kind that the owner ignores
+HIGH, HIGH_OVER_USUAL, HIGHEST = 0.3, 2.0, 0.6
 KNOWN_OWNER, KNOWN_SENDER = 150, 12  # messages after which habits weigh in full
 ENOUGH_DISMISSALS, DISMISSAL_LOG_ODDS = 2, -0.6  # of one sender, since the owner last answered them
 ANSWERABLE = 2  # answers that show a robot's address, such as a help desk's, to be read by people
 _ROWS = np.vstack([np.zeros(len(NAMES), bool), SET_ASIDE])
 _TEXT_ROW = 1
 _NO_CUES = Cues(asks=0.3, machine=0.1, sensitive=0.01, answered=0.08, forwarded=0.05)
-
-
-def log_odds(
-    starter: Starter, personal: Personal, features: Floats, wording: Floats, cues: Floats, term_shift: Floats
-) -> Floats:
-    prior = starter.prior(features, wording)
-    shift = starter.cue_shift(features, wording, prior, cues) + personal.feature_shift(
-        starter, features, prior
-    )
-    return prior + shift + term_shift
 
 
 def judge(starter: Starter, personal: Personal, seen: Observation, cues: Cues, sender: Address) -> Verdict:
@@ -41,7 +31,10 @@ def judge(starter: Starter, personal: Personal, seen: Observation, cues: Cues, s
         for row in (starter.wording([seen.terms]), cues, personal.term_shift(seen.terms))
     )
     wording[_TEXT_ROW], cue_rows[_TEXT_ROW], term_shift[_TEXT_ROW] = 0, _NO_CUES, 0
-    scores = log_odds(starter, personal, features, wording, cue_rows, term_shift)
+    prior = starter.prior(features, wording)
+    scores = starter.with_cues(
+        prior + personal.feature_shift(starter, features, prior) + term_shift, cue_rows
+    )
     dismissals = personal.dismissals.get(canonical(sender.email), 0)
     scores[:, 0] += DISMISSAL_LOG_ODDS * min(dismissals, ENOUGH_DISMISSALS)
     reply, forward = sigmoid(scores[0]).tolist()

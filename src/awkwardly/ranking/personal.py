@@ -27,10 +27,10 @@ _DENSE = len(NAMES) + 2
 class Spreads(NamedTuple):
     """How far each kind of weight is expected to stray from the starter; chosen on held-out mailboxes."""
 
-    level: float = 0.3
+    level: float = 0.25
     trust: float = 0.15  # the slope on the starter's log-odds
-    feature: float = 0.05
-    term: float = 0.9
+    feature: float = 0.04
+    term: float = 0.8
     memory: float = 365 * DAY
 
 
@@ -112,7 +112,13 @@ def fit_personal(
     for fate, answered, unwanted in zip(fates, acted[:, 0], dismissed, strict=True):
         dismissals[fate.sender] = 0 if answered else dismissals[fate.sender] + int(unwanted)
     rate = (fading @ acted[:, 0] + 20 * TYPICAL_RATE) / (fading.sum() + 20)
-    return Personal(terms, np.stack(fitted), len(usable), float(rate), dict(+dismissals))
+    return Personal(
+        terms,
+        np.stack(fitted),
+        len(usable),
+        float(rate),
+        {sender: count for sender, count in dismissals.items() if sender and count},
+    )
 
 
 def _dense(standardised: Floats, prior: Floats) -> Floats:

@@ -19,7 +19,7 @@ from awkwardly.starter import FOLDER
 
 FORMAT = 1
 SHIPPED = FOLDER / "triage"
-MANIFEST, WEIGHTS, TREES, CUE_TREES = "model.json", "weights.safetensors", "trees.onnx", "cue-trees.onnx"
+MANIFEST, WEIGHTS, TREES = "model.json", "weights.safetensors", "trees.onnx"
 # The training mail is older than the headers that mark machine mail, so their weight is set, not learned.
 MACHINE_LOG_ODDS = -2.5
 _MACHINE = NAMES.index("machine")
@@ -39,6 +39,10 @@ class Cues(NamedTuple):
         return cls(*(getattr(reading, name) for name in cls._fields))
 
 
+# Office mail would teach that sensitive news goes unanswered.
+_WEIGHED_CUES = [place for place, name in enumerate(Cues._fields) if name != "sensitive"]
+
+
 def logit(chances: Any) -> Floats:
     clipped = np.clip(np.asarray(chances, np.float32), 1e-4, 1 - 1e-4)
     return np.log(clipped / (1 - clipped))
@@ -53,8 +57,8 @@ def wording_of(weights: Floats, terms: Sequence[Terms]) -> Floats:
     return np.stack([matrix.times(column) for column in weights], axis=1)
 
 
-def cue_inputs(features: Floats, wording: Floats, prior: Floats, cues: Floats) -> Floats:
-    return np.hstack([features, wording, prior, logit(cues)])
+def cue_inputs(log_odds: Floats, cues: Floats) -> Floats:
+    return np.column_stack([np.ones(len(cues), np.float32), log_odds, logit(cues[:, _WEIGHED_CUES])])
 
 
 @dataclass(frozen=True)
@@ -72,7 +76,7 @@ class Starter:
 
     @cached_property
     def weights(self) -> dict[str, Floats]:
-        """`terms`; and of each feature its `typical` value, and the `centre` and `spread` of its squashed one."""
+        """`terms`, `cues`; of each feature its `typical` value, and the `centre` and `spread` of its squashed one."""
         return load_file(self.folder / WEIGHTS)
 
     def wording(self, terms: Sequence[Terms]) -> Floats:
@@ -82,9 +86,8 @@ class Starter:
         scores: Floats = self._trees.run(None, {"rows": np.hstack([features, wording])})[0]
         return scores + features[:, _MACHINE, None] * np.float32(MACHINE_LOG_ODDS)
 
-    def cue_shift(self, features: Floats, wording: Floats, prior: Floats, cues: Floats) -> Floats:
-        shift: Floats = self._cue_trees.run(None, {"rows": cue_inputs(features, wording, prior, cues)})[0]
-        return shift
+    def with_cues(self, log_odds: Floats, cues: Floats) -> Floats:
+        return cue_inputs(log_odds, cues) @ self.weights["cues"]
 
     def standardised(self, features: Floats) -> Floats:
         return np.clip((squash(features) - self.weights["centre"]) / self.weights["spread"], -3, 3)
@@ -92,10 +95,6 @@ class Starter:
     @cached_property
     def _trees(self) -> Any:
         return open_session(self.folder / TREES)
-
-    @cached_property
-    def _cue_trees(self) -> Any:
-        return open_session(self.folder / CUE_TREES)
 
 
 @cache

@@ -6,6 +6,7 @@ from typing import Any
 import lightgbm
 import numpy as np
 from numpy.typing import NDArray
+from sklearn.linear_model import LogisticRegression
 
 from awkwardly.lab.triage.examples import Mailbox
 from awkwardly.lab.triage.trees import grow
@@ -21,12 +22,6 @@ TREES: tuple[dict[str, Any], ...] = (
     _RANDOM_CUTS | {"num_iterations": 500, "num_leaves": 32, "min_data_in_leaf": 40},  # for a reply
     _RANDOM_CUTS | {"num_iterations": 250, "num_leaves": 16, "min_data_in_leaf": 100, "extra_trees": False},
 )
-CUE_TREES = _RANDOM_CUTS | {
-    "num_iterations": 200,
-    "num_leaves": 6,
-    "min_data_in_leaf": 150,
-    "feature_fraction": 0.7,
-}
 
 
 def folds(mailboxes: Sequence[Mailbox]) -> list[tuple[list[Mailbox], list[Mailbox]]]:
@@ -71,16 +66,18 @@ def fit_trees(
         labels.append(mailbox.labels[places])
         weights.append(np.full(len(places), weight_of(mailbox), np.float32))
     table, truth = np.vstack(rows), np.vstack(labels)
-    return [grow(table, truth[:, k], np.concatenate(weights), None, each) for k, each in enumerate(settings)]
+    return [grow(table, truth[:, k], np.concatenate(weights), each) for k, each in enumerate(settings)]
 
 
-def fit_cue_trees(
-    mailboxes: Sequence[Mailbox], inputs: dict[str, Floats], priors: dict[str, Floats]
-) -> list[lightgbm.Booster]:
-    table, offsets = (np.vstack([part[mailbox.name] for mailbox in mailboxes]) for part in (inputs, priors))
-    truth = np.vstack([mailbox.labels for mailbox in mailboxes])
-    weights = np.concatenate([np.full(len(each.fates), weight_of(each), np.float32) for each in mailboxes])
-    return [grow(table, truth[:, k], weights, offsets[:, k], CUE_TREES) for k in (0, 1)]
+def fit_cues(mailboxes: Sequence[Mailbox], inputs: dict[str, Floats]) -> Floats:
+    """[inputs, 2]. So few weights need few mailboxes; trees here did no better."""
+    table = np.vstack([inputs[mailbox.name] for mailbox in mailboxes])
+    weights = np.concatenate([np.full(len(each.fates), weight_of(each)) for each in mailboxes])
+    model = LogisticRegression(fit_intercept=False, solver="newton-cholesky")
+    labels = np.vstack([mailbox.labels for mailbox in mailboxes])
+    return np.column_stack([model.fit(table, truth, weights).coef_[0] for truth in labels.T]).astype(
+        np.float32
+    )
 
 
 def scores(boosters: Sequence[lightgbm.Booster], rows: Floats) -> Floats:

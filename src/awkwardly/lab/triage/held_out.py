@@ -24,10 +24,10 @@ def with_personal_layer(
     prior: Floats,
     spreads: Spreads = Spreads(),  # noqa: B008
 ) -> Floats:
-    """What the personal layer adds to each message's log-odds, having seen only the earlier ones."""
+    """Each message's log-odds with a personal layer that has seen only the earlier ones."""
     lessons = list(map(Lesson, mailbox.fates, mailbox.seen, prior))
     runs = personal_layers(starter, lessons, mailbox.sent_dates, 0, REFIT_SHARE, spreads)
-    return np.vstack([personal_shifts(starter, personal, lessons[run]) for run, personal in runs])
+    return prior + np.vstack([personal_shifts(starter, personal, lessons[run]) for run, personal in runs])
 
 
 def figures(mailboxes: Sequence[Mailbox], log_odds: dict[str, Floats]) -> dict[str, float]:

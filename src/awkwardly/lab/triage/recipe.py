@@ -4,15 +4,17 @@ import json
 from collections.abc import Callable, Sequence
 from hashlib import sha256
 from pathlib import Path
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 from safetensors.numpy import save_file
 
 from awkwardly.encoder.reading import read
 from awkwardly.errors import InputError
 from awkwardly.lab.outcomes import is_held_out, mailboxes_in
 from awkwardly.lab.triage.examples import LEAST_REPLIES, Mailbox, read_mailbox
-from awkwardly.lab.triage.fitting import FOLDS, fit_cue_trees, fit_trees, fit_words, folds, scores
+from awkwardly.lab.triage.fitting import FOLDS, fit_cues, fit_trees, fit_words, folds, scores
 from awkwardly.lab.triage.held_out import figures, with_personal_layer, write_chances
 from awkwardly.lab.triage.trees import export
 from awkwardly.ranking import starter
@@ -45,29 +47,28 @@ def train_triage(
         priors |= {
             each.name: scores(trees, np.hstack([each.features, wording[each.name]])) for each in unseen
         }
-    say("reading with the encoder")
-    cues = {each.name: np.array([Cues.of(read(one)) for one in each.messages], np.float32) for each in held}
-    inputs = {
-        each.name: cue_inputs(each.features, wording[each.name], priors[each.name], cues[each.name])
-        for each in held
-    }
-    cued: dict[str, Floats] = {}
-    for known, unseen in folds(held):
-        trees = fit_cue_trees(known, inputs, priors)
-        cued |= {each.name: priors[each.name] + scores(trees, inputs[each.name]) for each in unseen}
-
-    say("writing the model")
     out.mkdir(parents=True, exist_ok=True)
-    _save_weights(mailboxes, out)
     export(fit_trees(mailboxes, wording), out / starter.TREES)
-    export(fit_cue_trees(held, inputs, priors), out / starter.CUE_TREES)
+    shared = _shared_weights(mailboxes)
+    save_file(shared, out / starter.WEIGHTS)
 
     say("replaying the held-out mailboxes")
-    final = {
-        each.name: cued[each.name] + with_personal_layer(Starter(out), each, priors[each.name])
+    personal = {each.name: with_personal_layer(Starter(out), each, priors[each.name]) for each in held}
+    say("reading them with the encoder")
+    inputs = {
+        each.name: cue_inputs(
+            personal[each.name], np.array([Cues.of(read(one)) for one in each.messages], np.float32)
+        )
         for each in held
     }
-    stages = {"words": wording, "trees": priors, "encoder": cued, "personal": final}
+    final: dict[str, Floats] = {}
+    for known, unseen in folds(held):
+        weights = fit_cues(known, inputs)
+        final |= {each.name: inputs[each.name] @ weights for each in unseen}
+    save_file(shared | {"cues": fit_cues(held, inputs)}, out / starter.WEIGHTS)
+    (out / starter.WEIGHTS).chmod(0o644)
+
+    stages = {"words": wording, "trees": priors, "personal": personal, "encoder": final}
     measured = {stage: figures(held, log_odds) for stage, log_odds in stages.items()}
     if chances is not None:
         write_chances(held, final, chances)
@@ -75,22 +76,18 @@ def train_triage(
     return measured
 
 
-def _save_weights(mailboxes: Sequence[Mailbox], out: Path) -> None:
+def _shared_weights(mailboxes: Sequence[Mailbox]) -> dict[str, NDArray[Any]]:
     features = np.vstack([mailbox.features for mailbox in mailboxes])
-    weights = {
+    return {
         "terms": fit_words(mailboxes).astype(np.float16),
         "typical": np.median(features, axis=0),
         "centre": squash(features).mean(axis=0),
         "spread": np.maximum(squash(features).std(axis=0), LEAST_SPREAD),
     }
-    save_file(weights, out / starter.WEIGHTS)
-    (out / starter.WEIGHTS).chmod(0o644)
 
 
 def _save_manifest(mailboxes: Sequence[Mailbox], measured: object, out: Path) -> None:
-    contents = b"".join(
-        (out / name).read_bytes() for name in (starter.WEIGHTS, starter.TREES, starter.CUE_TREES)
-    )
+    contents = b"".join((out / name).read_bytes() for name in (starter.WEIGHTS, starter.TREES))
     replies, forwards = np.vstack([mailbox.labels for mailbox in mailboxes]).sum(axis=0).tolist()
     manifest = {
         "format": starter.FORMAT,

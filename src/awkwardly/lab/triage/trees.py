@@ -15,11 +15,9 @@ _COMMON = {"objective": "binary", "verbose": -1, "seed": 0, "deterministic": Tru
 
 
 def grow(
-    rows: Floats, labels: NDArray[np.bool_], weights: Floats, offset: Floats | None, settings: dict[str, Any]
+    rows: Floats, labels: NDArray[np.bool_], weights: Floats, settings: dict[str, Any]
 ) -> lightgbm.Booster:
-    data = lightgbm.Dataset(
-        rows, labels, weight=weights, init_score=offset, params={"max_bin": 63, "verbose": -1}
-    )
+    data = lightgbm.Dataset(rows, labels, weight=weights, params={"max_bin": 63, "verbose": -1})
     return lightgbm.train(_COMMON | settings, data)
 
 

@@ -1,0 +1,125 @@
+"""Knowing erased mail again, whole or quoted, from digests alone."""
+
+import re
+import sqlite3
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Any
+
+from awkwardly.history.envelope import digest, letters
+from awkwardly.mail.addresses import canonical
+from awkwardly.mail.message import Address, Message, Quote
+from awkwardly.mail.subjects import split_subject
+
+TELLING = 16  # letters from which a clause is known again; shorter ones are everybody's
+_ADDRESS = re.compile(r"[\w.+'-]{1,64}@[\w-]{1,63}(?:\.[\w-]{1,63})+")
+# Clauses survive re-wrapping; lines find those that a heading runs into.
+_CLAUSE = re.compile(r"(?:[^.,:;?!\n]|\n(?![> ]{0,20}\n))+[.,:;?!]*")
+_LINE = re.compile(r"[^\n]+")
+_FORMER_SUBJECT = re.compile(r"[(\[]was:?(.*)", re.IGNORECASE)
+
+
+def person_mark(address: str) -> str:
+    return f"person {canonical(address)}"
+
+
+def marks_of(message: Message) -> Iterator[str]:
+    """What to remember of a message that is erased."""
+    yield _identity(message)
+    if message.message_id:
+        yield f"id {message.message_id}"
+    prefix, subject = split_subject(message.subject)
+    if subject and not prefix:  # the subject of a reply is somebody else's
+        yield f"subject {subject}"
+    if opening := letters(message.text):
+        yield f"text {opening}"
+    for pattern in (_CLAUSE, _LINE):
+        yield from filter(None, map(_clause_mark, pattern.findall(message.text)))
+
+
+@dataclass(frozen=True, slots=True)
+class Forgotten:
+    """Asks the store about each mark, since a forgotten source can leave millions."""
+
+    sql: sqlite3.Connection | None  # None: nothing was ever forgotten
+
+    @classmethod
+    def load(cls, sql: sqlite3.Connection) -> "Forgotten":
+        return cls(sql if sql.execute("SELECT 1 FROM forgotten").fetchone() else None)
+
+    def wrote(self, message: Message) -> bool:
+        return self._is_person(message.sender)
+
+    def scrub(self, message: Message) -> Message:
+        """The message without forgotten people, and without what it took from forgotten mail."""
+        if self.sql is None or self._holds(_identity(message)):  # the erased one itself, from a new source
+            return message
+        people: dict[str, Any] = {
+            header: tuple(each for each in getattr(message, header) if not self._is_person(each))
+            for header in ("to", "cc", "bcc", "reply_to")
+        }
+        addressed = any(kept != getattr(message, header) for header, kept in people.items())
+        message = replace(message, **people)
+        prefix, subject = split_subject(message.subject)
+        former = _FORMER_SUBJECT.search(message.subject)
+        if former and self._holds(f"subject {split_subject(former[1].strip(' )]'))[1]}"):
+            message = replace(message, subject=message.subject[: former.start()].strip())
+        borrowed = bool(prefix) and self._holds(f"subject {subject}")
+        quotes_it = message.quote is not None and self._is_quoted(message.quote)
+        follows = (
+            quotes_it
+            or any(self._holds(f"id {name}") for name in (message.in_reply_to, *message.references))
+            or any(self._is_person(Address(found.lower())) for found in _ADDRESS.findall(message.body))
+        )
+        if not (follows or (borrowed and addressed) or self._said(message.body) - self._said(message.text)):
+            return message
+        # Only here are its own words touched: elsewhere an equal sentence is a coincidence, or a habit.
+        text = self._without_forgotten(message.text)
+        quote = message.quote
+        if quote is not None:  # an empty one still shows that it answers something that is not here
+            quote = (
+                Quote("", quote.forwarded)
+                if quotes_it
+                else replace(quote, text=self._without_forgotten(quote.text))
+            )
+        if quote is not None and self._holds(f"subject {split_subject(quote.subject)[1]}"):
+            quote = replace(quote, subject="")
+        return replace(
+            message,
+            subject=message.subject.partition(":")[0] + ":" if borrowed else message.subject,
+            text=text,
+            body=text,
+            quote=quote,
+            attachments=() if prefix == "forward" or (quote and quote.forwarded) else message.attachments,
+        )
+
+    def _is_quoted(self, quote: Quote) -> bool:
+        return self._is_person(quote.sender) or self._holds(f"text {letters(quote.text)}")
+
+    def _said(self, text: str) -> set[str]:
+        marks = {_clause_mark(piece) for pattern in (_CLAUSE, _LINE) for piece in pattern.findall(text)}
+        return set(filter(self._holds, marks))
+
+    def _without_forgotten(self, text: str) -> str:
+        for pattern in (_LINE, _CLAUSE):
+            text = pattern.sub(lambda piece: "" if self._holds(_clause_mark(piece[0])) else piece[0], text)
+        return text.strip()
+
+    def _is_person(self, address: Address) -> bool:
+        return self._holds(person_mark(address.email))
+
+    def _holds(self, mark: str) -> bool:
+        if self.sql is None or not mark:
+            return False
+        return (
+            self.sql.execute("SELECT 1 FROM forgotten WHERE mark = ?", (digest(mark),)).fetchone() is not None
+        )
+
+
+def _identity(message: Message) -> str:
+    return f"message {message.message_id} {message.sender.email} {message.subject} {letters(message.text)}"
+
+
+def _clause_mark(piece: str) -> str:
+    said = letters(piece)
+    return f"clause {said}" if len(said) >= TELLING else ""
