@@ -38,11 +38,11 @@ PAGE_LOADS = 7
 LEARNED_MEANWHILE = 5000  # messages in each of the runs of `learn` that follow one another
 TOKEN = secrets.token_urlsafe()
 COMMAND = [sys.executable, "-m", "awkwardly"]
-WHEN_READY = """
-window.ready = new Promise((resolve) => new MutationObserver(() => {
-  if (document.querySelector(".row") && document.querySelector(".message"))
-    requestAnimationFrame(() => resolve(performance.now()));
-}).observe(document, { childList: true, subtree: true }));
+WHEN_SHOWN = """
+window.shown = Promise.all([".row", ".message"].map((selector) => new Promise((resolve) => {
+  const look = () => document.querySelector(selector) && requestAnimationFrame(() => resolve(performance.now()));
+  new MutationObserver(look).observe(document, { childList: true, subtree: true });
+})));
 """
 
 
@@ -50,7 +50,7 @@ class Client:
     """One connection, kept open."""
 
     def __init__(self, port: int) -> None:
-        self._connection = HTTPConnection("127.0.0.1", port, timeout=60)
+        self._connection = HTTPConnection("127.0.0.1", port, timeout=180)
 
     def call(self, path: str, body: object = None) -> bytes:
         headers = {"Authorization": f"Bearer {TOKEN}", "Content-Type": "application/json"}
@@ -83,7 +83,7 @@ def learn(home: Path, mail: Path) -> subprocess.CompletedProcess[str]:
 
 
 def page_ready(port: int) -> str:
-    """From the start of navigation to the frame that shows the list and the first message."""
+    """From the start of navigation to the frames that show the list and its first message."""
     if (chromium := shutil.which("chromium") or shutil.which("google-chrome")) is None:
         return "not measured: Chromium is not on PATH"
     from playwright.sync_api import sync_playwright
@@ -91,14 +91,17 @@ def page_ready(port: int) -> str:
     times = []
     with sync_playwright() as driver:
         page = driver.chromium.launch(executable_path=chromium).new_page()
-        page.add_init_script(WHEN_READY)
+        page.add_init_script(WHEN_SHOWN)
         for _ in range(PAGE_LOADS):
             page.goto("about:blank")
             time.sleep(1)
             page.goto(f"http://127.0.0.1:{port}/#token={TOKEN}", wait_until="commit")
-            page.wait_for_function("window.ready")
-            times.append(page.evaluate("window.ready"))
-    return f"{statistics.median(times):.0f} ms (median of {PAGE_LOADS}; the first took {times[0]:.0f} ms)"
+            times.append(page.wait_for_function("window.shown", polling=500).json_value())
+    listed, opened = map(statistics.median, zip(*times, strict=True))
+    return (
+        f"list {listed:.0f} ms, first message {opened:.0f} ms (medians of {PAGE_LOADS}); "
+        f"list on a new browser's first visit {times[0][0]:.0f} ms"
+    )
 
 
 def rate(callers: list[Callable[[str], object]], texts: list[str], seconds: float) -> float:

@@ -1,6 +1,7 @@
 import shutil
 
 import pytest
+from imap_fixtures import account, dovecot, keyring_passwords  # noqa: F401
 from serving import MAILS, TOKEN, deliver, serving
 
 from awkwardly import Assistant
@@ -20,10 +21,14 @@ def assistant(maildir):
         assert opened.check() == []
 
 
-@pytest.fixture
-def site(assistant, monkeypatch):
-    for name, value in {"ROUND_SECONDS": 0.2, "LOCAL_SECONDS": 0, "REST": 0}.items():
+@pytest.fixture(autouse=True)
+def short_pauses(monkeypatch):
+    for name, value in {"ROUND_SECONDS": 0.2, "LOCAL_SECONDS": 0, "ACCOUNT_SECONDS": 0, "REST": 0}.items():
         monkeypatch.setattr(catching_up, name, value)
+
+
+@pytest.fixture
+def site(assistant):
     with serving(assistant) as running:
         yield running
 

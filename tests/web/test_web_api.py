@@ -1,12 +1,18 @@
 import email
 import email.policy
+import sqlite3
 import time
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from dataclasses import replace
 
 import pytest
+from dovecot import PASSWORD
 from invented import ME, Mail, write_mailbox
 from serving import ASKED, BUDGET, CONTRACT, EARLIER, LUNCH, MAILS, NEWS, deliver, drafts_in, serving
 
 from awkwardly import Assistant
+from awkwardly.history import database
 from awkwardly.records import as_json
 from awkwardly.web import threads
 from awkwardly.web.asking import BATCH_MESSAGES
@@ -93,6 +99,20 @@ def test_dismissal_and_undo(api):
     assert LUNCH.id in listed(api)
 
 
+def test_feedback_outwaits_a_long_write_and_holds_up_no_other_request(assistant, home, monkeypatch):
+    monkeypatch.setattr(database, "LOCK_WAIT_SECONDS", 0.05)
+    with serving(assistant) as site, ThreadPoolExecutor() as pool:
+        with closing(sqlite3.connect(home / database.FILE_NAME)) as other:
+            other.execute("BEGIN IMMEDIATE")
+            dismissal = pool.submit(site.api.post, "feedback", json={"id": LUNCH.id, "action": "dismiss"})
+            time.sleep(0.5)
+            assert site.api.post("suggest", json={"text": "Lunch?"}).status_code == 200
+            assert LUNCH.id in listed(site.api)
+            assert not dismissal.done()
+        assert dismissal.result().status_code == 204
+        assert LUNCH.id not in listed(site.api)
+
+
 def test_a_thread_comes_with_all_that_an_answer_needs(api):
     thread = api.get("thread", params={"id": BUDGET.id}).json()
     assert [each["text"] for each in thread["messages"]] == [EARLIER.body, BUDGET.body.split("\n\nOn ")[0]]
@@ -123,10 +143,10 @@ def test_a_draft_is_saved_only_when_asked_and_never_twice(api, maildir):
     assert (draft["In-Reply-To"], draft["Cc"]) == (f"<{BUDGET.id}>", "Ivo Brandt <ivo@example.net>")
     assert draft.get_content().startswith("Voilà.\n")
     assert drafts_in(maildir) == []
-    for text in ("First try.", "Second try."):
-        assert "Drafts" in api.post("draft/save", json=body | {"text": text}).json()["saved_in"]
+    for _ in range(2):
+        assert "Drafts" in api.post("draft/save", json=body).json()["saved_in"]
     [saved] = drafts_in(maildir)
-    assert b"Second try." in saved
+    assert "Voilà.".encode() in saved
 
 
 def test_an_export_takes_no_drafts(tmp_path):
@@ -155,6 +175,34 @@ def test_sources_are_followed_and_their_troubles_told(api, maildir):
     new = Mail("Could you call me today?", "Call", hours=6)
     deliver(moved, new).rename(maildir)
     eventually(lambda: new.id in listed(api) and not api.get("changes").json()["troubles"])
+
+
+def test_an_imap_account_is_followed_and_takes_drafts(account):
+    account.append("INBOX", LUNCH.raw)
+    with Assistant(me=ME) as assistant:
+        assistant.learn(account.url, login=account.login)
+        with serving(assistant) as site:
+            account.append("INBOX", CONTRACT.raw)
+            eventually(lambda: CONTRACT.id in listed(site.api))
+            site.api.post("draft/save", json={"id": CONTRACT.id, "text": "Signed."}).raise_for_status()
+    [(draft, _)] = account.messages("Drafts").values()
+    assert b"Signed." in draft
+    assert not any(account.flags().values())
+
+
+def test_a_refused_password_is_told_and_not_tried_again_soon(account, tmp_path):
+    account.append("INBOX", LUNCH.raw)
+    password, tries = tmp_path / "password", tmp_path / "tries"
+    password.write_text(PASSWORD)
+    login = replace(account.login, password_command=f"echo >> {tries}; cat {password}")
+    with Assistant(me=ME) as assistant:
+        assistant.learn(account.url, login=login)
+        password.write_text("changed")
+        tries.unlink()
+        with serving(assistant) as site:
+            eventually(lambda: site.api.get("changes").json()["troubles"])
+            time.sleep(1)  # several rounds
+    assert tries.read_text() == "\n"
 
 
 def test_an_empty_home_is_served_and_left_untouched(home):

@@ -1,7 +1,11 @@
+import re
+import shutil
+
 import httpx
 import pytest
 from serving import LUNCH, TOKEN, serving
 
+from awkwardly.web import page
 from awkwardly.web.guard import REQUEST_BYTES, Access
 
 
@@ -16,10 +20,10 @@ def test_every_route_but_health_needs_the_token(site):
                         method, path, params={"token": TOKEN}, headers=headers
                     ).status_code
                     assert status == (200 if path.endswith("/health") else 401)
-        page = stranger.get("/")
-    assert page.status_code == 200
-    assert TOKEN not in page.text
-    assert "set-cookie" not in page.headers
+        shell = stranger.get("/")
+    assert shell.status_code == 200
+    assert TOKEN not in shell.text
+    assert "set-cookie" not in shell.headers
 
 
 def test_a_foreign_host_or_origin_is_refused_even_with_the_token(site, assistant):
@@ -32,9 +36,9 @@ def test_a_foreign_host_or_origin_is_refused_even_with_the_token(site, assistant
         {"Origin": f"{site.address}.example.com"},
     ):
         assert site.api.post("feedback", json=dismissal, headers=headers).status_code == 403
-        page = site.api.get(f"{site.address}/", headers=headers)
-        assert page.status_code == 403
-        assert "access-control-allow-origin" not in page.headers
+        shell = site.api.get(f"{site.address}/", headers=headers)
+        assert shell.status_code == 403
+        assert "access-control-allow-origin" not in shell.headers
     assert assistant.is_open(LUNCH.id)
     assert site.api.post("feedback", json=dismissal, headers={"Origin": site.address}).status_code == 204
 
@@ -64,7 +68,7 @@ def test_a_proxys_name_can_be_allowed(assistant):
 
 
 def test_every_response_is_private_and_under_the_policy(site):
-    for path in ("/", "/main.js", "/api/v1/inbox", "/api/v1/thread?id=none", "/docs"):
+    for path in ("/", "/api/v1/inbox", "/api/v1/thread?id=none", "/docs"):
         for headers in ({}, {"Authorization": ""}):
             given = site.api.get(site.address + path, headers=headers).headers
             assert given["cache-control"] == "no-store"
@@ -72,6 +76,20 @@ def test_every_response_is_private_and_under_the_policy(site):
             assert given["content-security-policy"].startswith("default-src 'none'")
             assert "unsafe" not in given["content-security-policy"]
     assert {site.api.get(site.address + path).status_code for path in ("/docs", "/redoc")} == {404}
+
+
+def test_only_the_pages_own_files_may_be_cached_and_their_paths_change_with_them(site, monkeypatch, tmp_path):
+    links = re.findall(r'(?:src|href)="(static/[^"]+)"', site.api.get(f"{site.address}/").text)
+    assert {link.rpartition("/")[2] for link in links} == {each.name for each in page.FOLDER.iterdir()} - {
+        "index.html"
+    }
+    assert all(
+        "immutable" in site.api.get(f"{site.address}/{link}").headers["cache-control"] for link in links
+    )
+    before = set(page.page_files())
+    monkeypatch.setattr(page, "FOLDER", shutil.copytree(page.FOLDER, tmp_path / "static"))
+    (page.FOLDER / "dom.js").write_text("// changed")
+    assert before & set(page.page_files()) == {"/"}
 
 
 @pytest.mark.parametrize("path", ["suggest", "feedback"])

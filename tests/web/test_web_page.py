@@ -4,6 +4,7 @@ import email
 import email.policy
 import json
 import re
+from email.message import EmailMessage
 from queue import Queue
 from urllib.parse import parse_qs, urlsplit
 
@@ -136,6 +137,7 @@ def test_typed_words_survive_moving_away_another_chip_and_new_mail(page, maildir
     page.keyboard.type("My own words")
     row(page, "Lunch").click()
     expect(draft_box(page)).to_be_hidden()
+    expect(row(page, "Contract").get_by_text("Draft")).to_be_visible()
     row(page, "Contract").click()
     expect(draft_box(page)).to_have_value("My own words")
     chips(page).first.click()
@@ -165,6 +167,17 @@ def test_a_thread_folds_its_quotes_and_marks_the_heavy_words(page, assistant):
     assert words
     expect(page.locator("mark")).to_have_text(words)
     expect(page.locator(".text")).to_have_text(LUNCH.body)
+
+
+def test_attachments_are_named(page, assistant):
+    mail = EmailMessage()
+    mail["From"], mail["To"], mail["Subject"], mail["Date"] = IVO, ME, "Logs", "4 Mar 2024 16:00 +0000"
+    mail.set_content("Could you look at these logs?")
+    mail.add_attachment(b"\0", "application", "pdf", filename="report.pdf")
+    assistant.add(mail)
+    press(page, "/")
+    page.keyboard.type("logs")
+    expect(page.get_by_role("list", name="Attachments")).to_have_text("report.pdf")
 
 
 def test_a_past_answer_fills_the_draft(page, assistant):
@@ -208,7 +221,9 @@ def test_try_it_answers_as_one_types(page, assistant):
 
 def test_markup_in_mail_stays_text(page, assistant):
     markup = "<img src=/x onerror=alert(1)><b>bold</b><script>alert(2)</script>"
-    assistant.add(Mail(f"Can you check {markup}?", markup, f'"{markup}" <eve@example.net>', hours=6).raw)
+    mail = Mail(f"Can you check {markup}?", markup, f'"{markup}" <eve@example.net>', hours=6)
+    assistant.add(mail.raw)
+    press(page, "g", "i" if assistant.item(mail.id).needs_reply else "e")
     row(page, markup).click()
     for part in (".row[aria-current] .who", "#subject", ".from", ".text"):
         expect(page.locator(part)).to_contain_text(markup)

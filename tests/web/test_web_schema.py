@@ -11,7 +11,8 @@ def test_generated_requests_find_no_server_error_and_answers_match_the_descripti
     pytest.importorskip("schemathesis", reason="needs Schemathesis, from the extra 'test'")
     # With a real id the routes about one message are reached, and not only their 404.
     settings = tmp_path / "schemathesis.toml"
-    settings.write_text(f'[parameters]\n"query.id" = "{assistant.inbox()[0].id}"\n')
+    id = assistant.inbox()[0].id
+    settings.write_text(f'[parameters]\n"query.id" = "{id}"\n"body.id" = "{id}"\naccount = "default"\n')
     done = subprocess.run(
         [
             *(sys.executable, "-m", "schemathesis.cli", "--config-file", settings, "run"),

@@ -1,4 +1,4 @@
-"""An Assistant for each account that a request names."""
+"""Connections to the store, for one kind of work."""
 
 from threading import Lock
 
@@ -7,11 +7,14 @@ from awkwardly.errors import NotFoundError
 
 
 class Accounts:
-    """One message can lie in two accounts under one id, and a bare text belongs to none."""
+    """An Assistant does one thing at a time, so slow kinds of work get their own and hold up no other.
+
+    There is one for each account that is named: a message can lie in two under one id, and a text in none.
+    """
 
     def __init__(self, assistant: Assistant) -> None:
-        self._whole = assistant
-        self._opened: dict[str, Assistant] = {}
+        self._whole = assistant.another()
+        self._confined: dict[str, Assistant] = {}
         self._lock = Lock()
 
     def within(self, name: str | None) -> Assistant:
@@ -19,15 +22,14 @@ class Accounts:
         if name is None:
             return self._whole
         with self._lock:
-            if name not in self._opened:
-                served = self._whole.accounts()
-                if name not in served:
+            if name not in self._confined:
+                if name not in (served := self._whole.accounts()):
                     raise NotFoundError(
                         f"there is no account {name!r}; served: {', '.join(served) or 'none'}"
                     )
-                self._opened[name] = Assistant(self._whole.home, account=name)
-            return self._opened[name]
+                self._confined[name] = self._whole.another(name)
+            return self._confined[name]
 
     def close(self) -> None:
-        for assistant in self._opened.values():
+        for assistant in (self._whole, *self._confined.values()):
             assistant.close()

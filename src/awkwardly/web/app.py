@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
-from pathlib import Path
 
 from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from starlette.requests import ClientDisconnect
+from starlette.routing import Route
 from starlette.types import ASGIApp
 
 from awkwardly import __version__
@@ -18,17 +18,17 @@ from awkwardly.errors import AwkwardlyError, InputError, MailboxError, NotFoundE
 from awkwardly.web.accounts import Accounts
 from awkwardly.web.asking import first_fault, media_type
 from awkwardly.web.catching_up import CatchingUp
+from awkwardly.web.feedback import feedback_routes
 from awkwardly.web.guard import REQUEST_BYTES, Access, Guard
 from awkwardly.web.judging import judging_routes
+from awkwardly.web.lists import list_routes
 from awkwardly.web.mail import mail_routes
+from awkwardly.web.page import page_files
 from awkwardly.web.responses import refuse, respond
 from awkwardly.web.shapes import Refusal, shape
 
 API = "/api/v1"
 HEALTH, OPENAPI = f"{API}/health", f"{API}/openapi.json"
-STATIC = Path(__file__).with_name("static")
-# Not left to `mimetypes`: Windows' registry often calls .js plain text, and then no module loads.
-_MEDIA_TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml"}
 _STATUSES = {NotFoundError: 404, InputError: 422, MailboxError: 409, AwkwardlyError: 503}  # narrowest first
 
 
@@ -44,17 +44,19 @@ def application(assistant: Assistant, access: Access) -> Iterator[ASGIApp]:
     """The ASGI application. While it is open, new mail is taken from the known sources."""
     catching_up = CatchingUp(assistant)
     with (
-        closing(Accounts(assistant)) as accounts,
+        closing(Accounts(assistant)) as quick,
+        closing(Accounts(assistant)) as listing,
+        closing(Accounts(assistant)) as writing,
         ThreadPoolExecutor(os.cpu_count(), "judging") as workers,
         catching_up.running(),
     ):
         app = _described_app()
-        app.include_router(judging_routes(accounts, workers), prefix=API)
-        app.include_router(mail_routes(accounts, catching_up), prefix=API)
-        files = {f"/{path.name}": path for path in STATIC.iterdir() if path.suffix in _MEDIA_TYPES}
-        files["/"] = files.pop("/index.html")
-        for route, path in files.items():
-            app.add_route(route, Response(path.read_bytes(), media_type=_MEDIA_TYPES[path.suffix]), ["GET"])  # type: ignore[arg-type]
+        app.include_router(judging_routes(quick, workers), prefix=API)
+        app.include_router(list_routes(listing), prefix=API)
+        app.include_router(feedback_routes(writing), prefix=API)
+        app.include_router(mail_routes(quick, catching_up), prefix=API)
+        files = page_files()
+        app.router.routes += [Route(path, file, methods=["GET"]) for path, file in files.items()]
         description = app.openapi()
         description["components"]["securitySchemes"] = {"token": {"type": "http", "scheme": "bearer"}}
         description["security"] = [{"token": []}]

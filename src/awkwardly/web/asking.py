@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Annotated, Any, Literal, Self
 
-from fastapi import HTTPException, Query, Request
+from fastapi import Body, HTTPException, Query, Request
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 from pydantic_core import ErrorDetails
 
@@ -21,18 +21,20 @@ class _Body(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
 
-class Feedback(_Body):
+class Dismissal(_Body):
     id: Id
-    action: Literal["dismiss", "undo", "choose"] = Field(description="`undo` takes a dismissal back.")
-    choice: Annotated[int, Field(strict=True, ge=1)] | Suggestion | None = Field(
-        None, description="With `choose`: the suggestion that was taken, or its number from 1."
+    action: Literal["dismiss", "undo"]
+
+
+class Choice(_Body):
+    id: Id
+    action: Literal["choose"]
+    choice: Annotated[int, Field(ge=1)] | Suggestion = Field(
+        description="The suggestion that was taken, or its number from 1."
     )
 
-    @model_validator(mode="after")
-    def _choice_goes_with_choose(self) -> Self:
-        if (self.action == "choose") != (self.choice is not None):
-            raise ValueError("give a choice with the action choose, and with no other")
-        return self
+
+Feedback = Annotated[Dismissal | Choice, Body(discriminator="action")]
 
 
 class Draft(_Body):
@@ -46,22 +48,24 @@ class OneMessage(_Body):
 
     model_config = ConfigDict(json_schema_extra={"minProperties": 1, "maxProperties": 1})
 
-    text: str | None = Field(None, description="Plain text: a chat line, or a mail's body.")
-    turns: list[str] | None = Field(None, min_length=1, description="A chat. Its last turn is answered.")
-    raw: str | None = Field(None, description="A whole mail, with its headers.")
+    text: str = Field(default_factory=str, description="Plain text: a chat line, or a mail's body.")
+    turns: list[str] = Field(
+        default_factory=list, min_length=1, description="A chat. Its last turn is answered."
+    )
+    raw: str = Field(default_factory=str, description="A whole mail, with its headers.")
 
     @model_validator(mode="after")
     def _has_one_form(self) -> Self:
-        if sum(getattr(self, name) is not None for name in type(self).model_fields) != 1:
+        if len(self.model_fields_set) != 1:
             raise ValueError(f"give exactly one of {', '.join(type(self).model_fields)}")
         return self
 
     def content(self) -> bytes | str | list[str]:
-        return self.raw.encode() if self.raw is not None else self.turns or self.text or ""
+        return self.raw.encode() or self.turns or self.text
 
 
 class _OneOrMany(OneMessage):
-    messages: list[OneMessage] | None = Field(None, max_length=BATCH_MESSAGES)
+    messages: list[OneMessage] = Field(default_factory=list, max_length=BATCH_MESSAGES)
 
 
 _ONE = OneMessage.model_json_schema()
@@ -101,7 +105,7 @@ async def messages_in(request: Request) -> bytes | str | list[str] | tuple[OneMe
         body = _OneOrMany.model_validate_json(decode(await request.body()))
     except ValidationError as error:
         raise InputError(first_fault(error.errors())) from None
-    return body.content() if body.messages is None else tuple(body.messages)
+    return tuple(body.messages) if "messages" in body.model_fields_set else body.content()
 
 
 def first_fault(faults: Sequence[ErrorDetails]) -> str:

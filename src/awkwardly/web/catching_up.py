@@ -27,9 +27,7 @@ class _Stopped(BaseException):
 class CatchingUp:
     def __init__(self, assistant: Assistant) -> None:
         self._assistant = assistant
-        self._accounts = Accounts(
-            assistant
-        )  # connections of its own, so that its writing holds up no request
+        self._accounts = Accounts(assistant)
         self._stop = Event()
         self.troubles: dict[str, str] = {}  # by source; replaced whole, as other threads read it
 
@@ -67,7 +65,7 @@ class CatchingUp:
     def _look(self, account: str, location: str) -> float:
         """Learn what is new in one source, and say how long to leave it alone."""
         started, remote, trouble = time.monotonic(), is_account(location), ""
-        pause = ACCOUNT_SECONDS if remote else LOCAL_SECONDS
+        pause: float = ACCOUNT_SECONDS if remote else LOCAL_SECONDS
         try:
             self._accounts.within(account).learn(location, progress=self._go_on)
             pause = max(pause, min(REST * (time.monotonic() - started), LONGEST_REST_SECONDS))

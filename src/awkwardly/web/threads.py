@@ -24,13 +24,15 @@ class Addressing:
 class Thread:
     """The message `id` among the latest of its thread, oldest first, and the ways to answer it.
 
-    `highlights` count code points of that message's `text`. `letters` has each suggestion, and the past
-    answer, between the owner's usual greeting and sign-off. An addressing is null where nobody would get it.
+    `attachments` are its files' names, and `highlights` count code points of its `text`.
+    `letters` has each suggestion, and the past answer, between the owner's usual greeting and sign-off.
+    An addressing is null where nobody would get it.
     """
 
     id: str
     messages: list[ThreadMessage]
     left_out: int
+    attachments: tuple[str, ...]
     highlights: list[Highlight]
     suggestions: Suggestions
     letters: dict[str, str]
@@ -41,7 +43,7 @@ class Thread:
 
 def thread_of(assistant: Assistant, id: str) -> Thread:
     id = assistant.item(id).id
-    whole, offers = assistant.thread(id), assistant.offers(id)
+    message, whole, offers = assistant.message(id), assistant.thread(id), assistant.offers(id)
     shown = [each for each in whole[:-SHOWN_MESSAGES] if each.id == id] + whole[-SHOWN_MESSAGES:]
     own = any(each.sent for each in shown if each.id == id)
     to_sender, to_all = (_addressing(assistant, id, reply_all) for reply_all in (False, True))
@@ -50,7 +52,8 @@ def thread_of(assistant: Assistant, id: str) -> Thread:
         id=id,
         messages=shown,
         left_out=len(whole) - len(shown),
-        highlights=[] if own else assistant.highlights(assistant.message(id)),
+        attachments=message.attachments,
+        highlights=[] if own else assistant.highlights(message),
         suggestions=offers,
         letters={text: assistant.letter(id, text) if to_sender else text for text in texts},
         to_sender=to_sender,

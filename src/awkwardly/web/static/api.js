@@ -3,7 +3,15 @@
 export class Refused extends Error {}
 
 export function keepToken(token) {
-  localStorage.setItem("token", token);
+  localStorage.setItem("token", token.replace(/[^!-~]/g, "?")); // a header holds nothing else
+}
+
+/** Move a token from the link to the browser's storage, and so out of sight and out of bookmarks. */
+export function takeTokenFromLink() {
+  const token = new URLSearchParams(location.hash.slice(1)).get("token");
+  if (token === null) return;
+  keepToken(token);
+  history.replaceState(null, "", location.pathname);
 }
 
 export const hasToken = () => Boolean(localStorage.getItem("token"));

@@ -1,6 +1,8 @@
 // Numbers, dates and sentences, as people read them.
 
 const UNITS = [["minute", 60, 60], ["hour", 3600, 24], ["day", 86400, 730], ["year", 365 * 86400, Infinity]];
+const DAY = new Intl.DateTimeFormat([], { dateStyle: "medium" });
+const MOMENT = new Intl.DateTimeFormat([], { dateStyle: "medium", timeStyle: "short" });
 
 export const counted = (count, noun) => `${count.toLocaleString()} ${noun}${count === 1 ? "" : "s"}`;
 
@@ -15,9 +17,9 @@ export function duration(seconds) {
 
 export const age = (date, asOf) => duration((new Date(asOf) - new Date(date)) / 1000);
 
-export const day = (date) => new Date(date).toLocaleDateString([], { dateStyle: "medium" });
+export const day = (date) => DAY.format(new Date(date));
 
-export const moment = (date) => new Date(date).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
+export const moment = (date) => MOMENT.format(new Date(date));
 
 /** For search: "Zoë" is found by "zoe". */
 export const folded = (text) => text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase();

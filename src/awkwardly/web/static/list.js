@@ -1,5 +1,6 @@
 // The list of messages: its rows, its search and what it says when it has none.
 
+import { hasDraft } from "./composer.js";
 import { $, fill, h, icon, unseen } from "./dom.js";
 import { age, counted, day, folded, percent } from "./format.js";
 import { keyOf, mailbox } from "./mailbox.js";
@@ -34,6 +35,7 @@ function row(item) {
     h("span.who", { dir: "auto" }, view === "waiting" && h("span.muted", {}, "To "), nameIn(item)),
     h("span.when", {},
       severalAccounts && h("span.tag", {}, item.account),
+      h("span.tag.draft", { hidden: true }, "Draft"),
       item.overdue && h("span.tag.late", {}, "Late"),
       h("time", { datetime: item.date }, age(item.date, asOf), unseen(" ago"))),
     h("span.subject", { dir: "auto" }, item.subject || "(no subject)"),
@@ -74,6 +76,7 @@ export function showList(view, items, current) {
     $("list-empty").hidden = !list || items.length > 0;
     fill($("list-empty"), emptiness(view));
     const note = query ? `${counted(items.length, "message")} found`
+      : list?.unfinished ? "Still learning, so mail that you have answered may be listed."
       : list?.mail_ended ? `This mail ends on ${day(list.as_of)}, so the list looks back from then.` : "";
     if ($("list-note").textContent !== note) $("list-note").textContent = note;
   }
@@ -88,6 +91,7 @@ function markCurrent(hasMoved) {
   buildRows(place + PAGE / 2);
   for (const [at, { firstChild: link }] of [...$("rows").children].entries()) {
     link.ariaCurrent = at === place ? "true" : null;
+    link.querySelector(".draft").hidden = !hasDraft(shown.items[at]);
     link.tabIndex = at === Math.max(place, 0) ? 0 : -1;
   }
   if (hasMoved) $("rows").children[place]?.scrollIntoView({ block: "nearest" });

@@ -1,6 +1,6 @@
 // The lists as the server last gave them, kept current. "change" is sent whenever they differ.
 
-import { Refused, get, hasToken, postAbout } from "./api.js";
+import { Refused, get, hasToken, postAbout, takeTokenFromLink } from "./api.js";
 
 const POLL_MS = 2000;
 const STALE_MS = 60_000; // ages and lateness move on without any new mail
@@ -18,16 +18,19 @@ export const keyOf = (item) => item && `${item.id} ${item.account}`;
 
 const threads = new Map();
 let threadsRevision;
-let loaded = {}; // by list, since the view was opened: the revision and time at which it was asked for
+let loaded = {}; // by list, since the view was opened: when it was loaded
 let wanted = "inbox";
 let edits = 0; // a list that was asked for before the latest edit would undo it on the screen
 let writing = Promise.resolve();
+let untold = 0;
 let looking = null;
 
 const changed = (detail = {}) => mailbox.dispatchEvent(new CustomEvent("change", { detail }));
 
-async function load(name, revision) {
-  if (loaded[name]?.revision === revision && Date.now() - loaded[name].at < STALE_MS) return;
+const isCurrent = (name, revision) =>
+  mailbox.lists[name]?.revision === revision && Date.now() - loaded[name]?.at < STALE_MS;
+
+async function load(name) {
   const [editsBefore, before] = [edits, mailbox.lists[name]];
   const list = await SOURCES[name]();
   if (name === wanted) mailbox.isEmpty = !list.items.length && !(await get("status")).accounts.length;
@@ -37,7 +40,7 @@ async function load(name, revision) {
   // A dismissal changes other chances too, but rows must not trade places under the owner's hands.
   if (loaded[name] && !arrived) list.items.sort((one, other) => places.get(keyOf(one)) - places.get(keyOf(other)));
   const wasEdited = loaded[name]?.wasEdited;
-  [mailbox.lists[name], loaded[name]] = [list, { revision, at: Date.now() }];
+  [mailbox.lists[name], loaded[name]] = [list, { at: Date.now() }];
   changed({ name, arrived, wasEdited });
 }
 
@@ -46,13 +49,13 @@ async function look() {
   try {
     await writing;
     const changes = await get("changes");
-    if (changes.revision !== threadsRevision) threads.clear();
+    if (changes.revision !== (threadsRevision ?? mailbox.lists.inbox?.revision)) threads.clear();
     threadsRevision = changes.revision;
     troubles = changes.troubles.map((trouble) => `New mail may be missing: ${trouble}`);
     // A Set's walk reaches what is added on the way, so a list that is opened meanwhile is loaded too.
     const names = new Set([wanted, "inbox", "waiting"]);
     for (const name of names) {
-      await load(name, changes.revision);
+      if (!isCurrent(name, changes.revision)) await load(name);
       names.add(wanted);
     }
   } catch (error) {
@@ -92,7 +95,8 @@ export function threadOf(item) {
 /** Feedback goes in order, so that an undo never overtakes its dismissal. */
 export function tell(item, feedback) {
   const told = writing.then(() => postAbout(item, "feedback", feedback));
-  writing = told.catch(() => {});
+  untold += 1;
+  writing = told.catch(() => {}).finally(() => (untold -= 1));
   return told;
 }
 
@@ -107,3 +111,9 @@ function edit(name, item, action, change) {
 export const dismiss = (name, item) => edit(name, item, "dismiss", (items) => items);
 
 export const restore = (name, item, place) => edit(name, item, "undo", (items) => items.toSpliced(place, 0, item));
+
+addEventListener("beforeunload", (event) => untold && event.preventDefault());
+
+// index.html runs this module ahead of the others, so the server makes the list while the page is put together.
+takeTokenFromLink();
+if (hasToken()) looking = load("inbox").then(look, look).finally(() => (looking = null));

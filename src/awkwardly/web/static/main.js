@@ -1,6 +1,6 @@
 // Which view and message are shown, and what the owner can do about it. The address after # holds the place.
 
-import { hasToken, keepToken } from "./api.js";
+import { hasToken, keepToken, takeTokenFromLink } from "./api.js";
 import { finishDraft, hasDraft } from "./composer.js";
 import { $, announce, fill, h } from "./dom.js";
 import { counted } from "./format.js";
@@ -44,18 +44,20 @@ function render() {
   $("list").hidden = view === "try";
   $("list-title").textContent = title;
   const items = matching(view);
-  if (view !== "try") showList(view, items, current);
   showReader(isOpen || !narrow.matches ? current : undefined, mailbox.lists[view]?.as_of);
-  if (items[place + 1]) threadOf(items[place + 1]).catch(() => {}); // so that j shows it at once
+  if (view !== "try") showList(view, items, current);
+  const next = items[place + 1];
+  if (next) ready()?.then(() => threadOf(next)).catch(() => {}); // so that j shows it at once
   if (isOpen && location.hash !== linkTo(view, current)) history.replaceState(null, "", linkTo(view, current));
 }
 
+function showTroubles() {
+  fill($("troubles"), mailbox.troubles.map((trouble) => h("p", {}, sentence(trouble))));
+}
+
 function showPlace() {
+  takeTokenFromLink();
   const asked = new URLSearchParams(location.hash.slice(1));
-  if (asked.has("token")) {
-    keepToken(asked.get("token"));
-    history.replaceState(null, "", location.pathname);
-  }
   $("app").hidden = !hasToken();
   $("lock").hidden = hasToken();
   const name = Object.hasOwn(TABS, asked.get("view")) ? asked.get("view") : "inbox";
@@ -151,7 +153,7 @@ bindKeys([
 ]);
 
 mailbox.addEventListener("change", ({ detail: { name, arrived, wasEdited } }) => {
-  if (!name) return fill($("troubles"), mailbox.troubles.map((trouble) => h("p", {}, sentence(trouble))));
+  if (!name) return showTroubles();
   if (name === "inbox" && arrived) announce(`${counted(arrived, "new message")} to answer`);
   if (name === view && !current && location.hash.includes("id=")) return showPlace();
   // The lesson of one dismissal must not swap the next message just as the owner acts on it.
@@ -169,9 +171,8 @@ narrow.addEventListener("change", render);
 $("lock").addEventListener("submit", (event) => {
   event.preventDefault();
   const typed = $("token").value.trim();
-  const token = new URLSearchParams(typed.split("/#")[1]).get("token") ?? typed;
+  keepToken(new URLSearchParams(typed.split("/#")[1]).get("token") ?? typed);
   $("token").value = "";
-  keepToken(token.replace(/[^!-~]/g, "?")); // a header holds nothing else, and the server will refuse it
   showPlace();
 });
 $("search").addEventListener("input", () => {
@@ -193,4 +194,5 @@ $("help").addEventListener("click", ({ target, offsetX, offsetY }) => {
 });
 
 showPlace();
+showTroubles();
 follow();

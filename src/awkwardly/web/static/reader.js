@@ -23,7 +23,7 @@ function why(item, asOf) {
 function words({ text, body }, highlights) {
   const own = () => highlighted(text, highlights);
   const content = h("div.text", { dir: "auto" }, text ? own() : body.trim() || h("span.muted", {}, "This message has no text."));
-  const [flatText, flatBody] = [text, body].map((each) => each.replace(/\s+/g, ""));
+  const [flatText, flatBody] = [text, body].map((part) => part.replace(/\s+/g, ""));
   if (!text || flatText === flatBody) return [content];
   const onclick = ({ currentTarget: button }) => {
     const unfolds = button.ariaExpanded === "false";
@@ -35,24 +35,28 @@ function words({ text, body }, highlights) {
   return [content, h("button.fold", { onclick, "aria-expanded": "false", "aria-label": label, title: label }, "•••")];
 }
 
-function message(each, isOpen, highlights) {
+function message(each, isOpen, { highlights = [], attachments = [] }) {
   const name = each.sender_name || each.from || "(no sender)";
   const others = each.to.length - NAMED_RECIPIENTS;
   const to = each.to.slice(0, NAMED_RECIPIENTS).join(", ") + (others > 0 ? ` and ${counted(others, "other")}` : "");
-  return h("details.message", { open: isOpen },
+  return h("details.message", { open: isOpen, "data-own": each.sent },
     h("summary", {},
       avatar(name),
       h("span.from", {}, h("bdi", {}, each.sent ? "You" : name), name !== each.from && h("span.muted", {}, ` ${each.from}`)),
       h("time.muted", { datetime: each.date }, moment(each.date)),
       h("span.to.muted", {}, to && `to ${to}`),
       h("span.gist.muted", { dir: "auto" }, each.text.slice(0, 200))),
-    h("div.content", {}, words(each, highlights), legend(highlights)));
+    h("div.content", {},
+      words(each, highlights),
+      attachments.length > 0 &&
+        h("ul.files", { "aria-label": "Attachments" }, attachments.map((file) => h("li", {}, icon("file"), file))),
+      legend(highlights)));
 }
 
-function showThread({ id, messages, left_out, highlights }) {
+function showThread({ id, messages, left_out, ...particulars }) {
   const place = messages.findIndex((each) => each.id === id);
   const built = messages.map((each, at) =>
-    message(each, at === place || at === messages.length - 1, at === place ? highlights : []));
+    message(each, at === place || at === messages.length - 1, at === place ? particulars : {}));
   fill($("thread"), left_out > 0 && h("p.muted", {}, `Not shown: ${counted(left_out, "earlier message")}.`), built);
   return built[place];
 }
