@@ -9,8 +9,8 @@ from typing import Annotated
 
 from fastapi import APIRouter, Query, Response
 
-from awkwardly.account.views import LONGEST_LOOK_BACK
 from awkwardly.records import InboxItem, Status, WaitingItem
+from awkwardly.settings import LONGEST_LOOK_BACK
 from awkwardly.web.accounts import Accounts
 from awkwardly.web.asking import AccountName
 from awkwardly.web.responses import respond
