@@ -1,5 +1,6 @@
 """The command line: it reads arguments, calls the Assistant and shows records."""
 
+import gc
 import io
 import os
 import sys
@@ -12,6 +13,7 @@ def main() -> None:
     # The matrices here are tiny; a pool of BLAS threads would only slow the start and fight other work.
     if "lab" not in sys.argv:
         os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    gc.set_threshold(50_000)  # imports and mail make many objects and few cycles
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")

@@ -7,18 +7,18 @@ from collections.abc import Iterator
 from awkwardly.history import contents
 from awkwardly.mail.message import Message
 
-INDEXED_CHARACTERS = 600
-SEARCHED_WORDS = 8
+INDEXED_ANSWERS, INDEXED_CHARACTERS = 5000, 600
+SEARCHED_WORDS = 6
 _WORD = re.compile(r"[^\W\d_]{4,}")
 
 
 def index(sql: sqlite3.Connection, account: int, since: int) -> None:
-    """Make the messages that were answered from this date on searchable."""
+    """Make the messages that were answered from this date on searchable, or the latest of them."""
     sql.execute(
         "INSERT INTO answered (rowid, words) SELECT message, substr(text, 1, ?) FROM contents WHERE message IN"
-        " (SELECT parent FROM messages WHERE account = ? AND date >= ? AND sent AND link = 'reply')"
-        " AND NOT EXISTS (SELECT 1 FROM answered WHERE rowid = message)",
-        (INDEXED_CHARACTERS, account, since),
+        " (SELECT parent FROM messages WHERE account = ? AND date >= ? AND sent AND link = 'reply'"
+        " ORDER BY date DESC LIMIT ?) AND NOT EXISTS (SELECT 1 FROM answered WHERE rowid = message)",
+        (INDEXED_CHARACTERS, account, since, INDEXED_ANSWERS),
     )
 
 

@@ -154,11 +154,20 @@ class Totals(NamedTuple):
 
 
 def totals(sql: sqlite3.Connection, account: int) -> Totals:
-    return Totals(
-        *sql.execute(
-            "SELECT count(*), (SELECT count(*) FROM messages WHERE account = :account AND sent),"
-            f" ifnull(sum({REPLIED}), 0), ifnull(sum({FORWARDED}), 0), ifnull(sum({DISMISSED}), 0)"
-            " FROM messages WHERE account = :account AND NOT sent",
-            {"account": account},
-        ).fetchone()
+    def count(condition: str) -> str:
+        return f"(SELECT count(*) FROM messages WHERE account = :account AND {condition})"
+
+    # Starting from the few sent messages is much quicker than asking of each received one.
+    acted = (
+        count(
+            f"NOT sent AND (flags & {int(flag)} OR id IN"
+            f" (SELECT parent FROM messages WHERE parent IS NOT NULL AND sent AND link = '{link}'))"
+        )
+        for flag, link in ((Flags.ANSWERED, "reply"), (Flags.FORWARDED, "forward"))
     )
+    dismissed = (
+        "(SELECT count(*) FROM corrections CROSS JOIN messages ON id = message"
+        " WHERE kind = 'dismissed' AND account = :account AND NOT sent)"
+    )
+    query = f"SELECT {', '.join((count('NOT sent'), count('sent'), *acted, dismissed))}"
+    return Totals(*sql.execute(query, {"account": account}).fetchone())

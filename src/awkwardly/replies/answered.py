@@ -48,8 +48,9 @@ def answered_before(
     message: Message, reading: Reading, candidates: Iterable[tuple[Message, Message]]
 ) -> PastAnswer | None:
     """The newest answer among (received, reply) pairs whose message closely resembles this one."""
-    pairs = [pair for pair in candidates if not _same_message(message, pair[0])]
-    if not pairs or (reading.asks < 0.5 and "?" not in message.text[:_LOOKED_AT]):
+    if reading.asks < 0.5 and "?" not in message.text[:_LOOKED_AT]:
+        return None  # before the candidates are searched for
+    if not (pairs := [pair for pair in candidates if not _same_message(message, pair[0])]):
         return None
     question = _question(message)
     alike = []
