@@ -131,6 +131,16 @@ def test_a_draft_is_downloaded_or_handed_to_the_mail_client(page, maildir):
     assert drafts_in(maildir) == []
 
 
+def test_the_page_asks_before_typed_words_are_lost(page):
+    press(page, "r")
+    draft_box(page).click()
+    page.keyboard.type("My own words")
+    with page.expect_event("dialog") as asked:
+        page.close(run_before_unload=True)
+    assert asked.value.type == "beforeunload"
+    asked.value.accept()
+
+
 def test_typed_words_survive_moving_away_another_chip_and_new_mail(page, maildir):
     row(page, "Contract").click()
     page.get_by_role("button", name="Write your own").click()

@@ -2,13 +2,14 @@
 
 import { postAbout } from "./api.js";
 import { $, fill, h } from "./dom.js";
-import { keyOf, tell } from "./mailbox.js";
+import { hasUntoldFeedback, keyOf, tell } from "./mailbox.js";
 import { complain, toast } from "./toast.js";
 
 // By message: {text, all, choice, given: the text as it was filled in, kept: as it last left the page}.
 // They stay in memory, so that no mail lies in the browser's storage.
 const drafts = new Map();
 let open = null;
+let handedOverAt = 0;
 
 const currentDraft = () => drafts.get(keyOf(open?.item));
 const isOwnWork = (draft) => Boolean(draft?.text.trim()) && ![draft.given, draft.kept].includes(draft.text);
@@ -120,7 +121,10 @@ export function finishDraft() {
 
 $("save").addEventListener("click", () => deliver("Saved to Drafts", save));
 $("download").addEventListener("click", () => deliver("Downloaded", download));
-$("mailto").addEventListener("click", () => deliver("Handed to your mail app", () => "Opening your mail app…"));
+$("mailto").addEventListener("click", () => {
+  handedOverAt = Date.now();
+  deliver("Handed to your mail app", () => "Opening your mail app…");
+});
 $("discard").addEventListener("click", () => (replace(null, "Draft discarded"), $("reading").focus()));
 $("composer").addEventListener("input", ({ target }) => {
   Object.assign(currentDraft(), { text: $("draft").value, all: $("all").checked }, target === $("all") && { kept: null });
@@ -128,6 +132,6 @@ $("composer").addEventListener("input", ({ target }) => {
 });
 $("composer").addEventListener("submit", (event) => event.preventDefault());
 addEventListener("beforeunload", (event) => {
-  // Following a mailto: link counts as leaving, too.
-  if (document.activeElement !== $("mailto") && [...drafts.values()].some(isOwnWork)) event.preventDefault();
+  if (Date.now() - handedOverAt < 1000) return; // following a mailto: link only looks like leaving
+  if (hasUntoldFeedback() || [...drafts.values()].some(isOwnWork)) event.preventDefault();
 });

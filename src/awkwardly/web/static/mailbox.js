@@ -100,6 +100,8 @@ export function tell(item, feedback) {
   return told;
 }
 
+export const hasUntoldFeedback = () => untold > 0;
+
 /** The list changes at once. If the server then refuses, the next look puts it right. */
 function edit(name, item, action, change) {
   edits += 1;
@@ -111,8 +113,6 @@ function edit(name, item, action, change) {
 export const dismiss = (name, item) => edit(name, item, "dismiss", (items) => items);
 
 export const restore = (name, item, place) => edit(name, item, "undo", (items) => items.toSpliced(place, 0, item));
-
-addEventListener("beforeunload", (event) => untold && event.preventDefault());
 
 // index.html runs this module ahead of the others, so the server makes the list while the page is put together.
 takeTokenFromLink();
