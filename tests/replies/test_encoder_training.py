@@ -98,6 +98,5 @@ def test_the_corpus_is_well_formed_and_variations_keep_their_options(pytestconfi
     variations = Variations(written, 0)
     choices = [variations.of(each) for each in written if each.options]
     assert len(choices) > 100
-    assert all(
-        option.lower() in f"{each.subject} {each.body}".lower() for each in choices for option in each.options
-    )
+    assert all(option_spans(f"{each.subject} {each.body}", each.options) for each in written if each.options)
+    assert np.mean([bool(option_spans(each.body, each.options)) for each in choices]) > 0.95

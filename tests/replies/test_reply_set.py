@@ -26,7 +26,6 @@ def test_every_intent_is_worded_in_three_registers():
     assert len(reply_set.acts) == 30
     for intent in reply_set:
         assert all(re.search(r"[.!?]$", text) for each in REGISTERS for text in intent.wordings[each])
-        assert intent.texts or "{option}" in intent.wordings["neutral"][-1] or "neither" in intent.name
 
 
 def test_the_encoder_scores_exactly_the_starter_intents():

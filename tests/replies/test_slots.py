@@ -1,3 +1,4 @@
+import re
 from dataclasses import replace
 
 import pytest
@@ -5,13 +6,22 @@ import pytest
 from awkwardly.encoder.reading import read
 from awkwardly.mail.parse import to_message
 from awkwardly.replies.echo import echo
+from awkwardly.replies.options import offered
 from awkwardly.replies.register import register_of
 from awkwardly.replies.slots import Details
 from awkwardly.replies.times import alternative_times, proposed_time
 
 
-def details(text, options=()):
-    return Details(replace(read(to_message(text)), options=options), formal=False)
+def details(text):
+    return Details(read(to_message(text)), formal=False)
+
+
+def options(marked, chance=0.9):
+    """The options of a text in which brackets stand for the encoder's marks."""
+    text = marked.replace("[", "").replace("]", "")
+    marks = enumerate(re.finditer(r"\[.*?\]", marked))
+    spans = tuple((mark.start() - 2 * n, mark.end() - 2 * n - 2) for n, mark in marks)
+    return offered(replace(read(to_message(text)), options=spans), chance)
 
 
 @pytest.mark.parametrize(
@@ -36,6 +46,7 @@ def details(text, options=()):
         ("Has anyone seen it?", None),
         ("Do you mind if I sit in?", None),
         ("Do you know where it is?", None),
+        ("Can I ask why?", None),
         ("Is it red or blue?", None),
         ("Where did you park?", None),
     ],
@@ -62,6 +73,7 @@ def test_a_formal_echo_has_no_contraction():
         ("Could we meet before Friday?", None),
         ("Are you coming to the Friday meeting?", None),
         ("Are you free 2-4pm?", None),
+        ("Are you free between 2 and 3:30?", None),
         ("May I come too?", None),
     ],
 )
@@ -89,8 +101,29 @@ def test_the_thing_asked_for(request_, reply):
     assert details(request_).fill(["I'll send {thing}.", "I'll send {it}."]) == reply
 
 
-def test_options_are_said_from_the_other_side():
-    assert details("?", ("at your office", "my place")).options == ("my office", "your place")
+@pytest.mark.parametrize(
+    ("marked", "expected"),
+    [
+        ("Meet [at your office] or [my place]?", ("my office", "your place")),
+        ("Is [10]:[00] or [11:00] better?", ("10:00", "11:00")),
+        ("The [week of] [the 8th] or [the week] after?", ("week of the 8th", "the week after")),
+        ("[The lamb] or [the mushroom] pie?", ("the lamb", "the mushroom pie")),
+        ("[Pizza] or [curry] tonight?", ("pizza", "curry")),
+        ("Print on recycled [paper] or [glossy stock]?", ("recycled paper", "glossy stock")),
+        ("Do you want tea or coffee with that?", ("tea", "coffee")),
+        ('The titles are "Low Tide" and "Salt". Which?', ("Low Tide", "Salt")),
+        ("Can you do Tuesday? If not, I have Friday.", ("Tuesday", "Friday")),
+        ("Was it [Monday] or [Tuesday] that you wrote?", ()),
+        ("Are you coming or not?", ()),
+        ("Shall I go over the expenses or would you rather wait?", ()),
+    ],
+)
+def test_options(marked, expected):
+    assert options(marked) == expected
+
+
+def test_rules_look_for_options_only_in_a_sure_choice():
+    assert options("Any questions or comments?", chance=0.2) == ()
 
 
 def test_an_option_is_capitalised_unless_it_has_a_spelling_of_its_own():

@@ -4,7 +4,7 @@ from dataclasses import replace
 import pytest
 
 from awkwardly.encoder.reading import read
-from awkwardly.mail.message import Machine, Message
+from awkwardly.mail.message import Address, Machine, Message
 from awkwardly.mail.parse import to_message
 from awkwardly.replies.language import is_english
 from awkwardly.replies.reply_set import load_reply_set
@@ -113,6 +113,21 @@ def test_nothing_is_suggested_for_the_owners_mail():
 def test_alarming_words_alone_do_not_silence():
     assert "sympathy" not in acts("My laptop battery died. Could I borrow your charger?")
     assert acts("My laptop battery died. Could I borrow your charger?")
+
+
+def test_nobody_laughs_at_a_hint_of_grief():
+    assert "amused" not in acts("RIP to the silliest hamster in the world")
+    assert "amused" not in acts("Our dog had to be put down this morning.")
+
+
+def test_an_attachment_that_is_there_is_not_called_missing():
+    text = "Please sign the attached form."
+    message = Message(text, text, sender=Address("ada@example.com"), attachments=("form.pdf",))
+    assert "attachment_missing" not in [reply.intent for each in (message, text) for reply in replies(each)]
+
+
+def test_a_holiday_greeting_is_returned():
+    assert "Happy New Year to you too!" in texts("Happy new year, Sam! Hope it's a good one.")
 
 
 def test_a_subject_alone_is_read():

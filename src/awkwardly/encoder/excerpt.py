@@ -35,10 +35,15 @@ def excerpt(message: Message) -> Excerpt:
         return Excerpt(text, context)
     # With no words of its own, a message says what such mail says when it does have some.
     if kind == "forward" or (message.quote and message.quote.forwarded):
-        return Excerpt("FYI", context)
+        return Excerpt("FYI, see below.", context)
     if message.attachments:
         return Excerpt("See attached.", context)
     return Excerpt("" if kind else _essence(message.subject))
+
+
+def has_cue(text: str, kind: str) -> bool:
+    """Whether a text has one of that list's words in cues.toml."""
+    return not terms(text).isdisjoint(word_lists(_CUES)[kind])
 
 
 def sentences(text: str) -> list[str]:
@@ -75,8 +80,9 @@ def _worth(found: list[str]) -> list[float]:
     """How much each sentence is likely to tell; nothing, for a footer."""
     cues = word_lists(_CUES)
     worth = [0.0] * len(found)
-    for place, sentence in enumerate(found):
-        words = terms(sentence)
+    found_terms = [terms(sentence) for sentence in found]
+    choosing = any(words & cues["choosing"] for words in found_terms)
+    for place, (sentence, words) in enumerate(zip(found, found_terms, strict=True)):
         if len(words & cues["boilerplate"]) >= 2 and place:
             continue
         asking = 3 * ("?" in sentence) + min(len(words & cues["requests"]), 2) * 1.25
@@ -85,6 +91,7 @@ def _worth(found: list[str]) -> list[float]:
             for kind, weight in (("sensitive", 2.5), ("machine", 1.0), ("news", 1.0))
         )
         worth[place] = asking + telling + 2 / (1 + place) + 0.3 * ("you" in words or "your" in words)
+        worth[place] += 2 * (choosing and not words.isdisjoint(cues["alternatives"]))
         if asking >= 2.5 and place and worth[place - 1]:
             worth[place - 1] += 1.2  # what "it" and "which" in the question refer to
     return worth

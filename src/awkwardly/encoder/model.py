@@ -42,17 +42,16 @@ class Encoder:
         self._tokenizer.post_processor = processors.BertProcessing(end, start)
         self._tokenizer.enable_truncation(MOST_PIECES)
 
-    def run(self, excerpt: Excerpt) -> tuple[NDArray[np.float32], tuple[str, ...]]:
-        """The scores that `heads` lays out, and the options that the text offers."""
+    def run(self, excerpt: Excerpt) -> tuple[NDArray[np.float32], list[tuple[int, int]]]:
+        """The scores that `heads` lays out, and where the text names the options that it offers."""
         pieces = self._tokenizer.encode(excerpt.text, excerpt.context or None)
         ids, parts = np.array(pieces.ids), pieces.type_ids
         inputs = {"vectors": (self._vectors[ids] * self._scales[ids])[None], "parts": np.array([parts])}
         scores, tags = self._session.run(None, inputs)
         own = slice(1, parts.count(0) - 1)
         if not tags[0, own].any():
-            return scores[0], ()
-        spans = tagged_spans(tags[0, own].tolist(), pieces.offsets[own], excerpt.text)
-        return scores[0], tuple(excerpt.text[start:end] for start, end in spans)
+            return scores[0], []
+        return scores[0], tagged_spans(tags[0, own].tolist(), pieces.offsets[own], excerpt.text)
 
     def knows(self, word: str) -> bool:
         """Whether a lower-case word is common enough in English to be a piece of its own."""

@@ -13,6 +13,8 @@ from awkwardly.encoder.heads import FLAGS
 from awkwardly.encoder.model import STARTER, Encoder
 from awkwardly.mail.message import Message
 
+ASKS = 0.7  # above this a message needs an answer; mail where either would do is trained to 0.5
+
 _lock = Lock()
 _starter: Encoder | None = None
 
@@ -30,7 +32,7 @@ class Reading:
     likely: Mapping[str, float]  # by act, summing to 1: a short reply would perform it
     sensible: Mapping[str, float]  # by act: it would fit
     intents: Mapping[str, float]  # by intent, summing to 1 within each act: it is the act's best form
-    options: tuple[str, ...]  # the choices that it offers, in its own words
+    options: tuple[tuple[int, int], ...]  # where `text` names the choices that it offers
     embedding: NDArray[np.float32]  # of unit length
     text: str  # the sentences that were read
 
@@ -60,7 +62,7 @@ def _read(part: Excerpt, encoder: Encoder) -> Reading:
         likely=dict(zip(heads.acts, chances[heads.likely], strict=True)),
         sensible=dict(zip(heads.acts, chances[heads.sensible], strict=True)),
         intents=dict(zip(heads.intent_names, chances[heads.intents], strict=True)),
-        options=options,
+        options=tuple(options),
         embedding=embedding / np.linalg.norm(embedding),
         text=part.text,
     )

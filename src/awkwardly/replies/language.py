@@ -30,6 +30,8 @@ def is_english(text: str) -> bool:
         lower = _DRAWN_OUT.sub(r"\1", word.lower())
         # Capitals within a sentence mark names and acronyms, which belong to no language.
         weight = 0.3 if place and lower != word else 1.0
+        if lower in lists["particles"] and not all(map(str.islower, words[place + 1 : place + 3])):
+            continue  # "de la Cruz"
         if lower[0] > _LAST_LATIN and ord(lower[0]) not in _VIETNAMESE:
             foreign += max(len(word) / 3, 1)  # some scripts have no spaces
         elif lower in lists["foreign"]:

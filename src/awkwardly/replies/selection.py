@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from awkwardly.encoder.reading import Reading
 
 MOST = 3
+_AS_SAFE = 0.05  # the first reply is within this of the most sensible one
 # The refusals that answer the same question as each acceptance, the most usual first.
 REFUSALS = {
     "yes": ("no",),
@@ -23,9 +24,10 @@ REFUSALS = {
 class Thresholds:
     """On an act's chance of being sensible. `awkwardly lab encoder evaluate` shows their effect."""
 
-    first: float = 0.3
-    others: float = 0.45
-    refusal: float = 0.4  # lower, since without it the owner can only say yes
+    least: float = 0.25  # of any reply
+    others: float = 0.76  # of the second and third, where the answer is plain
+    openness: float = 1.1  # how far that falls where a message could be answered in many ways
+    refusal: float = 0.5  # of the no beside a yes, without which the owner can only agree
     caution: float = 0.15  # the worth of being sensible, against that of being the real answer
 
 
@@ -33,14 +35,16 @@ def choose_acts(reading: Reading, lifts: Mapping[str, float], limits: Thresholds
     """Best first. `lifts` has the acts that can be worded, with factors for the owner's past choices."""
     sensible = reading.sensible
     worth = {act: lift * reading.likely[act] + limits.caution * sensible[act] for act, lift in lifts.items()}
+    safest = max(worth, key=sensible.__getitem__, default=None)
+    if safest is None or sensible[safest] < limits.least:
+        return []
     # A reply performs one act, so the chances add up and the best three are the three best.
-    chosen = sorted((act for act in worth if sensible[act] >= limits.others), key=lambda act: -worth[act])[
-        :MOST
-    ]
-    if not chosen:
-        best = max(worth, key=sensible.__getitem__, default=None)
-        chosen = [best] if best and sensible[best] >= limits.first else []
-    chosen.sort(key=lambda act: -(sensible[act] ** 4) * worth[act])
+    bar = limits.others - limits.openness * sum(sorted(reading.likely.values())[:-MOST])
+    fitting = [act for act in worth if sensible[act] >= bar]
+    chosen = sorted(fitting, key=lambda act: -worth[act])[:MOST]
+    if not any(sensible[act] >= sensible[safest] - _AS_SAFE for act in chosen):
+        chosen = [safest, *chosen][:MOST]
+    chosen.sort(key=lambda act: -(sensible[act] ** 20) * worth[act])  # worth only breaks near ties
     return _balanced(chosen, {act: sensible[act] for act in worth if sensible[act] >= limits.refusal})
 
 
@@ -58,6 +62,7 @@ def _balanced(chosen: list[str], possible: Mapping[str, float]) -> list[str]:
     if other := max((act for act in missing if act in possible), key=possible.__getitem__, default=None):
         spare = [act for act in chosen if act not in (yeses or noes)[:1]][-1:] if len(chosen) == MOST else []
         chosen = [*(act for act in chosen if act not in spare), other]
-    if chosen and chosen[0] in refusals and (yes := next((act for act in chosen if act in REFUSALS), None)):
-        chosen = [yes, *(act for act in chosen if act != yes)]
+    if len(chosen) > 1 and chosen[0] in refusals:  # a no is never the reply that one key sends
+        lead = next((act for act in chosen if act in REFUSALS), chosen[1])
+        chosen = [lead, *(act for act in chosen if act != lead)]
     return chosen

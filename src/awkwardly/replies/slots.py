@@ -1,32 +1,30 @@
 """Details that a reply takes from the message. A doubtful one is left out, and a plainer wording serves."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 
 from awkwardly.encoder.excerpt import sentences
 from awkwardly.encoder.reading import Reading
-from awkwardly.encoder.wordlists import WORD, word_lists
+from awkwardly.encoder.wordlists import word_lists
 from awkwardly.replies.echo import DETAILS, echo, is_plural
+from awkwardly.replies.options import from_the_other_side, is_action
 from awkwardly.replies.reply_set import SLOT
-from awkwardly.replies.times import alternative_times, proposed_time
+from awkwardly.replies.times import proposed_time
 
-_LONGEST_OPTION, _LONGEST_THING = 7, 3  # words
-_OTHER_SIDE = {"my": "your", "your": "my", "mine": "yours", "yours": "mine", "our": "your", "me": "you"}
+_LONGEST_THING = 3  # words
 _OBJECT = re.compile(
     r"\b([a-z-]+) (?:(?:me|us|over|through|across|along|back) ){0,2}"
     r"(?=(the|your|my|our|an?|those|these|them)\b((?: [\w'-]+){0,5}))",
     re.I,
 )
-_PLAIN_OPTION = re.compile(r"[\w$£€#][\w $£€#%&+:.,'/()–-]*")
-_PREPOSITION = re.compile(r"^(?:on|at|by|via|for|with|either|or|to) ", re.I)
 
 
 class Details:
     """The slots of one message, each worked out when a wording first needs it."""
 
-    def __init__(self, reading: Reading, formal: bool) -> None:
-        self._reading, self._formal = reading, formal
+    def __init__(self, reading: Reading, formal: bool, options: Sequence[str] = ()) -> None:
+        self._reading, self._formal, self.options = reading, formal, options
 
     def fill(self, wordings: Iterable[str], option: str = "") -> str | None:
         """The first wording whose slots can all be filled."""
@@ -36,26 +34,12 @@ class Details:
                 return _filled(wording, values)
         return None
 
-    @cached_property
-    def options(self) -> tuple[str, ...]:
-        """The choices offered, as the one who answers would say them; none unless there are several."""
-        found = self._reading.options
-        if len(found) < 2:
-            found = next(filter(None, map(alternative_times, self._asking)), ())
-        options = {option.lower(): option for option in map(_as_answered, found)}
-        return (
-            tuple(options.values())
-            if len(options) > 1 and all(map(_names_something, options.values()))
-            else ()
-        )
-
     def _value(self, slot: str, option: str) -> str:
         match slot:
             case "option":
                 return option
             case "action":
-                verb, space, rest = option.partition(" ")
-                return verb.lower() + space + rest if verb.lower() in word_lists(DETAILS)["verbs"] else ""
+                return option[0].lower() + option[1:] if is_action(option) else ""
             case "neither" if len(self.options) > 2:
                 return "none of those"
             case "neither":
@@ -103,29 +87,9 @@ class Details:
                 and 0 < len(name) <= _LONGEST_THING
                 and following[len(name) : len(name) + 1] not in (["of"], ["and"], ["or"])
             )
-            thing = _from_the_other_side(" ".join([determiner, *name])) if named else ""
+            thing = from_the_other_side(" ".join([determiner, *name])) if named else ""
             return thing, "them" if plural else "it"
         return "", "it"
-
-
-def _as_answered(option: str) -> str:
-    option = _PREPOSITION.sub("", option.strip(" ,.?!:;\"'"))
-    if option.startswith(("The ", "A ", "An ")):
-        option = option[0].lower() + option[1:]
-    return _from_the_other_side(option)
-
-
-def _from_the_other_side(phrase: str) -> str:
-    return WORD.sub(lambda word: _OTHER_SIDE.get(word[0].lower(), word[0]), phrase)
-
-
-def _names_something(option: str) -> bool:
-    words = option.split()
-    return (
-        bool(_PLAIN_OPTION.fullmatch(option))
-        and len(words) <= _LONGEST_OPTION
-        and words[-1] not in word_lists(DETAILS)["unfinished"]
-    )
 
 
 def _filled(wording: str, values: Mapping[str, str]) -> str:

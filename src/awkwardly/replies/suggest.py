@@ -4,17 +4,19 @@ from __future__ import annotations
 
 import math
 from functools import lru_cache
+from itertools import takewhile
 from typing import TYPE_CHECKING
 
 from awkwardly.encoder.reading import Reading, read
 from awkwardly.mail.message import Message
 from awkwardly.records import Suggestion, Suggestions
+from awkwardly.replies.options import is_action, offered
 from awkwardly.replies.register import register_of
 from awkwardly.replies.reply_set import Intent, ReplySet
 from awkwardly.replies.selection import MOST, Thresholds, choose_acts
-from awkwardly.replies.silence import NOTHING_FITS, SENSITIVE, reason_for_silence
+from awkwardly.replies.silence import NOTHING_FITS, is_no_joke, is_sensitive, reason_for_silence
 from awkwardly.replies.slots import Details
-from awkwardly.replies.times import is_time
+from awkwardly.replies.times import times_in
 
 if TYPE_CHECKING:
     from awkwardly.replies.voice import Voice
@@ -22,7 +24,9 @@ if TYPE_CHECKING:
 _OFFERS_CHOICE = 0.15
 _LIKE_EXAMPLE = 0.72  # cosine between a message and one of an intent's `answers`
 _ALL_PURPOSE = 1.3  # where intents are close, the plainest is the least likely to be wrong
-_ECHOED = {"yes": "yes_echo", "no": "no_echo"}
+# The same reply with a detail from the message, which is better wherever the detail is to be had.
+_DETAILED = {"yes": "yes_echo", "no": "no_echo", "you_too": "happy_holiday"}
+_CHOOSING = ("pick_time", "pick_option", "either_is_fine")
 _PICKS = {"pick_time": "neither_time", "pick_option": "neither_option"}
 
 
@@ -38,7 +42,7 @@ def suggest(
     """`own` says that the owner wrote the message."""
     if reason := reason_for_silence(message, reading, own):
         return Suggestions(silent_because=reason)
-    if reading.sensitive >= SENSITIVE:
+    if is_sensitive(reading):
         # The owner's everyday "Bummer!" is no answer to a death.
         replies = _Wording(message, reading, reply_set, None).sympathy()
     else:
@@ -55,11 +59,22 @@ class _Wording:
     def __init__(self, message: Message, reading: Reading, reply_set: ReplySet, voice: Voice | None) -> None:
         self.reading, self.reply_set, self.voice = reading, reply_set, voice
         self.register = register_of(message)
-        self.details = Details(reading, self.register == "formal")
+        chance = sum(map(self.chance, _CHOOSING))
+        options = offered(reading, chance) if chance >= _OFFERS_CHOICE else ()
+        self.details = Details(reading, self.register == "formal", options)
+        # Whether anything is attached is a fact, and is known only of mail.
+        self.untrue = {"cannot_open"} if not message.attachments else {"attachment_missing"}
+        if not message.sender.email:
+            self.untrue.add("attachment_missing")
+
+    def chance(self, name: str) -> float:
+        """That an intent would make sense."""
+        return self.reading.sensible[self.reply_set[name].act] * self.reading.intents[name]
 
     def by_act(self, thresholds: Thresholds) -> list[Suggestion]:
-        least = min(thresholds.first, thresholds.refusal)
-        acts = [act for act, chance in self.reading.sensible.items() if chance >= least]
+        acts = [act for act, chance in self.reading.sensible.items() if chance >= thresholds.least]
+        if "amused" in acts and is_no_joke(self.reading):
+            acts.remove("amused")
         best = {
             act: reply for act in acts if (reply := next(filter(None, map(self.say, self.ranked(act))), None))
         }
@@ -68,13 +83,11 @@ class _Wording:
 
     def choices(self) -> list[Suggestion]:
         """One reply for each option that the message offers, and a way to say neither."""
-        reading = self.reading
-        chances = {
-            name: reading.sensible[self.reply_set[name].act] * reading.intents[name] for name in _PICKS
-        }
-        if sum(chances.values()) < _OFFERS_CHOICE or not (options := self.details.options):
+        if not (options := self.details.options):
             return []
-        pick = "pick_time" if all(map(is_time, options)) else max(chances, key=chances.__getitem__)
+        pick = "pick_time" if all(map(times_in, options)) else max(_PICKS, key=self.chance)
+        if any(map(is_action, options)):
+            pick = "pick_option"
         picks = [self.say(self.reply_set[pick], option) for option in options]
         return [*filter(None, [*picks, self.say(self.reply_set[_PICKS[pick]])])] if all(picks) else []
 
@@ -97,24 +110,26 @@ class _Wording:
         return [reply] if reply else []
 
     def ranked(self, act: str) -> list[Intent]:
-        """An act's intents that are not far behind the best one, best first."""
+        """An act's intents that are not far behind the best one, best first; none if that is untrue."""
         intents = self.reply_set.acts[act]
         chances = {
             each.name: self.reading.intents.get(each.name, 0) * self.lift(each.name) for each in intents
         }
         chances[intents[0].name] *= _ALL_PURPOSE
-        if echoed := _ECHOED.get(act):  # it falls back on the bare word by itself
-            chances[echoed] += chances[act]
-        least = min(max(chances.values()) / 5, chances[intents[0].name])
-        return sorted(
-            (each for each in intents if chances[each.name] >= least), key=lambda each: -chances[each.name]
-        )
+        for plain, detailed in _DETAILED.items():
+            if plain in chances:
+                chances[detailed] += chances[plain]
+        least = max(chances.values()) / 4
+        close = [each for each in intents if chances[each.name] >= least]
+        close.sort(key=lambda each: -chances[each.name])
+        return list(takewhile(lambda each: each.name not in self.untrue, close))
 
     def lift(self, name: str) -> float:
         return math.exp(self.voice.lift(name)) if self.voice else 1.0
 
     def say(self, intent: Intent, option: str = "") -> Suggestion | None:
-        if intent.hidden or not (text := self.details.fill(intent.wordings[self.register], option)):
+        text = self.details.fill(intent.wordings[self.register], option)
+        if not text or intent.hidden:
             return None
         # A detail from the message, or a wording from the owner's own file, outranks their habit.
         if self.voice and not intent.customised and text in intent.texts:

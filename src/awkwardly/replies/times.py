@@ -21,8 +21,8 @@ _WHEN = re.compile(rf"(?<![\w:.-])(?:{_DAY_FIRST}|(?:{_CLOCK})(?: (?:on )?(?:{_D
 _BETWEEN_CHOICES = re.compile(r"(?:,|,? or)(?: on| at| maybe| perhaps)? ", re.I)
 
 
-def is_time(text: str) -> bool:
-    return bool(_WHEN.search(text))
+def times_in(text: str) -> list[str]:
+    return _WHEN.findall(text)
 
 
 def proposed_time(sentence: str) -> str | None:

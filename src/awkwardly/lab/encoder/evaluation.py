@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from statistics import fmean
 
 from awkwardly.encoder.model import Encoder
-from awkwardly.encoder.reading import Reading, read
+from awkwardly.encoder.reading import ASKS, Reading, read
 from awkwardly.lab.encoder.examples import Example
 from awkwardly.lab.encoder.written import Written
 from awkwardly.mail.message import Message
@@ -68,7 +68,7 @@ def _enron(known: Example, shown: Suggestions) -> Iterator[Sample]:
 
 def _written(known: Written, reading: Reading, shown: Suggestions) -> Iterator[Sample]:
     if known.needs_reply is not None and known.kind != "chat":
-        yield "asks_flagged" if known.needs_reply else "others_flagged", reading.asks > 0.5
+        yield "asks_flagged" if known.needs_reply else "others_flagged", reading.asks > ASKS
     if known.kind in ("machine", "foreign"):
         yield f"{known.kind}_silent", not shown
     elif known.kind == "sensitive":

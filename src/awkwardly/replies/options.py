@@ -1,0 +1,133 @@
+"""The choices that a message offers. The encoder marks them; these rules mend and complete its marks."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from awkwardly.encoder.excerpt import sentences
+from awkwardly.encoder.reading import Reading
+from awkwardly.encoder.wordlists import WORD, word_lists
+from awkwardly.replies.echo import DETAILS
+from awkwardly.replies.times import alternative_times, times_in
+
+Span = tuple[int, int]
+
+_LONGEST = 7  # words
+_CERTAIN = 0.5  # the chance of a choice, above which rules may look for what the encoder did not mark
+_OTHER_SIDE = {"my": "your", "your": "my", "mine": "yours", "yours": "mine", "our": "your", "me": "you"}
+_DIVIDES = re.compile(r"[,;?!()\"]|[.:] |\s[-/*•]\s|\b(?:or|and|vs|versus|but)\b", re.I)
+_PLAIN = re.compile(r"[\w$£€#][\w $£€#%&+:.,'/()–-]*")
+_LEADING = re.compile(r"^(?:on|at|by|via|for|with|either|or|to) ", re.I)
+_TO_CLAUSE_END = re.compile(r"(?:[\w'-]*)(?: [\w'-]+){0,2}(?= or |[.,?!;]|$)")
+_ABOUT_THE_PAST = re.compile(r"(?:was|were|did(?! you want)) .* or ", re.I)
+_DETERMINER = r"(?:the|an?|my|your|our)"
+_NAME = r"[\w$£€][\w'-]*"
+_A_OR_B = re.compile(
+    rf"(?<![\w'-])((?:{_DETERMINER} (?:{_NAME} ){{0,2}}?)?{_NAME}),? (?:or|vs\.?) "
+    rf"((?:{_DETERMINER} )?({_NAME})(?: {_NAME}){{0,2}})",
+    re.I,
+)
+_NAME_BEGUN = re.compile(rf"\b(?:({_DETERMINER} )|on |in |with |for )([a-z-]+) $")
+_QUOTED = re.compile(r'"([^"]{2,40})"')
+
+
+def offered(reading: Reading, chance: float) -> tuple[str, ...]:
+    """As the one who answers would say them; none unless there are several. `chance` is that of a choice."""
+    found = sentences(reading.text)
+    if any(map(_ABOUT_THE_PAST.match, found)):
+        return ()
+    for candidates in _candidates(reading, found, chance >= _CERTAIN):
+        options = list({option.lower(): option for option in map(_as_answered, candidates)}.values())
+        if len(options) > 1 and all(map(_names_something, options)):
+            return tuple(options)
+    return ()
+
+
+def from_the_other_side(phrase: str) -> str:
+    return WORD.sub(lambda word: _OTHER_SIDE.get(word[0].lower(), word[0]), phrase)
+
+
+def _candidates(reading: Reading, found: list[str], certain: bool) -> Iterator[Sequence[str]]:
+    """The surest first."""
+    text = reading.text
+    spans = [(start, _completed(text, end)) for start, end in _joined(text, reading.options)]
+    marked = [text[start:end] for start, end in spans]
+    if len(marked) > 1:
+        marked[0] = _in_parallel(text[: spans[0][0]], marked[0], marked[-1])
+    yield marked
+    found = sorted(found, key=lambda sentence: "?" not in sentence)
+    yield from map(alternative_times, found)
+    if certain:
+        yield _QUOTED.findall(text)
+        yield from map(times_in, found)
+        for pair in filter(None, map(_A_OR_B.search, found)):
+            if word_lists(DETAILS)["function_words"].isdisjoint((pair[1].lower(), pair[3].lower())):
+                yield pair[1], _before_function_word(pair[2])
+        yield times_in(text)
+
+
+def _joined(text: str, spans: Sequence[Span]) -> list[Span]:
+    """Marks with nothing between them that could divide two options are parts of one."""
+    joined: list[Span] = []
+    for start, end in spans:
+        gap = text[joined[-1][1] - 1 : start] if joined else ","
+        if _DIVIDES.search(gap) or gap.endswith("/") or gap.count(" ") > 2:
+            joined.append((start, end))
+        else:
+            joined[-1] = (joined[-1][0], end)
+    return joined
+
+
+def _completed(text: str, end: int) -> int:
+    """A mark that stops a word or two short of the end of its clause takes them in, if they name something."""
+    rest = _TO_CLAUSE_END.match(text, end)
+    if not rest or not text[end - 1].isalnum():
+        return end
+    words = rest[0].lower().split()
+    return (
+        rest.end() if words == ["after"] or word_lists(DETAILS)["function_words"].isdisjoint(words) else end
+    )
+
+
+def _in_parallel(before: str, first: str, last: str) -> str:
+    """The first option in the shape of the last: "recycled paper" beside "glossy stock"."""
+    if times_in(first):
+        return first
+    if not before or before.endswith((". ", "? ", "! ")):
+        return first[0].lower() + first[1:] if last.islower() and first[1:].islower() else first
+    lead = _NAME_BEGUN.search(before[-40:])
+    lists = word_lists(DETAILS)
+    if (
+        lead
+        and " " not in first
+        and " " in last
+        and not {lead[2]} & (lists["function_words"] | lists["verbs"])
+    ):
+        return (lead[1] or "") + f"{lead[2]} {first}"
+    return first
+
+
+def is_action(option: str) -> bool:
+    return option.partition(" ")[0].lower() in word_lists(DETAILS)["verbs"]
+
+
+def _before_function_word(phrase: str) -> str:
+    words, stops = phrase.split(), word_lists(DETAILS)["function_words"]
+    length = next((place for place, word in enumerate(words) if place and word.lower() in stops), len(words))
+    return " ".join(words[: length + (words[length : length + 1] == ["one"])])
+
+
+def _as_answered(option: str) -> str:
+    option = _LEADING.sub("", option.strip(" ,.?!:;\"'"))
+    option += "." * option.endswith(("a.m", "p.m"))
+    if option.startswith(("The ", "A ", "An ")):
+        option = option[0].lower() + option[1:]
+    return from_the_other_side(option)
+
+
+def _names_something(option: str) -> bool:
+    words = option.split()
+    return (
+        bool(_PLAIN.fullmatch(option))
+        and len(words) <= _LONGEST
+        and words[-1] not in word_lists(DETAILS)["unfinished"]
+    )
