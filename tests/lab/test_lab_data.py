@@ -19,20 +19,22 @@ from awkwardly.models.vocabulary import Vocabulary
 
 EXPECTED = [Example("Café, at noon?\nDana", "1"), Example('"Sale" today', "0")]
 CSV = 'text,label\n"Café, at noon?\nDana",1\n"""Sale"" today",0\n'
+ROWS = [{"text": example.text, "label": float(example.label)} for example in EXPECTED]
 FILES = {
     "plain.csv": CSV.encode(),
     "excel.csv": CSV.replace("\n", "\r\n").encode("utf-8-sig"),
     "packed.csv.gz": gzip.compress(CSV.encode()),
-    "titled.csv": 'Mail;;\n;;\nId; Label;TEXT\n7;1;"Café, at noon?\nDana"\n;;\n8;0;"""Sale"" today"\n'.encode(),
+    "titled.csv": 'Mail;\n;\nLabel; TEXT\n1;"Café, at noon?\nDana"\n;\n0;"""Sale"" today"\n'.encode(),
     "unicode.txt": 'text\tlabel\r\n"Café, at noon?\nDana"\t1\r\n"""Sale"" today"\t0\r\n'.encode("utf-16"),
     "bare.tsv": 'text\tlabel\n"Sale" today\t0\n'.encode(),  # noqa: UP012
-    "lines.jsonl": b'{"text": "Caf\\u00e9, at noon?\\nDana", "label": 1.0}\n\n{"text": "\\"Sale\\" today", "label": 0}',
+    "lines.jsonl": "\n\n".join(map(json.dumps, ROWS)).encode(),
+    "array.json": json.dumps(ROWS, indent=1).encode(),
 }
 OUTLOOK = (
     "-----Original Message-----\nFrom: Kim Lee\nSent: Monday, May 7, 2001 9:00 AM\nTo: Dana\nSubject: Gas\n\n"
 )
 NOTES = (
-    "---------------------- Forwarded by Dana Roe/HOU/EX on 05/07/2001 09:00 \nAM ---------------------------\n\n\n"
+    "---------- Forwarded by Dana Roe/HOU/EX on 05/07/2001 09:00 \nAM ----------\n\n\n"
     "Kim Lee\n05/06/2001 08:00 AM\nTo: Dana Roe/HOU/EX@EX\ncc:  \nSubject: Gas\n\n"
 )
 
@@ -83,6 +85,11 @@ def test_bad_data_is_named_with_its_row(tmp_path, name, content, problem):
 )
 def test_the_reports_labels_leave_no_trace_of_the_marker(subject, body, label):
     assert label_by_marker(Message(body, subject=subject), "markers") == ("Any news?", label)
+
+
+def test_a_label_is_one_however_it_was_typed(tmp_path):
+    (tmp_path / "a.csv").write_text("text,label\na,Reply\nb,reply.\nc,Spam\nd, SPAM\n")
+    assert [example.label for example in read(tmp_path / "a.csv")] == ["reply", "reply", "Spam", "Spam"]
 
 
 def test_older_quotes_lose_their_marker_or_go_whole():
@@ -140,6 +147,7 @@ def test_the_commands_from_a_file_to_a_page_of_attention(tmp_path):
     run = tmp_path / "run"
     invoke("train", "lstm-attention", tmp_path / "data/examples.jsonl", "--out", run, "--epochs", 4)
     compared = json.loads(invoke("compare", run, "--json", "--plot", tmp_path / "curves.png").stdout)
+    assert run.stat().st_mode & 0o77 == (tmp_path / "data/examples.jsonl").stat().st_mode & 0o77 == 0
     assert (compared["epochs"], compared["f1"]) == (4, 1)
     assert (tmp_path / "curves.png").read_bytes().startswith(b"\x89PNG")
     shown = invoke("attention", run, "--text", "Please call", "--html", tmp_path / "page.html").stdout

@@ -6,6 +6,8 @@ import numpy as np
 import pytest
 
 from awkwardly.models import metrics
+from awkwardly.models.classifier import load_classifier
+from awkwardly.models.folder import find_model
 from awkwardly.models.inputs import places_in_sentences
 from awkwardly.models.tokens import Casing, casing, detokenize, is_layout, tokenize, tokenize_with_layout
 from awkwardly.models.vocabulary import Vocabulary
@@ -60,6 +62,15 @@ def test_the_vocabulary_keeps_the_commonest_words():
 def test_sentences_start_after_a_stop_or_when_too_long():
     assert places_in_sentences(np.array([[5, 9, 5, 5, 0]]), np.array([9])).tolist() == [[0, 1, 0, 1, -1]]
     assert places_in_sentences(np.full((1, 32), 5), np.array([9]))[0, -3:].tolist() == [29, 0, 1]
+
+
+def test_the_shipped_model_is_small_and_tells_a_question_from_a_newsletter():
+    assert sum(file.stat().st_size for file in find_model("lstm-attention").iterdir()) < 3_000_000
+    predict = load_classifier("lstm-attention").predict
+    question, letter = predict("Could you sign this by Friday?"), predict("Click here to unsubscribe.")
+    assert question.chances["reply"] > 5 * letter.chances["reply"]
+    assert max(question.attention, key=lambda pair: pair[1])[0] in ("Could", "you", "?")
+    assert predict(" ").attention == ()
 
 
 def test_figures_are_scikit_learns():

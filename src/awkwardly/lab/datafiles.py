@@ -85,7 +85,8 @@ def read_rows(path: Path, columns: Sequence[str], header_optional: bool = False)
     With `header_optional`, a table with no such header is taken to hold just these columns, in order.
     """
     text = read_text(path)
-    is_json = suffix_of(path) not in TABLE_SUFFIXES and text.lstrip().startswith(("{", "["))
+    suffix = suffix_of(path)
+    is_json = suffix in JSON_SUFFIXES or (suffix not in TABLE_SUFFIXES and text.lstrip().startswith("{"))
     for row in _json_rows(path, text) if is_json else _table_rows(path, text, columns, header_optional):
         for column in columns:
             if row.values.get(column) is None:
@@ -93,14 +94,17 @@ def read_rows(path: Path, columns: Sequence[str], header_optional: bool = False)
         yield row
 
 
+def _json(text: str) -> Any:
+    try:
+        return json.loads(text)
+    except (ValueError, RecursionError):
+        return None
+
+
 def _json_rows(path: Path, text: str) -> Iterator[Row]:
-    for number, line in enumerate(text.split("\n"), 1):
-        if not line.strip():
-            continue
-        try:
-            values = json.loads(line)
-        except (ValueError, RecursionError):
-            values = None
+    array = _json(text) if text.lstrip().startswith("[") else None
+    lines = ((number, _json(line)) for number, line in enumerate(text.split("\n"), 1) if line.strip())
+    for number, values in lines if array is None else enumerate(array, 1):
         if not isinstance(values, dict):
             raise Row(path, number, {}).error("not a JSON object; write one whole object on each line")
         yield Row(path, number, {name.strip().lower(): value for name, value in values.items()})

@@ -47,9 +47,15 @@ def write_atomically(path: Path, content: bytes, private: bool = False) -> None:
 
 
 def prepare_folder(folder: Path) -> None:
-    """Fail before hours of training, not after them, if the folder cannot be written."""
+    """Fail before hours of training, not after them, if the folder cannot be written.
+
+    A new folder is its owner's alone, since a vocabulary learned from mail holds names.
+    """
+    is_new = not folder.exists()
     write_atomically(probe := folder / ".writable", b"")
     probe.unlink()
+    if is_new:
+        folder.chmod(0o700)
 
 
 def save_model(model: Model, folder: Path) -> None:

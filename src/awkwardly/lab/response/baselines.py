@@ -1,5 +1,6 @@
 """The models that are no networks: scikit-learn fits them, and their weights are exported as arrays."""
 
+import warnings
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
@@ -8,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_matrix
 from sklearn.ensemble import RandomForestClassifier
+from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LogisticRegression
 from sklearn.preprocessing import normalize
 
@@ -18,6 +20,8 @@ from awkwardly.models.design import Design
 from awkwardly.models.folder import Weights
 from awkwardly.models.inputs import Ids
 from awkwardly.models.layers import Floats, one_against_rest
+
+_PASSES = 50  # texts that occur under two labels keep the solver busy long after its predictions have settled
 
 
 @dataclass(frozen=True, slots=True)
@@ -81,11 +85,12 @@ def fit_tfidf(design: Design, corpus: Corpus, train: Ids, seed: int) -> Fitted:
     matrix = normalize(matrix, copy=False)
     # The dual solver is ten times faster on millions of features. It takes one class against the rest.
     solver = LogisticRegression(
-        C=1 / design.l2, solver="liblinear", dual=True, tol=0.1, max_iter=1000, random_state=seed
+        C=1 / design.l2, solver="liblinear", dual=True, tol=0.1, max_iter=_PASSES, random_state=seed
     )
     rows, classes = matrix[pairs[:, 0]], len(corpus.labels)
     fits = (solver.fit(rows, pairs[:, 1] == number, copies) for number in range(classes == 2, classes))
-    table = np.array([np.r_[fit.coef_[0], fit.intercept_] for fit in fits], np.float32)
+    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+        table = np.array([np.r_[fit.coef_[0], fit.intercept_] for fit in fits], np.float32)
     table = np.vstack([-table, table]) if classes == 2 else table
     weight, bias = table[:, :-1], table[:, -1]
     weights = {"grams": grams.astype(np.int32), "idf": idf, "output.weight": weight, "output.bias": bias}

@@ -4,7 +4,8 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Literal
+from typing import Literal, get_args
+from unicodedata import normalize
 
 from awkwardly.encoder.reading import read
 from awkwardly.errors import MessageError
@@ -21,6 +22,7 @@ from awkwardly.mailboxes.opening import open_source
 from awkwardly.mailboxes.roles import role_of_path
 from awkwardly.mailboxes.source import Arrived, Filing, Role, Skipped
 from awkwardly.models.classifier import text_of
+from awkwardly.records import Action
 
 
 @dataclass(slots=True)
@@ -29,6 +31,8 @@ class Reader:
     classes: int | None = None  # of actions, 2 or 3; by default mail has 2, and a file's labels stay
     people_only: bool = False
     left_out: Counter[str] = field(default_factory=Counter)  # by reason
+    # "Yes", "yes" and "yes." are one label, spelled as it first was.
+    _spellings: dict[str, str] = field(default_factory=lambda: {name: name for name in get_args(Action)})
 
     def examples(self, paths: Sequence[Path]) -> Iterator[Example]:
         for path in paths:
@@ -49,13 +53,12 @@ class Reader:
                     self.left_out["no text"] += 1
 
     def _from_file(self, path: Path) -> Iterator[Example]:
-        spellings: dict[str, str] = {}  # "Yes" and "yes" are one label
         for row in read_rows(path, ("text", "label")):
             if not (label := one_line(_cell(row, "label"))):
                 raise row.error("the label is empty; fill it in or remove the row")
             text = printable(_cell(row, "text"))
             if self._keeps(Message(text, text)):
-                label = spellings.setdefault(label.casefold(), label)
+                label = self._spellings.setdefault(normalize("NFKC", label).casefold().rstrip("."), label)
                 yield Example(text, label, _cell(row, "mailbox").strip())
 
     def _from_markers(self, path: Path, rule: Rule, several: bool) -> Iterator[Example]:

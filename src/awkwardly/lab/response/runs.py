@@ -41,7 +41,12 @@ class Run:
 
     def summary(self) -> dict[str, Any]:
         epochs = self.training["history"].get("epochs")
-        described = {"run": str(self.folder), "preset": self.preset, "split": self.training["split"]}
+        described: dict[str, Any] = {
+            "run": str(self.folder),
+            "preset": self.preset,
+            "split": self.training["split"],
+        }
+        described["labels"] = self.labels
         return described | {"epochs": epochs[-1]["epoch"] if epochs else None} | dict(self.training["test"])
 
 
@@ -53,6 +58,7 @@ def figures(truth: Ids, chances: Floats) -> dict[str, Any]:
     auc = float(np.average([area or 0 for area in areas], weights=matrix.sum(1)))
     return asdict(metrics.weighted_scores(matrix)) | {
         "auc": None if areas == [None] * classes else auc,
+        "auc_by_label": areas,
         "loss": metrics.log_loss(truth, chances),
         "confusion": matrix.tolist(),
     }
@@ -121,6 +127,7 @@ def combine(runs: Sequence[Run], out: Path) -> Run:
         p[0]._replace(chances=blend.predict_proba(e))
         for p, e in zip((development, test), evidence, strict=True)
     ]
+    folders.prepare_folder(out)
     for number, member in enumerate(members):
         folders.save_model(member, member_folder(out, number))
     training = {name: first.training[name] for name in ("split", "examples", "held_out")}

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from awkwardly.lab.plots import panels
+from awkwardly.lab.plots import literal, panels
 from awkwardly.lab.response.corpus import Example, distinct_labels
 from awkwardly.models.folder import write_atomically
 from awkwardly.models.tokens import tokenize
@@ -22,11 +22,14 @@ def describe(examples: Sequence[Example], out: Path) -> dict[str, Any]:
     labels = distinct_labels(names := [example.label for example in examples])
     _, label, counts = np.unique(names, return_inverse=True, return_counts=True)
     with panels(out / PLOT, 2) as (shares, sizes):
-        shares.bar_label(shares.bar(labels, counts), [f"{count / len(examples):.0%}" for count in counts])
-        shares.set(title="examples of each class")
+        shares.bar_label(
+            shares.bar(list(map(literal, labels)), counts),
+            [f"{count / len(examples):.0%}" for count in counts],
+        )
+        shares.set(title="examples of each class", ylim=(0, 1.1 * counts.max()))
         bins = np.geomspace(1, lengths.max() + 1, 30)
         for number, name in enumerate(labels):
-            sizes.hist(lengths[label == number], bins.tolist(), histtype="step", label=name)
+            sizes.hist(lengths[label == number], bins.tolist(), histtype="step", label=literal(name))
         sizes.set(xscale="log", xlabel="tokens", title="lengths")
         sizes.legend(fontsize="small")
     lines = "".join(json.dumps(example._asdict()) + "\n" for example in examples)
