@@ -3,36 +3,24 @@
 import email.message
 import os
 from collections.abc import Callable, Sequence
-from contextlib import suppress
 from datetime import datetime
-from itertools import product
 from typing import TYPE_CHECKING, Self, TypeAlias
 
 from awkwardly.account import erasing, learning, views
-from awkwardly.account.account import Account
+from awkwardly.account.drafting import Drafter, IdOrMessage
 from awkwardly.account.home import Home
 from awkwardly.account.listing import Lister, thread
 from awkwardly.encoder.reading import read
-from awkwardly.errors import InputError, MailboxError, NotFoundError
-from awkwardly.history import (
-    accounts,
-    consistency,
-    contents,
-    corrections,
-    derived,
-    lookup,
-    timeline,
-)
+from awkwardly.errors import InputError, NotFoundError
+from awkwardly.history import accounts, consistency, contents, corrections, derived, lookup, timeline
 from awkwardly.history.accounts import KnownSource
 from awkwardly.history.intake import Intake
 from awkwardly.history.lookup import Copy
 from awkwardly.history.shelf import Shelf
-from awkwardly.mail.drafts import compose, recipients
 from awkwardly.mail.message import Message
 from awkwardly.mail.parse import parse_message, to_message
-from awkwardly.mailboxes.drafts import fingerprint, save_draft
 from awkwardly.mailboxes.login import Login
-from awkwardly.mailboxes.opening import is_account, is_writable
+from awkwardly.mailboxes.opening import is_writable
 from awkwardly.ranking.highlights import highlights
 from awkwardly.ranking.starter import Cues
 from awkwardly.records import (
@@ -55,7 +43,6 @@ if TYPE_CHECKING:
     from awkwardly.evaluation import Evaluation
 
 AnyMessage: TypeAlias = bytes | email.message.Message | str | Sequence[str] | Message
-IdOrMessage: TypeAlias = str | bytes | email.message.Message  # here a string is the id of a stored message
 
 
 class Assistant:
@@ -146,23 +133,23 @@ class Assistant:
     def item(self, id: str) -> InboxItem:
         """A stored message as `inbox` would show it. An id is a row's `id`, the start of one, or a Message-ID."""
         with self._home.reading():
-            account, row = self._find(id)
+            account, row = self._home.find(id)
             return Lister(account, self._settings.days, self._home.wordings).item(row)
 
     def is_open(self, id: str) -> bool:
         """Whether a message, of any age, is still unanswered, and neither put away nor dismissed."""
         with self._home.reading() as sql:
-            account, row = self._find(id)
+            account, row = self._home.find(id)
             return lookup.is_open(sql, account.row.id, row)
 
     def message(self, id: str) -> Message:
         with self._home.reading() as sql:
-            return contents.load(sql, self._find(id)[1])
+            return contents.load(sql, self._home.find(id)[1])
 
     def thread(self, id: str) -> list[ThreadMessage]:
         """The stored messages of its thread, oldest first."""
         with self._home.reading():
-            return thread(*self._find(id))
+            return thread(*self._home.find(id))
 
     def outcomes(self) -> list[Outcome]:
         """What the owner did with each received message."""
@@ -172,7 +159,7 @@ class Assistant:
     def dismiss(self, id: str, *, undo: bool = False) -> None:
         """Say that a message needs no answer. It leaves the list, and counts against its like at once."""
         with self._home.writing() as sql:
-            account, row = self._find(id)
+            account, row = self._home.find(id)
             corrections.set_dismissed(sql, row, not undo)
             account.ranker.keep_example(row)
             account.ranker.refit()
@@ -180,21 +167,16 @@ class Assistant:
 
     def offers(self, message: IdOrMessage) -> Suggestions:
         """The suggestions that `choose`, `letter` and `draft` count: for the owner's own message, the nudge."""
-        if not isinstance(message, str):
-            return self.suggest(message)
-        with self._home.reading():
-            account, row = self._find(message)
-            return Lister(account, self._settings.days, self._home.wordings).offers(row)
+        return self._drafter.offers(message)
 
     def choose(self, id: str, choice: int | Suggestion) -> Suggestion:
         """Say which suggestion (counted from 1) the owner took, so that its like is preferred."""
-        chosen = _pick(self.offers(id), choice) if isinstance(choice, int) else choice
+        chosen = self._drafter.pick(id, choice) if isinstance(choice, int) else choice
         with self._home.writing() as sql:
-            account, row = self._find(id)
+            account, row = self._home.find(id)
             corrections.set_chosen(sql, row, chosen)
-            derived.expire_suggestions_with(
-                sql, account.row.id, chosen.act, but=row
-            )  # its own keep their numbers
+            # Its own suggestions stay, so that their numbers do.
+            derived.expire_suggestions_with(sql, account.row.id, chosen.act, but=row)
             accounts.touch(sql, account.row.id)
         return chosen
 
@@ -203,14 +185,7 @@ class Assistant:
 
         `reply` is a suggestion's number or a text; with neither, it is all suggestions, one a line.
         """
-        if reply is None:
-            reply = "\n".join(each.text for each in self.offers(message))
-        elif isinstance(reply, int):
-            reply = _pick(self.offers(message), reply).text
-        with self._home.reading():
-            account, parent = self._placed(message)
-            to, _ = recipients(parent, account.row.owner)
-            return account.voice.letter(reply, to[0]) if to else reply
+        return self._drafter.letter(message, reply)
 
     def draft(
         self,
@@ -222,22 +197,11 @@ class Assistant:
     ) -> bytes:
         """A threaded draft that holds `letter(message, reply)`, or a text just `as_written`. Nothing is saved."""
         text = reply if as_written and isinstance(reply, str) else self.letter(message, reply)
-        with self._home.reading():
-            account, parent = self._placed(message)
-            return compose(parent, text, account.row.owner, reply_all=reply_all)
+        return self._drafter.draft(message, text, reply_all)
 
     def save_draft(self, id: str, draft: bytes, *, login: Login | None = None) -> str:
         """Put a draft in the Drafts of the IMAP account or Maildir that holds its parent, and say where it went."""
-        options = {each.location: each.options for each in self.sources()}
-        failure = MailboxError("this message came from no account or Maildir; save the draft as a file")
-        suggested = self._is_suggested(id, draft)
-        for copy in sorted(self.copies(id), key=lambda copy: not is_account(copy.source)):
-            try:
-                stored = Login.from_json(options[copy.source], login.prompt if login else None)
-                return save_draft(draft, copy.source, near=copy.folder, login=stored, suggested=suggested)
-            except MailboxError as error:
-                failure = error
-        raise failure
+        return self._drafter.save(id, draft, login or Login())
 
     def takes_drafts(self, id: str) -> bool:
         """Whether `save_draft` has somewhere to put a draft for this message. No server is asked."""
@@ -292,7 +256,7 @@ class Assistant:
     def copies(self, id: str) -> list[Copy]:
         """Where a stored message lies in its sources."""
         with self._home.reading() as sql:
-            return lookup.copies_of(sql, self._find(id)[1])
+            return lookup.copies_of(sql, self._home.find(id)[1])
 
     def shelf(self, topic: str) -> Shelf:
         """A place for lasting records, such as what was written into a mailbox."""
@@ -303,29 +267,6 @@ class Assistant:
         with self._home.reading():
             return sum(row.revision for row in self._home.rows())
 
-    def _is_suggested(self, id: str, draft: bytes) -> bool:
-        """Whether a draft holds our words only. Any other is the owner's, and is never replaced or undone."""
-        ours = set()
-        for reply, reply_all in product([None, *range(1, len(self.offers(id)) + 1)], (False, True)):
-            with suppress(InputError):  # nobody but a list can be answered
-                ours.add(fingerprint(parse_message(self.draft(id, reply, reply_all=reply_all))))
-        return fingerprint(parse_message(draft)) in ours
-
-    def _find(self, id: str) -> tuple[Account, int]:
-        row, name = lookup.find(self._home.database.sql, id, self._home.only)
-        return self._home.named(name), row
-
-    def _placed(self, message: IdOrMessage) -> tuple[Account, Message]:
-        if isinstance(message, str):
-            account, row = self._find(message)
-            return account, contents.load(account.sql, row)
-        parsed = to_message(message)
-        return self._home.reader_of(parsed), parsed
-
-
-def _pick(offered: Suggestions, number: int) -> Suggestion:
-    if not offered:
-        raise InputError(f"there is no suggestion for this message: {offered.silent_because}")
-    if not 1 <= number <= len(offered):
-        raise InputError(f"there is no suggestion {number}; choose from 1 to {len(offered)}")
-    return offered[number - 1]
+    @property
+    def _drafter(self) -> Drafter:
+        return Drafter(self._home, self._settings.days)

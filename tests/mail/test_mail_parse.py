@@ -67,6 +67,7 @@ def test_however_it_was_saved(saved):
     ("label", "codec", "text"),
     [
         ("iso-8859-1", "cp1252", "“5 €”"),
+        ("latin-1", "cp1252", "Grüße"),
         ("gb2312", "gbk", "朱镕基"),
         ("ks_c_5601-1987", "cp949", "똠방각하"),
         ("unicode-1-1-utf-7", "utf-7", "Grüße"),

@@ -20,6 +20,7 @@ from awkwardly.ranking.starter import Cues, shipped_starter
 from awkwardly.records import Suggestions, Verdict
 from awkwardly.replies.answered import answered_before
 from awkwardly.replies.reply_set import ReplySet
+from awkwardly.replies.silence import MACHINE, SENSITIVE
 from awkwardly.replies.suggest import suggest
 from awkwardly.replies.voice import Voice, learn_voice
 
@@ -68,7 +69,7 @@ class Account:
     def suggest(self, message: Message, reading: Reading) -> Suggestions:
         own = self.wrote(message)
         suggestions = suggest(message, reading, self.reply_set, voice=self.voice, own=own)
-        if own or message.machine or max(reading.machine, reading.sensitive) > 0.5:
+        if own or message.machine or reading.machine >= MACHINE or reading.sensitive >= SENSITIVE:
             return suggestions
         alike = answers.like(self.sql, self.row.id, message, LIKE_ANSWERS)
         return replace(suggestions, answered_before=answered_before(message, reading, alike))

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from awkwardly.account.account import Account, derivation
 from awkwardly.errors import NotFoundError
-from awkwardly.history import accounts, owner
+from awkwardly.history import accounts, lookup, owner
 from awkwardly.history.accounts import AccountRow
 from awkwardly.history.database import Database
 from awkwardly.mail.addresses import canonical
@@ -76,6 +76,11 @@ class Home:
 
     def named(self, name: str) -> Account:
         return self.account(next(row for row in accounts.every(self.database.sql) if row.name == name))
+
+    def find(self, id: str) -> tuple[Account, int]:
+        """A stored message's account and row."""
+        row, name = lookup.find(self.database.sql, id, self.only)
+        return self.named(name), row
 
     def to_write(self, name: str) -> Account:
         """The account of that name, made if need be, and told the addresses that were given as the owner's."""

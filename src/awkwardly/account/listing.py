@@ -11,7 +11,7 @@ from functools import cache
 from typing import Any
 
 from awkwardly.account.account import Account
-from awkwardly.encoder.reading import Reading, read
+from awkwardly.encoder.reading import ASKS, Reading, read
 from awkwardly.history import contents, derived, lookup, timeline
 from awkwardly.history.derived import Judgement
 from awkwardly.history.envelope import short_id
@@ -113,7 +113,7 @@ class Lister:
             to = next(
                 (each for each in message.to if canonical(each.email) not in account.row.addresses), None
             )
-            least = SURELY_ASKS if head.prefix == "reply" and not head.asks else 0.5
+            least = SURELY_ASKS if head.prefix == "reply" and not head.asks else ASKS
             if to is None or not message.text or Cues(*self._judgement(row).cues).asks <= least:
                 continue
             delay = account.ranker.habits.usual_delay(canonical(to.email), mine=False)

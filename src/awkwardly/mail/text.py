@@ -51,4 +51,4 @@ def _encoding(charset: str) -> object:
     label = charset.strip("'\" ").lower()
     if label in _MAIL_ONLY:
         return webencodings.Encoding(label, codecs.lookup(_MAIL_ONLY[label]))
-    return webencodings.lookup(label) or webencodings.UTF8
+    return webencodings.lookup(label.replace("latin-", "latin")) or webencodings.UTF8

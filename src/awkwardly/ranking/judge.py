@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from awkwardly.encoder.reading import ASKS
 from awkwardly.mail.addresses import canonical, first_name
 from awkwardly.mail.message import Address
 from awkwardly.models.layers import sigmoid
@@ -10,6 +11,7 @@ from awkwardly.ranking.personal import Personal
 from awkwardly.ranking.reasons import SET_ASIDE, Facts, explain
 from awkwardly.ranking.starter import Cues, Starter
 from awkwardly.records import Verdict
+from awkwardly.replies.silence import MACHINE
 
 OWN_MAIL = Verdict(0.0, 0.0, False, ("you wrote this",))
 # Thresholds on `reply`, chosen on held-out training mailboxes.
@@ -32,17 +34,15 @@ def judge(starter: Starter, personal: Personal, seen: Observation, cues: Cues, s
     )
     wording[_TEXT_ROW], cue_rows[_TEXT_ROW], term_shift[_TEXT_ROW] = 0, _NO_CUES, 0
     prior = starter.prior(features, wording)
-    scores = starter.with_cues(
-        prior + personal.feature_shift(starter, features, prior) + term_shift, cue_rows
-    )
+    scores = prior + personal.shift(starter, features, prior, term_shift, starter.cue_shift(prior, cue_rows))
     dismissals = personal.dismissals.get(canonical(sender.email), 0)
     scores[:, 0] += DISMISSAL_LOG_ODDS * min(dismissals, ENOUGH_DISMISSALS)
     reply, forward = sigmoid(scores[0]).tolist()
 
     value = dict(zip(NAMES, seen.features.tolist(), strict=True))
-    machine = bool(value["machine"]) or cues.machine > 0.5
+    machine = bool(value["machine"]) or cues.machine >= MACHINE
     who = (first_name(sender) or "this sender") if any(sender) else ""
-    facts = Facts(value, who, cues.asks > 0.5 and not machine, machine)
+    facts = Facts(value, who, cues.asks > ASKS and not machine, machine)
     needs_reply = dismissals < ENOUGH_DISMISSALS and is_needed(reply, facts, personal)
     reasons = explain(scores[0, 0] - scores[1:, 0], facts, needs_reply)
     if not needs_reply and dismissals:

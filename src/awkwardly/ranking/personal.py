@@ -22,16 +22,9 @@ REFIT_SHARE = 0.03  # it is fitted again once this share of them is new
 DISMISSAL_WEIGHT = 2.0
 PRIOR_CENTRE = -2.5
 _DENSE = len(NAMES) + 2
-
-
-class Spreads(NamedTuple):
-    """How far each kind of weight is expected to stray from the starter; chosen on held-out mailboxes."""
-
-    level: float = 0.25
-    trust: float = 0.15  # the slope on the starter's log-odds
-    feature: float = 0.04
-    term: float = 0.8
-    memory: float = 365 * DAY
+MEMORY = 365 * DAY  # a lesson's weight fades by 1/e in this time
+# How far weights are expected to stray from the starter: the level, the slope on its log-odds, a feature's, a term's.
+SPREADS = (0.25, 0.15, 0.04, 0.8)
 
 
 class Lesson(NamedTuple):
@@ -46,13 +39,17 @@ class Personal:
     weights: Floats = field(default_factory=lambda: np.zeros((2, _DENSE), np.float32))  # reply, forward
     lessons: int = 0
     reply_rate: float = TYPICAL_RATE
+    likeness: float = 1.0  # from 0 to 1: how little the owner's replies depart from the starter
     dismissals: dict[str, int] = field(default_factory=dict)  # by sender, since the owner last answered them
 
-    def feature_shift(self, starter: Starter, features: Floats, prior: Floats) -> Floats:
+    def shift(self, starter: Starter, features: Floats, prior: Floats, terms: Floats, cues: Floats) -> Floats:
+        """What to add to the prior, given the shifts by this layer's terms and by the encoder's cues.
+
+        The cues are missing from the lessons, so they count only as far as the starter fits this owner.
+        """
         standardised = starter.standardised(features)
-        return np.stack(
-            [_dense(standardised, prior[:, k]) @ self.weights[k, :_DENSE] for k in (0, 1)], axis=1
-        )
+        own = [_dense(standardised, prior[:, k]) @ self.weights[k, :_DENSE] for k in (0, 1)]
+        return np.stack(own, axis=1) + terms + cues * np.float32(self.likeness)
 
     def term_weights(self, terms: Terms) -> Floats:
         if not len(self.terms):
@@ -66,7 +63,7 @@ class Personal:
         return shift
 
     def to_bytes(self) -> bytes:
-        facts = json.dumps([self.lessons, self.reply_rate, self.dismissals]).encode()
+        facts = json.dumps([self.lessons, self.reply_rate, self.likeness, self.dismissals]).encode()
         return save({"terms": self.terms, "weights": self.weights, "facts": np.frombuffer(facts, np.uint8)})
 
     @classmethod
@@ -80,7 +77,6 @@ def fit_personal(
     lessons: Sequence[Lesson],
     sent_dates: Sequence[int],
     now: int,
-    spreads: Spreads = Spreads(),  # noqa: B008
 ) -> Personal:
     """Learn from these messages, oldest first, knowing only what had become of them by `now`."""
     clear = settled([lesson.fate.date for lesson in lessons], sent_dates, now)
@@ -91,7 +87,7 @@ def fit_personal(
     acted = np.array([(fate.replied_at, fate.forwarded_at) for fate in fates], float) <= now
     dismissed = np.array([fate.dismissed for fate in fates]) & ~acted[:, 0]
     ages = np.maximum(now - np.array([fate.date for fate in fates]), 0)
-    fading = np.exp((ages.min() - ages) / spreads.memory)
+    fading = np.exp((ages.min() - ages) / MEMORY)
     weights = np.where(dismissed, DISMISSAL_WEIGHT, fading).astype(np.float32)
 
     matrix = TermMatrix([lesson.seen.terms for lesson in usable])
@@ -101,12 +97,13 @@ def fit_personal(
     matrix.columns = (np.cumsum(present) - 1)[matrix.columns]
     standardised = starter.standardised(np.stack([lesson.seen.features for lesson in usable]))
     priors = np.stack([lesson.prior for lesson in usable])
-    fitted = []
+    fitted, factors = [], []
     for prior, labels in zip(priors.T, acted.T.astype(np.float32), strict=True):
         dense = _dense(standardised, prior)
-        spread = np.repeat(np.array(spreads[:4], np.float32), (1, 1, len(NAMES), len(terms)))
+        spread = np.repeat(np.array(SPREADS, np.float32), (1, 1, len(NAMES), len(terms)))
         # The less an owner is like those that the starter learned from, the further their weights may go.
-        spread[2:_DENSE] *= likeliest_spread(dense, prior, labels, weights, spread[:_DENSE], free=2)
+        factors.append(likeliest_spread(dense, prior, labels, weights, spread[:_DENSE], free=2))
+        spread[2:_DENSE] *= factors[-1]
         fitted.append(fit_logistic(dense, matrix, prior, labels, weights, spread))
     dismissals: Counter[str] = Counter()
     for fate, answered, unwanted in zip(fates, acted[:, 0], dismissed, strict=True):
@@ -117,6 +114,7 @@ def fit_personal(
         np.stack(fitted),
         len(usable),
         float(rate),
+        min(1 / factors[0], 1.0),
         {sender: count for sender, count in dismissals.items() if sender and count},
     )
 

@@ -57,8 +57,8 @@ def wording_of(weights: Floats, terms: Sequence[Terms]) -> Floats:
     return np.stack([matrix.times(column) for column in weights], axis=1)
 
 
-def cue_inputs(log_odds: Floats, cues: Floats) -> Floats:
-    return np.column_stack([np.ones(len(cues), np.float32), log_odds, logit(cues[:, _WEIGHED_CUES])])
+def cue_inputs(prior: Floats, cues: Floats) -> Floats:
+    return np.column_stack([np.ones(len(cues), np.float32), prior, logit(cues[:, _WEIGHED_CUES])])
 
 
 @dataclass(frozen=True)
@@ -86,8 +86,8 @@ class Starter:
         scores: Floats = self._trees.run(None, {"rows": np.hstack([features, wording])})[0]
         return scores + features[:, _MACHINE, None] * np.float32(MACHINE_LOG_ODDS)
 
-    def with_cues(self, log_odds: Floats, cues: Floats) -> Floats:
-        return cue_inputs(log_odds, cues) @ self.weights["cues"]
+    def cue_shift(self, prior: Floats, cues: Floats) -> Floats:
+        return cue_inputs(prior, cues) @ self.weights["cues"] - prior
 
     def standardised(self, features: Floats) -> Floats:
         return np.clip((squash(features) - self.weights["centre"]) / self.weights["spread"], -3, 3)

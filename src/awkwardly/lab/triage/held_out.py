@@ -10,24 +10,22 @@ from awkwardly.lab.triage.examples import Mailbox
 from awkwardly.models.layers import sigmoid
 from awkwardly.models.metrics import auc
 from awkwardly.ranking.features import Floats
-from awkwardly.ranking.personal import Lesson, Spreads
-from awkwardly.ranking.replay import personal_layers, personal_shifts
+from awkwardly.ranking.personal import Lesson
+from awkwardly.ranking.replay import personal_layers
 from awkwardly.ranking.starter import Starter
 
 LEAST_POSITIVES = 10
 REFIT_SHARE = 0.1  # less often than in live use, to keep training short
 
 
-def with_personal_layer(
-    starter: Starter,
-    mailbox: Mailbox,
-    prior: Floats,
-    spreads: Spreads = Spreads(),  # noqa: B008
-) -> Floats:
+def with_personal_layer(starter: Starter, mailbox: Mailbox, prior: Floats, cue_shift: Floats) -> Floats:
     """Each message's log-odds with a personal layer that has seen only the earlier ones."""
-    lessons = list(map(Lesson, mailbox.fates, mailbox.seen, prior))
-    runs = personal_layers(starter, lessons, mailbox.sent_dates, 0, REFIT_SHARE, spreads)
-    return prior + np.vstack([personal_shifts(starter, personal, lessons[run]) for run, personal in runs])
+    lessons, features = list(map(Lesson, mailbox.fates, mailbox.seen, prior)), mailbox.features
+    scores = prior.copy()
+    for run, personal in personal_layers(starter, lessons, mailbox.sent_dates, 0, REFIT_SHARE):
+        terms = np.stack([personal.term_shift(seen.terms) for seen in mailbox.seen[run]])
+        scores[run] += personal.shift(starter, features[run], prior[run], terms, cue_shift[run])
+    return scores
 
 
 def figures(mailboxes: Sequence[Mailbox], log_odds: dict[str, Floats]) -> dict[str, float]:

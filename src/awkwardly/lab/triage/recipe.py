@@ -47,28 +47,32 @@ def train_triage(
         priors |= {
             each.name: scores(trees, np.hstack([each.features, wording[each.name]])) for each in unseen
         }
-    out.mkdir(parents=True, exist_ok=True)
-    export(fit_trees(mailboxes, wording), out / starter.TREES)
-    shared = _shared_weights(mailboxes)
-    save_file(shared, out / starter.WEIGHTS)
-
-    say("replaying the held-out mailboxes")
-    personal = {each.name: with_personal_layer(Starter(out), each, priors[each.name]) for each in held}
-    say("reading them with the encoder")
+    say("reading with the encoder")
     inputs = {
         each.name: cue_inputs(
-            personal[each.name], np.array([Cues.of(read(one)) for one in each.messages], np.float32)
+            priors[each.name], np.array([Cues.of(read(one)) for one in each.messages], np.float32)
         )
         for each in held
     }
-    final: dict[str, Floats] = {}
+    cued: dict[str, Floats] = {}
     for known, unseen in folds(held):
         weights = fit_cues(known, inputs)
-        final |= {each.name: inputs[each.name] @ weights for each in unseen}
-    save_file(shared | {"cues": fit_cues(held, inputs)}, out / starter.WEIGHTS)
+        cued |= {each.name: inputs[each.name] @ weights for each in unseen}
+
+    say("writing the model")
+    out.mkdir(parents=True, exist_ok=True)
+    export(fit_trees(mailboxes, wording), out / starter.TREES)
+    save_file(_shared_weights(mailboxes) | {"cues": fit_cues(held, inputs)}, out / starter.WEIGHTS)
     (out / starter.WEIGHTS).chmod(0o644)
 
-    stages = {"words": wording, "trees": priors, "personal": personal, "encoder": final}
+    say("replaying the held-out mailboxes")
+    final = {
+        each.name: with_personal_layer(
+            Starter(out), each, priors[each.name], cued[each.name] - priors[each.name]
+        )
+        for each in held
+    }
+    stages = {"words": wording, "trees": priors, "encoder": cued, "personal": final}
     measured = {stage: figures(held, log_odds) for stage, log_odds in stages.items()}
     if chances is not None:
         write_chances(held, final, chances)

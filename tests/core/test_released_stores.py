@@ -1,0 +1,36 @@
+"""Stores as released versions wrote them. Each holds the same invented mail and corrections, and must open whole."""
+
+import lzma
+from pathlib import Path
+
+import pytest
+from invented import Mail, history
+
+from awkwardly import Assistant
+from awkwardly.history import corrections
+
+STORES = sorted((Path(__file__).parents[1] / "stores").glob("*.db.xz"))
+
+
+@pytest.mark.parametrize("store", STORES, ids=lambda path: path.name)
+def test_a_released_store_opens_whole(home, store):
+    home.mkdir()
+    (home / "awkwardly.db").write_bytes(lzma.decompress(store.read_bytes()))
+    mails, answered = history(days=8)
+    with Assistant() as assistant:
+        assert assistant.check() == []
+        default, club = assistant.status().accounts
+        assert (default.owner, default.sources) == (("sam@example.com",), ("/tmp/sam/mail",))
+        assert (default.received, default.sent, default.dismissed) == (27, len(answered), 1)
+        assert (club.account, club.received) == ("club", 1)
+        assert {each.message_id for each in assistant.outcomes() if each.action == "reply"} == answered
+        assert assistant.message(mails[0].id).text == mails[0].body
+        listed = {item.message_id for item in assistant.inbox()}
+        assert {"open@example.org", "club@example.org"} <= listed and "dismissed@example.org" not in listed
+        assert assistant.shelf("notes").items() == {"kept": [1, 2]}
+        with assistant._home.reading() as sql:
+            assert [each.act for each in corrections.chosen(sql, 1)] == ["will_do"]
+
+        assistant.add(mails[0].raw)
+        assistant.add(Mail(sender="pat@example.net").raw)  # who was forgotten
+        assert assistant.status().accounts[0].received == 27
