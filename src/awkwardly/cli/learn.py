@@ -4,12 +4,21 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from datetime import datetime
-from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from awkwardly.cli.options import Account, Home, Json, Me, open_assistant, terminal_login
+from awkwardly.cli.options import (
+    Account,
+    CaFile,
+    Home,
+    Json,
+    Me,
+    PasswordCommand,
+    TokenCommand,
+    open_assistant,
+    terminal_login,
+)
 from awkwardly.cli.show import counted, err, print_json
 from awkwardly.errors import InputError
 from awkwardly.records import Learned
@@ -29,13 +38,9 @@ def learn(
         datetime | None,
         typer.Option(formats=["%Y-%m-%d"], metavar="YYYY-MM-DD", help="Leave out older mail."),
     ] = None,
-    password_command: Annotated[str, typer.Option(metavar="COMMAND", help="Prints the IMAP password.")] = "",
-    token_command: Annotated[
-        str, typer.Option(metavar="COMMAND", help="Prints an OAuth 2 access token.")
-    ] = "",
-    ca_file: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="A private certificate authority.")
-    ] = None,
+    password_command: PasswordCommand = "",
+    token_command: TokenCommand = "",
+    ca_file: CaFile = None,
     json: Json = False,
     home: Home = None,
     account: Account = None,

@@ -25,6 +25,9 @@ Me = Annotated[
 ]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON Lines.")]
 Days = Annotated[float | None, typer.Option("--days", metavar="N", help="Look back this many days.")]
+PasswordCommand = Annotated[str, typer.Option(metavar="COMMAND", help="Prints the IMAP password.")]
+TokenCommand = Annotated[str, typer.Option(metavar="COMMAND", help="Prints an OAuth 2 access token.")]
+CaFile = Annotated[Path | None, typer.Option(metavar="FILE", help="A private certificate authority.")]
 
 
 def open_assistant(home: Path | None, account: str | None = None, me: list[str] | None = None) -> "Assistant":

@@ -3,13 +3,22 @@
 import signal
 import sys
 from contextlib import closing
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from awkwardly.cli.learn import progress_line
-from awkwardly.cli.options import Account, Home, Json, Me, open_assistant, terminal_login
+from awkwardly.cli.options import (
+    Account,
+    CaFile,
+    Home,
+    Json,
+    Me,
+    PasswordCommand,
+    TokenCommand,
+    open_assistant,
+    terminal_login,
+)
 from awkwardly.cli.show import counted, err, out, percent, print_json
 from awkwardly.errors import InputError
 
@@ -43,13 +52,9 @@ def watch(
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Show what would be written.")] = False,
     undo: Annotated[bool, typer.Option("--undo", help="Remove our tags, flags and unedited drafts.")] = False,
     once: Annotated[bool, typer.Option("--once", help="Catch up and stop.")] = False,
-    password_command: Annotated[str, typer.Option(metavar="COMMAND", help="Prints the IMAP password.")] = "",
-    token_command: Annotated[
-        str, typer.Option(metavar="COMMAND", help="Prints an OAuth 2 access token.")
-    ] = "",
-    ca_file: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="A private certificate authority.")
-    ] = None,
+    password_command: PasswordCommand = "",
+    token_command: TokenCommand = "",
+    ca_file: CaFile = None,
     json: Json = False,
     me: Me = None,
     home: Home = None,

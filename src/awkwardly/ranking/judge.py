@@ -15,8 +15,8 @@ from awkwardly.replies.silence import MACHINE
 
 OWN_MAIL = Verdict(0.0, 0.0, False, ("you wrote this",))
 # Thresholds on `reply`, chosen on held-out training mailboxes.
-IGNORED_BELOW = 0.18  # a request this unlikely to be answered is of a kind that the owner ignores
-HIGH, HIGH_OVER_USUAL, HIGHEST = 0.3, 2.0, 0.6
+IGNORED_BELOW = 0.17  # a request this unlikely to be answered is of a kind that the owner ignores
+HIGH, HIGH_OVER_USUAL, HIGHEST = 0.25, 2.0, 0.6
 KNOWN_OWNER, KNOWN_SENDER = 150, 12  # messages after which habits weigh in full
 ENOUGH_DISMISSALS, DISMISSAL_LOG_ODDS = 2, -0.6  # of one sender, since the owner last answered them
 ANSWERABLE = 2  # answers that show a robot's address, such as a help desk's, to be read by people
