@@ -54,6 +54,13 @@ def test_a_forward_is_no_reply(learn, actions, by):
     assert actions() == {asked.id: "forward"}
 
 
+def test_a_forward_that_keeps_the_subject_of_a_reply_is_still_a_forward(learn, actions):
+    asked = Mail(subject="Re: Budget")
+    banner = f"---------- Forwarded message ---------\nFrom: {DANA}\nSubject: Re: Budget\nTo: {ME}\n\n"
+    learn(asked, Mail(f"Yours, I think.\n\n{banner}{asked.body}", "Re: Budget", ME, IVO, hours=1))
+    assert actions() == {asked.id: "forward"}
+
+
 @pytest.mark.parametrize("headers", [{"Auto-Submitted": "auto-replied"}, {"X-Autoreply": "yes"}])
 def test_a_vacation_notice_is_no_answer(assistant, learn, actions, headers):
     asked = Mail()

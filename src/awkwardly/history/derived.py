@@ -57,9 +57,8 @@ def examples(sql: sqlite3.Connection, account: int) -> list[Example]:
 
 
 def example_of(sql: sqlite3.Connection, row: int) -> tuple[bytes, bytes] | None:
-    found: tuple[bytes, bytes] | None
     found = sql.execute("SELECT features, terms FROM examples WHERE message = ?", (row,)).fetchone()
-    return found
+    return (found[0], found[1]) if found else None
 
 
 def model(sql: sqlite3.Connection, account: int, name: str) -> bytes | None:

@@ -62,6 +62,8 @@ def envelope(message: Message, date: int, sent: bool) -> Envelope:
     recipients = " ".join([canonical(address.email) for address in message.to if address.email])
     answers = message.in_reply_to or (message.references[-1] if message.references else "")
     index = message.thread_index
+    # Some clients forward under the old subject, "Re:" and all; a true reply names its parent.
+    passed_on = message.quote is not None and message.quote.forwarded and not (prefix and answers)
     return Envelope(
         key=digest(
             f"{sender}\n{message.date}\n{prefix}\n{subject}\n{recipients}\n{letters(message.body, 200)}"
@@ -72,7 +74,7 @@ def envelope(message: Message, date: int, sent: bool) -> Envelope:
         recipients=recipients,
         copied=" ".join([canonical(address.email) for address in message.cc if address.email]),
         topic=digest(subject) if subject else 0,
-        prefix=prefix or ("forward" if message.quote and message.quote.forwarded else ""),
+        prefix="forward" if passed_on else prefix,
         stem=" ".join(_WORD.findall(subject[:60])[:2]),
         named=name_in(message.text, sent),
         asks="?" in message.text or "?" in subject,

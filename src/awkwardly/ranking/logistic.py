@@ -31,8 +31,8 @@ def fit_logistic(
 
     solution, scores = np.zeros_like(spread), offset
     for _ in range(NEWTON_STEPS):
-        chances = sigmoid(scores)
-        curvature = weights * chances * (1 - chances)
+        chances = sigmoid(scores).astype(np.float32)
+        curvature = (weights * chances * (1 - chances)).astype(np.float32)
         residual = backward(weights * (labels - chances)) - solution
         step, direction, size = np.zeros_like(solution), residual.copy(), residual @ residual
         enough = size * 1e-2

@@ -45,7 +45,8 @@ _WEIGHED_CUES = [place for place, name in enumerate(Cues._fields) if name != "se
 
 def logit(chances: Any) -> Floats:
     clipped = np.clip(np.asarray(chances, np.float32), 1e-4, 1 - 1e-4)
-    return np.log(clipped / (1 - clipped))
+    odds: Floats = np.log(clipped / (1 - clipped))
+    return odds
 
 
 def squash(features: Floats) -> Floats:

@@ -15,8 +15,8 @@ class TermMatrix:
         self.scale = (self.sizes**-0.5).astype(np.float32)
 
     def times(self, weights: Floats) -> Floats:
-        sums: Floats = np.add.reduceat(weights.take(self.columns), self.starts, dtype=np.float32)
-        return sums * self.scale
+        sums: Floats = np.add.reduceat(weights.take(self.columns), self.starts, dtype=np.float32) * self.scale
+        return sums
 
     def transposed_times(self, values: Floats, width: int) -> Floats:
         return np.bincount(self.columns, np.repeat(values * self.scale, self.sizes), width).astype(np.float32)
