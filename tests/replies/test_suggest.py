@@ -195,3 +195,33 @@ def test_a_sensible_no_displaces_the_third_likeliest_act():
 def test_a_likely_act_that_makes_no_sense_is_left_out():
     assert chosen({"thanks": 0.9, "done": 0.1}, {"thanks": 0.4, "done": 0.6}) == ["thanks"]
     assert chosen({"thanks": 0.1, "done": 0.1}, {"thanks": 0.4, "done": 0.6}) == []
+
+
+def test_a_likely_act_needs_less_sense_than_one_that_nobody_sends():
+    sensible = {"will_do": 0.95, "done": 0.55, "call": 0.7}
+    assert chosen(sensible, {"will_do": 0.6, "done": 0.39, "call": 0.01}) == ["will_do", "done"]
+
+
+def test_the_safest_act_leads_even_if_another_is_likelier():
+    assert chosen({"done": 0.7, "will_do": 0.95}, {"done": 0.8, "will_do": 0.2}) == ["will_do", "done"]
+
+
+def test_of_two_acts_about_as_safe_the_likelier_leads():
+    assert chosen({"will_check": 0.97, "yes": 0.95}, {"will_check": 0.1, "yes": 0.9})[0] == "yes"
+
+
+def test_a_no_leads_only_when_nothing_else_makes_sense():
+    assert chosen({"no": 0.99, "yes": 0.7}, {"no": 0.8, "yes": 0.2}) == ["yes", "no"]
+    assert chosen({"no": 0.99, "yes": 0.1}, {"no": 0.8, "yes": 0.2}) == ["no"]
+
+
+def test_a_doubtful_no_is_not_forced_beside_a_yes():
+    assert chosen({"attend": 0.9, "cannot_attend": 0.4}, {"attend": 0.99, "cannot_attend": 0.01}) == [
+        "attend"
+    ]
+
+
+def test_a_no_brings_its_yes():
+    sensible = {"thanks": 0.95, "call": 0.9, "not_interested": 0.9, "interested": 0.65}
+    likely = {"thanks": 0.4, "call": 0.3, "not_interested": 0.29, "interested": 0.01}
+    assert chosen(sensible, likely) == ["thanks", "interested", "not_interested"]

@@ -6,8 +6,8 @@ from awkwardly.mail.message import Machine, Message
 from awkwardly.replies.language import is_english
 
 MACHINE = 0.2  # unless it asks something, since ignoring a person is the worse mistake
-SENSITIVE = 0.18  # a breezy reply to a death costs far more than a missing one
-_SUSPECT, _SURE = 0.03, 0.5
+SENSITIVE = 0.3  # a breezy reply to a death costs far more than a missing one
+_HINT, _SUSPECT, _SURE = 0.01, 0.06, 0.5
 GRIEF = 0.5
 NOTHING_FITS = "no short reply fits this message"
 
@@ -35,7 +35,7 @@ def is_grief(reading: Reading) -> bool:
 def is_no_joke(reading: Reading) -> bool:
     """Too little to be silent, but enough not to laugh."""
     return (
-        reading.sensitive >= _SUSPECT / 3
+        reading.sensitive >= _HINT
         or reading.sensible["sympathy"] >= 0.3
         or has_cue(reading.text, "sensitive")
     )

@@ -8,7 +8,7 @@ from awkwardly.encoder.model import Encoder
 from awkwardly.encoder.reading import ASKS, Reading, read
 from awkwardly.lab.encoder.examples import Example
 from awkwardly.lab.encoder.written import Written
-from awkwardly.mail.message import Message
+from awkwardly.mail.message import Address, Message
 from awkwardly.models.metrics import auc
 from awkwardly.records import Suggestions
 from awkwardly.replies.reply_set import load_reply_set
@@ -17,6 +17,7 @@ from awkwardly.replies.suggest import suggest
 
 Case = tuple[Written | Example, Message, Reading]
 Sample = tuple[str, float]
+_SOMEONE = Address("someone@example.com")  # without a sender, mail is answered as chat
 
 
 def read_held_out(encoder: Encoder, written: Sequence[Written], outside: Sequence[Example]) -> list[Case]:
@@ -24,7 +25,9 @@ def read_held_out(encoder: Encoder, written: Sequence[Written], outside: Sequenc
         (each, each.message) for each in written if each.held_out
     ]
     cases += [
-        (each, Message(each.text, each.text, subject=each.context)) for each in outside if each.held_out
+        (each, Message(each.text, each.text, subject=each.context, sender=_SOMEONE))
+        for each in outside
+        if each.held_out
     ]
     return [(each, message, read(message, encoder)) for each, message in cases]
 
