@@ -1,6 +1,6 @@
 """Training speed on the CPU: batches of similar length beside the same models padded to 300 tokens.
 
-    python benchmarks/lab_speed.py [EXAMPLES] [--threads 2] [--examples 3200]
+    python benchmarks/lab_speed.py [EXAMPLES] [--threads 2] [--examples 3200] [--cpu-time]
 
 EXAMPLES is a file that `awkwardly lab data` wrote. Without it the texts are random, with lengths like Enron's.
 Each figure is a whole epoch of the lab's own loop: batching, padding, forward, backward and Adam.
@@ -35,7 +35,7 @@ def text_lengths(path, count):
     return [min(len(tokenize(examples[n].text)), LIMIT) for n in random.integers(len(examples), size=count)]
 
 
-def examples_a_second(preset, texts, padded):
+def examples_a_second(preset, texts, padded, clock):
     vectors = random.normal(0, 0.5, (WORDS, preset.design.vector_size)).astype(np.float32)
     network = build_network(preset.design, Vocabulary(()), vectors, 2)
     truth = torch.from_numpy(random.integers(2, size=len(texts)))
@@ -47,9 +47,9 @@ def examples_a_second(preset, texts, padded):
 
     lengths = [len(text) for text in texts]
     train(network, loss, lengths[: len(lengths) // 10], schedule)  # warm-up
-    started = time.perf_counter()
+    started = clock()
     train(network, loss, lengths, schedule)
-    return len(texts) / (time.perf_counter() - started)
+    return len(texts) / (clock() - started)
 
 
 def main():
@@ -57,14 +57,16 @@ def main():
     parser.add_argument("data", nargs="?", type=Path, metavar="EXAMPLES")
     parser.add_argument("--threads", type=int, default=2)
     parser.add_argument("--examples", type=int, default=3200)
+    parser.add_argument("--cpu-time", action="store_true", help="on a busy machine, with --threads 1")
     given = parser.parse_args()
+    clock = time.process_time if given.cpu_time else time.perf_counter
     torch.set_num_threads(given.threads)
     lengths = text_lengths(given.data, given.examples)
     texts = [np.c_[random.integers(1, WORDS, n), random.integers(5, size=n)] for n in lengths]
     load = os.getloadavg()[0]
     rows = [["examples a second", "similar lengths", "padded to 300", "the report"]]
     for name, reported in REPORT.items():
-        speeds = [examples_a_second(PRESETS[name], texts, padded) for padded in (False, True)]
+        speeds = [examples_a_second(PRESETS[name], texts, padded, clock) for padded in (False, True)]
         rows.append([name, *(f"{speed:,.0f}" for speed in speeds), reported])
     print(markdown_table(rows))
     print(f"{given.threads} threads, mean length {np.mean(lengths):.0f}, load before the run {load:.1f}")
