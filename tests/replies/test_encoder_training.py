@@ -14,6 +14,7 @@ from awkwardly.lab.encoder.examples import Example, option_spans  # noqa: E402
 from awkwardly.lab.encoder.export import export  # noqa: E402
 from awkwardly.lab.encoder.fitting import predict  # noqa: E402
 from awkwardly.lab.encoder.network import Network  # noqa: E402
+from awkwardly.lab.encoder.outside import _labelled  # noqa: E402
 from awkwardly.lab.encoder.recipe import Recipe, starter_heads, train_encoder  # noqa: E402
 from awkwardly.lab.encoder.written import Variations, read_written  # noqa: E402
 from awkwardly.mail.parse import to_message  # noqa: E402
@@ -100,3 +101,8 @@ def test_the_corpus_is_well_formed_and_variations_keep_their_options(pytestconfi
     assert len(choices) > 100
     assert all(option_spans(f"{each.subject} {each.body}", each.options) for each in written if each.options)
     assert np.mean([bool(option_spans(each.body, each.options)) for each in choices]) > 0.95
+
+
+def test_a_real_reply_is_labelled_by_acts_or_by_intents():
+    labels = {"real": ["sounds_good", "i_agree", "thanks", "other"], "sensible": ["agree"]}
+    assert _labelled(Example("Shall we?"), labels).likely == {"agree": 0.5, "thanks": 0.5}

@@ -54,7 +54,10 @@ def _pairs(data: Path, corpus: Path) -> Iterator[Example]:
 
 def _labelled(example: Example, acts: dict[str, Any]) -> Example:
     reply_set, intents = load_reply_set(), acts.get("intents", ())
-    real = [act for act in acts["real"] if act in reply_set.acts]
+    named = (
+        reply_set[name].act if name in reply_set else name for name in acts["real"]
+    )  # an intent, or an act
+    real = sorted(reply_set.acts.keys() & named)
     sensible = sorted({*acts["sensible"], *(reply_set[name].act for name in intents)})
     plain = not _MAY_OFFER_CHOICE.search(example.text) or (
         bool(intents) and {"pick_time", "pick_option"}.isdisjoint(intents)
