@@ -33,10 +33,7 @@ def train_dialogue(
     from awkwardly.models.folder import prepare_folder
 
     chosen = override(PRESETS[preset], [*overrides, *([f"epochs={epochs}"] if epochs else [])])
-    is_new = not out.exists()
     prepare_folder(out)
-    if is_new:
-        out.chmod(0o700)  # the model keeps some of its training messages, which may be mail
     corpus = _corpus(data)
     model = fit(preset, chosen, corpus, out, vectors, lambda line: typer.echo(line, err=True))
     plot_run(model, corpus, out)
