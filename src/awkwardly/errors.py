@@ -39,4 +39,5 @@ class MissingExtraError(AwkwardlyError):
     def __init__(self, job: str, extra: str) -> None:
         super().__init__(
             f"{job} needs the extra '{extra}': in the project's folder, run pip install '.[{extra}]'"
+            f" or pipx install --force '.[{extra}]'"
         )
