@@ -167,7 +167,8 @@ def install() -> Iterator[Row]:
         HERE.parent / "constraints.txt",
         HERE.parent,
     )
-    yield "default install", f"{sum(path.stat().st_size for path in target.rglob('*')) / 1e6:.0f} MB", ""
+    size = sum(path.stat().st_size for path in target.rglob("*") if path.is_file())
+    yield "default install", f"{size / 1e6:.0f} MB", ""
 
 
 def main() -> None:
