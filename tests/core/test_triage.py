@@ -31,6 +31,11 @@ def test_with_no_history_asking_decides_and_nothing_is_written(assistant, home):
     assert not home.exists()
 
 
+@pytest.mark.parametrize("text", ["", "👍", "🎉🎉", "..."])
+def test_a_text_without_words_needs_no_answer(assistant, text):
+    assert not assistant.triage(text).needs_reply
+
+
 def test_every_form_of_a_message_is_taken(assistant):
     raw = Mail().raw
     assert assistant.triage(raw) == assistant.triage(message_from_bytes(raw))

@@ -36,7 +36,11 @@ class Cues(NamedTuple):
 
     @classmethod
     def of(cls, reading: Reading) -> "Cues":
-        return cls(*(getattr(reading, name) for name in cls._fields))
+        cues = cls(*(getattr(reading, name) for name in cls._fields))
+        wordless = not any(
+            each.isalnum() or each == "?" for each in reading.text
+        )  # emoji are unknown to the encoder
+        return cues._replace(asks=0.0) if wordless else cues
 
 
 # Office mail would teach that sensitive news goes unanswered.
