@@ -34,7 +34,9 @@ class Client(IMAPClient):  # type: ignore[misc]
 
     def _fetch(self, uids: str, items: str, modifier: str | None = None) -> list[Any]:
         self._imap.untagged_responses.pop("FETCH", None)  # what is left of a command that failed
-        status, data = self._imap.uid("FETCH", uids, f"({items})", modifier)
+        # As IMAPClient's own fetch does it: in Python 3.14, imaplib's uid() takes no modifier.
+        answer = self._imap._simple_command("UID", "FETCH", uids, f"({items})", modifier)
+        status, data = self._imap._untagged_response(*answer, "FETCH")
         if status != "OK":
             raise IMAPClientError(data[-1].decode(errors="replace"))
         return list(data)
