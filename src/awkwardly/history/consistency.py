@@ -17,6 +17,8 @@ _FAULTS = {
 
 
 def faults(sql: sqlite3.Connection) -> list[str]:
+    # Until the text index is read, SQLite checks it against a cached outline that another process may have outdated.
+    sql.execute("SELECT rowid FROM answered LIMIT 1").fetchall()
     return [
         f"{count} {fault}" for fault, query in _FAULTS.items() if (count := sql.execute(query).fetchone()[0])
     ]
