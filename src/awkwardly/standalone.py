@@ -1,11 +1,9 @@
 """For apps: the starter alone. No store is opened, and any number of threads may call at once."""
 
-import time
 from typing import TYPE_CHECKING
 
 from awkwardly.encoder.reading import read
-from awkwardly.history.envelope import envelope
-from awkwardly.history.intake import believable_date
+from awkwardly.history.intake import arriving
 from awkwardly.mail.parse import to_message
 from awkwardly.ranking.features import addressed, observe
 from awkwardly.ranking.habits import no_habits
@@ -23,7 +21,7 @@ if TYPE_CHECKING:
 def triage(message: "AnyMessage") -> Verdict:
     """Whether a message, a text or the last of some chat turns needs an answer."""
     parsed, reader = addressed(to_message(message), ())
-    head = envelope(parsed, believable_date(parsed.date) or int(time.time()), sent=False)
+    head = arriving(parsed)
     seen = observe(parsed, head, None, no_habits(reader.addresses), reader)
     return judge(shipped_starter(), Personal(), seen, Cues.of(read(parsed)), parsed.sender)
 

@@ -104,7 +104,7 @@ class Account:
         self._finish()
 
     def _is_behind(self) -> bool:
-        return accounts.create(self.sql, self.row.name).changed_from is not None
+        return accounts.get(self.sql, self.row.name).changed_from is not None
 
     def _catch_up(self, find_owner: bool) -> bool:
         self.row, since = settle(self.sql, self.row.name, find_owner=find_owner)
@@ -115,7 +115,7 @@ class Account:
         return since is not None
 
     def _finish(self) -> None:
-        self.row = self.ranker.account = accounts.create(self.sql, self.row.name)
+        self.row = self.ranker.account = accounts.get(self.sql, self.row.name)
 
     def _learn_voice(self) -> int:
         replies = list(answers.latest(self.sql, self.row.id, VOICE_REPLIES))

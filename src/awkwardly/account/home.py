@@ -75,7 +75,7 @@ class Home:
         return known
 
     def named(self, name: str) -> Account:
-        return self.account(next(row for row in accounts.every(self.database.sql) if row.name == name))
+        return self.account(accounts.get(self.database.sql, name))
 
     def find(self, id: str) -> tuple[Account, int]:
         """A stored message's account and row."""
@@ -87,14 +87,13 @@ class Home:
         sql = self.database.sql
         row = accounts.create(sql, name)
         if owner.declare(sql, row, self.me):
-            owner.refresh(sql, accounts.create(sql, name))
-            row = accounts.create(sql, name)
+            owner.refresh(sql, accounts.get(sql, name))
+            row = accounts.get(sql, name)
         return self.account(row)
 
     def reader_of(self, message: Message) -> Account:
         """The account that a message belongs to. Among several, one that cannot be placed gets none's habits."""
-        rows = self.rows()
-        row = rows[0] if len(rows) == 1 else self._involved(message, rows)
+        row = self._row_for(message)
         if row is None:
             return self.account(AccountRow(0, "", owner=self.me))
         if not row.addresses.issuperset(canonical(each.email) for each in self.me):
@@ -102,8 +101,7 @@ class Home:
         return self.account(row)
 
     def name_for_message(self, message: Message) -> str:
-        rows = self.rows()
-        row = rows[0] if len(rows) == 1 else self._involved(message, rows)
+        row = self._row_for(message)
         return row.name if row else self.only or DEFAULT_ACCOUNT
 
     def name_for_source(self, location: str, address: str) -> str:
@@ -114,8 +112,10 @@ class Home:
         same_owner = [row.name for row in self.rows() if address and _claim(row, address) == 0]
         return next(iter(known + same_owner), address or DEFAULT_ACCOUNT)
 
-    @staticmethod
-    def _involved(message: Message, rows: list[AccountRow]) -> AccountRow | None:
+    def _row_for(self, message: Message) -> AccountRow | None:
+        rows = self.rows()
+        if len(rows) == 1:
+            return rows[0]
         for person in (Address(message.delivered_to), *message.to, *message.cc, message.sender):
             claims = [(claim, row) for row in rows if (claim := _claim(row, person.email)) is not None]
             best = [row for claim, row in claims if claim == min(claim for claim, _ in claims)]

@@ -85,12 +85,11 @@ def _job(
     known: list[accounts.KnownSource],
 ) -> _Job:
     """Options that are not given again stay as they were."""
-    typed = isinstance(location, str | os.PathLike)
     source = open_source(location) if isinstance(location, str | os.PathLike) else location
     options = next((each.options for each in known if each.location == source.location), {}) | login.to_json()
     if since is not None:
         options["since"] = since.isoformat()
-    if typed:
+    if source is not location:  # opened here, and only now are its options known
         since = datetime.fromisoformat(options["since"]) if "since" in options else None
         source = open_source(source.location, since=since, login=Login.from_json(options, login.prompt))
     return _Job(home.name_for_source(source.location, source.owner), source, options)

@@ -57,9 +57,8 @@ def _listed(home: Home, days: float, rows_of: Callable[[Lister], list[Item]]) ->
     if any(lister.fresh for lister in listers):
         with home.database.impatient(), home.database.writing() as sql:
             for lister in listers:
-                if lister.account.row == accounts.named(
-                    sql, lister.account.row.name
-                ):  # else they are old already
+                judged_under = lister.account.row
+                if judged_under == accounts.named(sql, judged_under.name):  # else they are old already
                     for row, judged in lister.fresh.items():
                         derived.save_judgement(sql, row, judged)
     latest = max(listers, key=lambda lister: lister.as_of, default=None)

@@ -48,14 +48,19 @@ def named(sql: sqlite3.Connection, name: str) -> AccountRow | None:
     return next((account for account in every(sql) if account.name == name), None)
 
 
+def get(sql: sqlite3.Connection, name: str) -> AccountRow:
+    """An account that is known to exist, as it now is."""
+    account = named(sql, name)
+    assert account is not None
+    return account
+
+
 def create(sql: sqlite3.Connection, name: str) -> AccountRow:
     # Revisions start from the clock, so that an account that is erased and made again is never taken for the old one.
     sql.execute(
         "INSERT OR IGNORE INTO accounts (name, revision) VALUES (?, ?)", (name, time.time_ns() // 10**6)
     )
-    account = named(sql, name)
-    assert account is not None
-    return account
+    return get(sql, name)
 
 
 def touch(sql: sqlite3.Connection, account: int) -> None:

@@ -8,12 +8,13 @@ from awkwardly.history import accounts, contents
 from awkwardly.history.accounts import AccountRow
 from awkwardly.history.envelope import Envelope, digest, envelope
 from awkwardly.history.forgotten import Forgotten
+from awkwardly.history.timeline import DAY
 from awkwardly.mail.addresses import canonical
 from awkwardly.mail.message import Message
 from awkwardly.mailboxes.source import Filing, Role
 from awkwardly.records import Learned
 
-CLOCK_SLACK = 2 * 86400  # a Date further ahead than this is wrong
+CLOCK_SLACK = 2 * DAY  # a Date further ahead than this is wrong
 KEPT_REFERENCES = 4  # the latest ones; with the first, they tie a thread together
 _INSERT = (
     f"INSERT INTO messages (account, {', '.join(Envelope._fields)}, flags, filed_sent, dated)"
@@ -24,6 +25,11 @@ _INSERT = (
 def believable_date(*dates: int | None) -> int | None:
     horizon = time.time() + CLOCK_SLACK
     return next((date for date in dates if date is not None and 0 < date < horizon), None)
+
+
+def arriving(message: Message) -> Envelope:
+    """The envelope of a received message that is judged without being stored."""
+    return envelope(message, believable_date(message.date) or int(time.time()), sent=False)
 
 
 def note_skipped(report: Learned, where: str, reason: str) -> None:

@@ -8,9 +8,9 @@ import sqlite3
 from typing import NamedTuple
 
 from awkwardly.history.envelope import Envelope
+from awkwardly.history.timeline import DAY
 from awkwardly.mail.message import Machine
 
-DAY = 86400
 CLOCK_ERROR = DAY  # a wrong time zone can date a reply this long before its parent
 SUBJECT_REACH = 3 * DAY  # further back, a guess by subject is wrong one time in five
 DISTINCTIVE = 24  # letters that tell one text from all others; `messages_by_opening` indexes as many

@@ -9,8 +9,8 @@ from awkwardly.history.accounts import AccountRow
 def settle(sql: sqlite3.Connection, name: str, *, find_owner: bool) -> tuple[AccountRow, int | None]:
     """The account as it now is, and the date from which its counters are out of date, if they are."""
     if find_owner:
-        owner.refresh(sql, accounts.create(sql, name))
-    account = accounts.create(sql, name)
+        owner.refresh(sql, accounts.get(sql, name))
+    account = accounts.get(sql, name)
     if account.changed_from is None:
         return account, None
     since = links.relink(sql, account.id, account.changed_from)

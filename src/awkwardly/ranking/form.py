@@ -4,7 +4,6 @@ import re
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from awkwardly.history.accounts import AccountRow
 from awkwardly.history.envelope import Envelope
 from awkwardly.mail.addresses import canonical, first_name
 from awkwardly.mail.message import Address, Message
@@ -23,7 +22,7 @@ class Reader:
 
     @classmethod
     def of(cls, owner: tuple[Address, ...]) -> "Reader":
-        addresses = AccountRow(0, "", owner=owner).addresses
+        addresses = frozenset(canonical(address.email) for address in owner)
         names = {first_name(address).lower() for address in owner} - {""}
         return cls(addresses, tuple(sorted(names)), frozenset(each.rpartition("@")[2] for each in addresses))
 

@@ -1,15 +1,14 @@
 """One account's triage: keeping its counters, examples and personal layer up with its mail."""
 
 import sqlite3
-import time
 
 import numpy as np
 
 from awkwardly.history import contents, derived, timeline
 from awkwardly.history.accounts import BEGINNING, AccountRow
 from awkwardly.history.counters import StoredCounters
-from awkwardly.history.envelope import Envelope, envelope
-from awkwardly.history.intake import believable_date, find_copy
+from awkwardly.history.envelope import Envelope
+from awkwardly.history.intake import arriving, find_copy
 from awkwardly.history.links import find_parent
 from awkwardly.mail.message import Message
 from awkwardly.ranking import walk
@@ -80,7 +79,7 @@ class Ranker:
     def observe(self, message: Message, row: int | None = None) -> Observation:
         """A stored message as it looked on arrival, and any other against all that is known now."""
         message, reader = addressed(message, self.account.owner)
-        head = envelope(message, believable_date(message.date) or int(time.time()), sent=False)
+        head = arriving(message)
         row = row or find_copy(self._sql, self.account.id, head, message.message_id)
         if row is not None and (stored := derived.example_of(self._sql, row)):
             return Observation.from_bytes(*stored)
