@@ -239,7 +239,7 @@ class Assistant:
         location = None if source is None else self.source_named(source)
         if source is not None and location is None:
             raise NotFoundError(f"{source} is not a known source; `awkwardly status` lists them")
-        return erasing.forget(self._home, () if sender is None else own_addresses(sender), location)
+        return erasing.forget(self._home, () if sender is None else own_addresses([sender]), location)
 
     def source_named(self, typed: str | os.PathLike[str]) -> str | None:
         """The location of the known source that a path or an IMAP account means."""

@@ -131,6 +131,8 @@ def test_a_forgotten_source_harms_neither_its_moved_self_nor_mail_that_reads_ali
 
 def test_forgetting_never_reaches_further_than_was_meant(assistant, learn, conversation):
     learn(*conversation)
+    with pytest.raises(InputError, match="is no address"):
+        assistant.forget([])
     with pytest.raises(InputError, match="your own address"):
         assistant.forget(ME)
     with Assistant(account="club") as club, pytest.raises(InputError, match="every account"):
