@@ -1,5 +1,6 @@
 """Awkwardly: which messages need an answer, and what could I say?"""
 
+import os
 from importlib import import_module
 from typing import TYPE_CHECKING
 
@@ -9,7 +10,10 @@ if TYPE_CHECKING:
     from awkwardly.mailboxes.login import Login
     from awkwardly.standalone import suggest, triage
 
-__version__ = "0.1.0"
+# ONNX Runtime reports to Microsoft as it is imported, before its own switch can be reached (its Privacy.md).
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+
+__version__ = "0.1.1"
 __all__ = ["Assistant", "AwkwardlyError", "Login", "suggest", "triage"]
 
 # Loaded on first use, so that `awkwardly --help` waits for no model library.

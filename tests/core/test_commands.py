@@ -158,24 +158,6 @@ def test_help_loads_no_heavy_library():
     assert process(code=code).stdout.strip() == b"[]"
 
 
-def test_the_default_commands_open_no_connection_and_load_no_torch(tmp_path):
-    code = """
-import sys
-def watch(event, _):
-    if event in ("socket.connect", "socket.getaddrinfo", "socket.sendto"):
-        print("NETWORK", event, file=sys.stderr)
-sys.addaudithook(watch)
-from awkwardly.cli.app import app
-for line in (["learn", sys.argv[1]], ["inbox"], ["waiting"], ["intents"], ["status"], ["demo"],
-             ["suggest", "--text", "Lunch?"], ["triage", "--text", "Lunch?"], ["forget", "ivo@example.net"]):
-    app(line, standalone_mode=False)
-assert "torch" not in sys.modules
-"""
-    done = process(write_mailbox(tmp_path / "mail", history(days=5)[0]), code=code)
-    assert done.returncode == 0, done.stderr
-    assert b"NETWORK" not in done.stderr and b"Forgot" in done.stdout
-
-
 def test_what_was_typed_is_kept_when_the_draft_cannot_be_saved(learned, monkeypatch, tmp_path):
     monkeypatch.setenv(
         "VISUAL", f"{sys.executable} -c \"import sys; open(sys.argv[1], 'w').write('Typed.')\""

@@ -3,14 +3,14 @@
 from pathlib import Path
 from typing import Any
 
-import onnxruntime
-
 from awkwardly.errors import ModelError
 
 
 def open_session(graph: Path) -> Any:
     """One thread a call: the graphs are small, and callers bring their own threads."""
-    onnxruntime.disable_telemetry_events()
+    import onnxruntime  # stored verdicts are listed without it
+
+    onnxruntime.disable_telemetry_events()  # for builds that ignore ORT_DISABLE_TELEMETRY
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = options.inter_op_num_threads = 1
     # The graphs are stored fused, and their inputs vary in length.
