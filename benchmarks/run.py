@@ -15,7 +15,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, partial
 from itertools import islice
 from pathlib import Path
 
@@ -82,14 +82,14 @@ def notmuch(maildir: Path) -> Cost:
 def learn() -> Iterator[Row]:
     for name, maildir in maildirs().items():
         count = sum(path.is_file() for path in maildir.rglob("*"))
-        ours, loop = median_seconds(
-            3,
-            lambda maildir=maildir: cost(AWKWARDLY, "learn", maildir, "--home", fresh()),
-            lambda maildir=maildir: cost(sys.executable, "-c", BODY_LOOP, maildir),
-        )
-        peers = {"stdlib loop": loop} | (
-            {"`notmuch new`": notmuch(maildir).seconds} if shutil.which("notmuch") else {}
-        )
+        contestants = {
+            "ours": lambda maildir=maildir: cost(AWKWARDLY, "learn", maildir, "--home", fresh()),
+            "stdlib loop": lambda maildir=maildir: cost(sys.executable, "-c", BODY_LOOP, maildir),
+        }
+        if shutil.which("notmuch"):
+            contestants["`notmuch new`"] = partial(notmuch, maildir)
+        peers = dict(zip(contestants, median_seconds(3, *contestants.values()), strict=True))
+        ours = peers.pop("ours")
         against = "; ".join(
             f"{peer} {count / took:,.0f}/s ({took / ours:.1f}×)" for peer, took in peers.items()
         )

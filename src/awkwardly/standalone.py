@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING
 
 from awkwardly.encoder.reading import read
-from awkwardly.history.intake import arriving
+from awkwardly.history.envelope import arriving
 from awkwardly.mail.parse import to_message
 from awkwardly.ranking.features import addressed, observe
 from awkwardly.ranking.habits import no_habits
@@ -22,7 +22,7 @@ def triage(message: "AnyMessage") -> Verdict:
     """Whether a message, a text or the last of some chat turns needs an answer."""
     parsed, reader = addressed(to_message(message), ())
     head = arriving(parsed)
-    seen = observe(parsed, head, None, no_habits(reader.addresses), reader)
+    seen = observe(parsed, head, no_habits(reader.addresses).features(head, None), reader)
     return judge(shipped_starter(), Personal(), seen, Cues.of(read(parsed)), parsed.sender)
 
 

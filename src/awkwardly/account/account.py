@@ -2,13 +2,15 @@
 
 import json
 import sqlite3
+from collections.abc import Callable
 from dataclasses import replace
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
 from pathlib import Path
 from zlib import crc32
 
-from awkwardly.encoder.reading import Reading
-from awkwardly.history import accounts, answers, corrections, derived
+from awkwardly.crew import Crew
+from awkwardly.encoder.reading import Reading, starter_encoder
+from awkwardly.history import accounts, answers, contents, corrections, derived
 from awkwardly.history.accounts import BEGINNING, AccountRow
 from awkwardly.history.settling import settle
 from awkwardly.mail.addresses import canonical
@@ -42,12 +44,17 @@ def derivation() -> str:
     return f"{shipped_starter().version} {state:08x}"
 
 
+def load_models() -> None:
+    starter_encoder()
+    shipped_starter().trees  # noqa: B018 - loaded on first use
+
+
 class Account:
     """Use it inside a transaction, and only while `row` is the store's latest revision."""
 
     def __init__(self, sql: sqlite3.Connection, row: AccountRow, reply_set: ReplySet) -> None:
         self.sql, self.row, self.reply_set = sql, row, reply_set
-        self.ranker = Ranker(sql, row, shipped_starter())
+        self.ranker = Ranker(sql, row)
 
     @cached_property
     def voice(self) -> Voice:
@@ -74,15 +81,20 @@ class Account:
         alike = answers.like(self.sql, self.row.id, message, LIKE_ANSWERS)
         return replace(suggestions, answered_before=answered_before(message, reading, alike))
 
-    def learn_all(self) -> None:
-        """Bring everything derived up to date with the stored mail."""
+    def learn_all(self, crew: Crew | None = None, linked: Callable[[], None] = lambda: None) -> None:
+        """Bring everything derived up to date with the stored mail. `linked` is called before the long part."""
+        crew = crew or Crew()
         if self.row.derived_by != derivation():
             accounts.mark_changed(self.sql, self.row.id, BEGINNING)
             derived.clear_account(self.sql, self.row.id)
-        arrivals, replies, _ = self._backlog()
-        if self._catch_up(find_owner=self._is_behind()) or arrivals or replies:
+        self.row, since = settle(self.sql, self.row.name, find_owner=self._is_behind())
+        if since is not None or any(self._backlog()[:2]):
+            voice = crew.offer(self._voice_to_learn())
+            linked()
+            if since is not None:
+                self._catch_up(since, crew)
             self.ranker.refit()
-            self._save_backlog(0, 0, self._learn_voice())
+            self._save_backlog(0, 0, self._keep_voice(*voice.result()))
         self._finish()
 
     def learn_one(self, message: Message, sent: bool) -> None:
@@ -93,38 +105,40 @@ class Account:
         arrivals, replies, known_replies = self._backlog()
         # A guess from the first few messages may be wrong, so mail for somebody else prompts another.
         doubt = not arrivals and self.row.addresses.isdisjoint(canonical(each.email) for each in message.to)
-        if self._catch_up(find_owner=not self.wrote(message) if sent else doubt):
+        self.row, since = settle(
+            self.sql, self.row.name, find_owner=not self.wrote(message) if sent else doubt
+        )
+        if since is not None:
+            self._catch_up(since, Crew())
             arrivals, replies = arrivals + 1, replies + (sent or self.wrote(message))
             if arrivals > REFIT_SHARE * self.ranker.personal.lessons:
                 self.ranker.refit()
                 arrivals = 0
             if replies > VOICE_SHARE * known_replies:
-                replies, known_replies = 0, self._learn_voice()
+                replies, known_replies = 0, self._keep_voice(*self._voice_to_learn()())
             self._save_backlog(arrivals, replies, known_replies)
         self._finish()
 
     def _is_behind(self) -> bool:
         return accounts.get(self.sql, self.row.name).changed_from is not None
 
-    def _catch_up(self, find_owner: bool) -> bool:
-        self.row, since = settle(self.sql, self.row.name, find_owner=find_owner)
-        if since is not None:
-            self.ranker.catch_up(self.row, since)
-            derived.expire(self.sql, self.row.id, "verdict", since)
-            accounts.mark_derived(self.sql, self.row.id, derivation())
-        return since is not None
+    def _catch_up(self, since: int, crew: Crew) -> None:
+        self.ranker.catch_up(self.row, since, crew)
+        derived.expire(self.sql, self.row.id, "verdict", since)
+        accounts.mark_derived(self.sql, self.row.id, derivation())
 
     def _finish(self) -> None:
         self.row = self.ranker.account = accounts.get(self.sql, self.row.name)
 
-    def _learn_voice(self) -> int:
-        replies = list(answers.latest(self.sql, self.row.id, VOICE_REPLIES))
-        voice = learn_voice(replies, self.reply_set).to_json().encode()
+    def _voice_to_learn(self) -> Callable[[], tuple[bytes, int]]:
+        return partial(_learned_voice, answers.latest(self.sql, self.row.id, VOICE_REPLIES), self.reply_set)
+
+    def _keep_voice(self, voice: bytes, replies: int) -> int:
         if voice != derived.model(self.sql, self.row.id, "voice"):
             derived.save_model(self.sql, self.row.id, "voice", voice)
             derived.expire(self.sql, self.row.id, "suggestions")
             vars(self).pop("voice", None)
-        return len(replies)
+        return replies
 
     def _backlog(self) -> list[int]:
         """Messages since the personal layer was fitted, sent ones since the voice was, and the voice's replies."""
@@ -134,3 +148,7 @@ class Account:
     def _save_backlog(self, *counts: int) -> None:
         derived.save_model(self.sql, self.row.id, "backlog", json.dumps(counts).encode())
         accounts.touch(self.sql, self.row.id)
+
+
+def _learned_voice(replies: list[contents.Row], reply_set: ReplySet) -> tuple[bytes, int]:
+    return learn_voice(map(contents.from_row, replies), reply_set).to_json().encode(), len(replies)

@@ -1,12 +1,16 @@
 """`learn`: from sources to a store, to models, to an inbox that is ready to show."""
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from datetime import datetime
 from typing import Any, NamedTuple, TypeAlias
 
+from awkwardly.account.account import load_models
 from awkwardly.account.home import Home
+from awkwardly.account.listing import Lister
+from awkwardly.account.readings import Readings
 from awkwardly.account.views import inbox, status
+from awkwardly.crew import Crew
 from awkwardly.errors import InputError, MailboxError
 from awkwardly.history import accounts
 from awkwardly.history.sync import Sync
@@ -46,34 +50,39 @@ def learn(
             except MailboxError as error:
                 failures.append(error)
 
-    def digest(name: str) -> None:
+    def digest(names: Iterable[str], crew: Crew) -> None:
         with home.reading() as sql:
-            if accounts.named(sql, name) is None:
-                return
+            names = [name for name in names if accounts.named(sql, name)]
+        if not names:
+            return
         report.step = "learning"
         progress(report)
-        with home.writing():
-            home.to_write(name).learn_all()
+        crew.offer(load_models)  # while the replies are linked
+        readings = Readings(crew)
+        for name in names:
+            with home.writing():
+                account = home.to_write(name)
+                account.learn_all(crew, Lister(account, days, home.wordings, readings).begin_inbox)
         report.step = "judging"
         progress(report)
-        inbox(home, days, only_needed=False)
+        with home.database.checkpointing():
+            inbox(home, days, False, readings)
         report.step = "reading"
 
-    for job in jobs:
-        try:
-            for _ in Sync(home.database, *job, report).run(progress):
-                digest(job.account)
-        except MailboxError as error:
-            failures.append(error)
-    if report.new or len(failures) < len(jobs):
-        for name in dict.fromkeys(job.account for job in jobs):
-            digest(name)
+    names = list(dict.fromkeys(job.account for job in jobs))
+    with Crew() as crew:
+        for job in jobs:
+            try:
+                for _ in Sync(home.database, *job, report, crew).run(progress):
+                    digest([job.account], crew)
+            except MailboxError as error:
+                failures.append(error)
+        if report.new or len(failures) < len(jobs):
+            digest(names, crew)
     if failures:
         raise failures[0] if len(failures) == 1 else MailboxError("; ".join(map(str, failures)))
     report.step = "done"
-    report.accounts = tuple(
-        each for each in status(home).accounts if each.account in {job.account for job in jobs}
-    )
+    report.accounts = tuple(each for each in status(home).accounts if each.account in names)
     return report
 
 

@@ -1,17 +1,14 @@
 """The lists that an owner looks at. What the models said of each message is stored, so listing is instant."""
 
-import os
 import time
-from collections.abc import Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
-from functools import cache
+from functools import cache, lru_cache, partial
 from typing import Any
 
 from awkwardly.account.account import Account
-from awkwardly.encoder.reading import ASKS, Reading, read
+from awkwardly.account.readings import Readings
+from awkwardly.encoder.reading import ASKS
 from awkwardly.history import contents, derived, lookup, timeline
 from awkwardly.history.derived import Judgement
 from awkwardly.history.envelope import short_id
@@ -34,7 +31,7 @@ from awkwardly.replies.silence import SENSITIVE
 from awkwardly.starter import FOLDER
 
 JUDGED_PER_THREAD = 3  # a request still stands when a "+1" has followed it
-READ_AHEAD = 256
+READ_AHEAD = 1500  # threads; a reading takes 15 KB
 SURELY_ASKS = 0.9  # an answer with no question in it seldom waits for another
 PREVIEW_CHARACTERS = 200
 DEFAULT_DELAY = 3 * DAY
@@ -48,11 +45,12 @@ class Lister:
     account: Account
     days: float
     wordings: str  # changes when the owner edits their reply set
+    readings: Readings = field(default_factory=Readings)
     fresh: dict[int, Judgement] = field(default_factory=dict)
     _known: dict[int, Judgement] = field(default_factory=dict)
-    _ahead: dict[int, Future[Reading]] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
+        self._message = lru_cache(maxsize=JUDGED_PER_THREAD)(partial(contents.load, self.account.sql))
         now = int(time.time())
         _, last = timeline.span(self.account.sql, self.account.row.id) or (now, now)
         self.mail_ended = last < now - self.days * DAY
@@ -62,19 +60,20 @@ class Lister:
     def inbox(self, only_needed: bool) -> list[InboxItem]:
         items = []
         threads = lookup.unanswered(self.account.sql, self.account.row.id, self._since)
-        for start in range(0, len(threads), READ_AHEAD):
-            batch = threads[start : start + READ_AHEAD]
-            with self._reading_ahead([rows[0] for rows in batch]):
-                for rows in batch:
-                    needed = next(
-                        (row for row in rows[:JUDGED_PER_THREAD] if self._verdict(row).needs_reply), None
-                    )
-                    if needed or not only_needed:
-                        items.append(self.item(needed or rows[0]))
+        for place, rows in enumerate(threads):
+            if place % READ_AHEAD == 0:
+                self._read_ahead(threads[place:])
+            needed = next((row for row in rows[:JUDGED_PER_THREAD] if self._verdict(row).needs_reply), None)
+            if needed or not only_needed:
+                items.append(self.item(needed or rows[0]))
         return items
 
+    def begin_inbox(self) -> None:
+        """Start on the part of `inbox` that needs the links between messages, and nothing else."""
+        self._read_ahead(lookup.unanswered(self.account.sql, self.account.row.id, self._since))
+
     def item(self, row: int) -> InboxItem:
-        message, head = contents.load(self.account.sql, row), timeline.head_of(self.account.sql, row)
+        message, head = self._message(row), timeline.head_of(self.account.sql, row)
         verdict = self._verdict(row)
         delicate = (
             Cues(*self._judgement(row).cues).sensitive >= SENSITIVE
@@ -104,12 +103,12 @@ class Lister:
     def offers(self, row: int) -> Suggestions:
         if timeline.head_of(self.account.sql, row).sent:
             return Suggestions((_nudge(),))
-        return self._suggestions(row, contents.load(self.account.sql, row))
+        return self._suggestions(row, self._message(row))
 
     def waiting(self) -> list[WaitingItem]:
         account, items = self.account, []
         for row in lookup.last_words(account.sql, account.row.id, self._since):
-            message, head = contents.load(account.sql, row), timeline.head_of(account.sql, row)
+            message, head = self._message(row), timeline.head_of(account.sql, row)
             to = next(
                 (each for each in message.to if canonical(each.email) not in account.row.addresses), None
             )
@@ -137,16 +136,9 @@ class Lister:
     def _is_late(self, date: int, delay: float) -> bool:
         return self.as_of - date > max(delay, LEAST_DELAY)
 
-    @contextmanager
-    def _reading_ahead(self, rows: list[int]) -> Iterator[None]:
-        """The encoder runs outside the interpreter's lock, so other cores read while this one judges."""
-        with ThreadPoolExecutor(min(os.cpu_count() or 1, 4)) as pool:
-            unread = [row for row in rows if self._stored(row).cues is None]
-            self._ahead = {row: pool.submit(read, contents.load(self.account.sql, row)) for row in unread}
-            try:
-                yield
-            finally:
-                pool.shutdown(cancel_futures=True)
+    def _read_ahead(self, threads: list[list[int]]) -> None:
+        judged = [rows[:JUDGED_PER_THREAD] for rows in threads[:READ_AHEAD] if not self._stored(rows[0]).cues]
+        self.readings.expect(self.account.sql, [row for rows in judged for row in rows])
 
     def _stored(self, row: int) -> Judgement:
         if row not in self._known:
@@ -156,23 +148,22 @@ class Lister:
     def _judgement(self, row: int) -> Judgement:
         judged = self._stored(row)
         if judged.cues is None:
-            judged = self.fresh[row] = Judgement(Cues.of(self._reading(row)))
+            judged = self.fresh[row] = Judgement(Cues.of(self.readings.of(self.account.sql, row)))
         return judged
-
-    def _reading(self, row: int) -> Reading:
-        return self._ahead[row].result() if row in self._ahead else read(contents.load(self.account.sql, row))
 
     def _verdict(self, row: int) -> Verdict:
         judged = self._judgement(row)
         if judged.verdict is None:
-            verdict = self.account.triage(contents.load(self.account.sql, row), Cues(*judged.cues), row)
+            verdict = self.account.triage(self._message(row), Cues(*judged.cues), row)
             judged = self.fresh[row] = judged._replace(verdict=as_json(verdict))
         return Verdict(**judged.verdict | {"reasons": tuple(judged.verdict["reasons"])})
 
     def _suggestions(self, row: int, message: Message) -> Suggestions:
         judged = self._judgement(row)
         if judged.suggestions is None or judged.suggestions["wordings"] != self.wordings:
-            plain = as_json(self.account.suggest(message, self._reading(row))) | {"wordings": self.wordings}
+            plain = as_json(self.account.suggest(message, self.readings.of(self.account.sql, row))) | {
+                "wordings": self.wordings
+            }
             judged = self.fresh[row] = judged._replace(suggestions=plain)
         return _suggestions_from(judged.suggestions)
 

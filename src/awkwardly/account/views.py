@@ -6,6 +6,7 @@ from typing import TypeVar
 
 from awkwardly.account.home import Home
 from awkwardly.account.listing import Lister, lateness, moment
+from awkwardly.account.readings import Readings
 from awkwardly.errors import InputError
 from awkwardly.history import accounts, derived, timeline
 from awkwardly.records import AccountStatus, InboxItem, Listing, Status, WaitingItem
@@ -14,14 +15,14 @@ from awkwardly.settings import LONGEST_LOOK_BACK
 Item = TypeVar("Item")
 
 
-def inbox(home: Home, days: float, only_needed: bool) -> Listing[InboxItem]:
-    items = _listed(home, days, lambda lister: lister.inbox(only_needed))
+def inbox(home: Home, days: float, only_needed: bool, readings: Readings) -> Listing[InboxItem]:
+    items = _listed(home, days, lambda lister: lister.inbox(only_needed), readings)
     items.sort(key=lambda item: (not item.needs_reply, -item.reply, item.id))
     return items
 
 
 def waiting(home: Home, days: float) -> Listing[WaitingItem]:
-    items = _listed(home, days, Lister.waiting)
+    items = _listed(home, days, Lister.waiting, Readings())
     items.sort(key=lambda item: (-lateness(item, items.as_of), item.id))
     return items
 
@@ -46,13 +47,15 @@ def status(home: Home) -> Status:
     return Status(str(home.folder), home.database.size(), tuple(found))
 
 
-def _listed(home: Home, days: float, rows_of: Callable[[Lister], list[Item]]) -> Listing[Item]:
+def _listed(
+    home: Home, days: float, rows_of: Callable[[Lister], list[Item]], readings: Readings
+) -> Listing[Item]:
     if not 0 < days <= LONGEST_LOOK_BACK:
         raise InputError(
             f"cannot look back {days:g} days; give a number above 0 and up to {LONGEST_LOOK_BACK}"
         )
     with home.reading():
-        listers = [Lister(account, days, home.wordings) for account in home.in_view()]
+        listers = [Lister(account, days, home.wordings, readings) for account in home.in_view()]
         items = [item for lister in listers for item in rows_of(lister)]
     if any(lister.fresh for lister in listers):
         with home.database.impatient(), home.database.writing() as sql:

@@ -12,6 +12,7 @@ from importlib import import_module
 from threading import Thread
 from typing import NamedTuple
 
+from awkwardly.crew import cores
 from awkwardly.errors import InputError, MissingExtraError
 
 CONNECT_SECONDS = 10
@@ -24,7 +25,7 @@ class Workers(NamedTuple):
 
 def processes(count: int | None = None) -> Workers:
     """Processes on this computer; by default one for each core that it may use."""
-    count = count or (len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1)
+    count = count or cores()
     # A forked copy of a process with threads, such as ONNX Runtime's, can deadlock.
     context = multiprocessing.get_context("spawn")
     return Workers(partial(ProcessPoolExecutor, count, context, initializer=_end_with_parent), count)

@@ -1,9 +1,11 @@
 """The command line: it reads arguments, calls the Assistant and shows records."""
 
+import atexit
 import gc
 import io
 import os
 import sys
+from contextlib import suppress
 from pathlib import Path
 
 from awkwardly.errors import AwkwardlyError
@@ -13,12 +15,22 @@ def main() -> None:
     # The matrices here are tiny; a pool of BLAS threads would only slow the start and fight other work.
     if "lab" not in sys.argv:
         os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    gc.set_threshold(50_000)  # imports and mail make many objects and few cycles
+    gc.set_threshold(200_000)  # imports and mail make many objects and few cycles
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")
     if sys.stdin is None:
         sys.stdin = Path(os.devnull).open()  # noqa: SIM115 - for as long as the process lives
+    atexit.register(_leave_quickly)  # first, so that it runs after every library's own
+    try:
+        _run()
+    except BaseException as ending:
+        if not isinstance(ending, SystemExit) or ending.code:
+            atexit.unregister(_leave_quickly)
+        raise
+
+
+def _run() -> None:
     try:
         from awkwardly.cli.app import app
 
@@ -33,6 +45,15 @@ def main() -> None:
         _fail(str(error))
     except OSError as error:
         _fail(f"{error.filename}: {error.strerror}" if error.filename else str(error))
+
+
+def _leave_quickly() -> None:
+    """After a success, skip taking the modules and models apart, which is a fifth of a short command's time."""
+    with suppress(OSError, ValueError):  # the usual way out reports it
+        for stream in (sys.stdout, sys.stderr):
+            if stream is not None:
+                stream.flush()
+        os._exit(0)
 
 
 def _fail(reason: str) -> None:

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from awkwardly.encoder.excerpt import Excerpt
 from awkwardly.encoder.heads import Heads, tagged_spans
+from awkwardly.encoder.runtime import open_session
 from awkwardly.errors import ModelError
 
 FORMAT = 1
@@ -21,8 +22,6 @@ class Encoder:
     def __init__(self, folder: Path) -> None:
         from safetensors.numpy import load_file
         from tokenizers import Tokenizer, models, normalizers, pre_tokenizers, processors
-
-        from awkwardly.encoder.runtime import open_session
 
         try:
             settings = json.loads((folder / SETTINGS).read_text("utf-8"))

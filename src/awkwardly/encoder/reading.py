@@ -37,6 +37,10 @@ class Reading:
     text: str  # the sentences that were read
 
 
+# Mail whose headers mark it as a machine's gets no reply, and its text is taken for an average one.
+_UNREAD = Reading(0, 1, 0, 0, 0.08, 0.05, {}, {}, {}, (), np.zeros(0, np.float32), "")
+
+
 def starter_encoder() -> Encoder:
     """The shipped encoder, loaded on first use."""
     global _starter
@@ -48,7 +52,7 @@ def starter_encoder() -> Encoder:
 
 def read(message: Message, encoder: Encoder | None = None) -> Reading:
     """Read the sentences of a message that matter. Any number of threads may call this at once."""
-    return _read(excerpt(message), encoder or starter_encoder())
+    return _UNREAD if message.machine else _read(excerpt(message), encoder or starter_encoder())
 
 
 @lru_cache(maxsize=16)  # triage and suggest, called in turn, share one pass

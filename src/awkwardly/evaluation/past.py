@@ -74,7 +74,8 @@ def read_past(account: Account) -> Past:
         cases.append(Case(place - skipped, fates[place], head, contents.load(sql, fates[place].row), answer))
     later = max(len(known) // 2 - (len(known) - len(judged)), 0)
     middle = cases[later].fate.date
-    replies = answers.latest(sql, row.id, VOICE_REPLIES + sum(date >= middle for date in sent_dates))
+    most = VOICE_REPLIES + sum(date >= middle for date in sent_dates)
+    replies = map(contents.from_row, answers.latest(sql, row.id, most))
     earlier = islice((reply for reply in replies if reply.date and reply.date < middle), VOICE_REPLIES)
     arrivals = [(fate, seen[fate.row][1]) for fate in replayed]
     return Past(row.name, len(fates), sent_dates, skipped, arrivals, cases, later, list(earlier))
@@ -90,10 +91,10 @@ def _walk(
     while date <= last + LATE_ANSWER and (
         walked := walk.stride(account.sql, account.row, habits, first if date <= last else None)
     ):
-        for entry, observation in walked:
+        for entry, sighting in walked:
             date = entry.head.date
-            if observation is not None:
-                seen[entry.row] = (entry.head, observation)
+            if sighting is not None:
+                seen[entry.row] = (entry.head, sighting.observation())
             elif entry.head.sent and entry.link == "reply" and entry.parent:
                 answer_rows[entry.parent.key] = entry.row
     return seen, answer_rows

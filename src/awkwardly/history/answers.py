@@ -46,11 +46,11 @@ def like(
         yield contents.load(sql, question), contents.load(sql, answer)
 
 
-def latest(sql: sqlite3.Connection, account: int, limit: int) -> Iterator[Message]:
+def latest(sql: sqlite3.Connection, account: int, limit: int) -> list[contents.Row]:
     """The owner's replies, newest first, also those whose parent is gone."""
     rows = sql.execute(
         "SELECT id FROM messages WHERE account = ? AND sent AND machine = '' AND (prefix = 'reply' OR link = 'reply')"
         " ORDER BY date DESC, key DESC LIMIT ?",
         (account, limit),
     ).fetchall()
-    return (contents.load(sql, row) for (row,) in rows)
+    return [contents.fetch(sql, row) for (row,) in rows]

@@ -3,38 +3,55 @@
 import json
 import sqlite3
 from dataclasses import fields
-from typing import Any
+from typing import Any, NamedTuple
 
 from awkwardly.mail.message import Address, Machine, Message, Quote
 
 KEPT_CHARACTERS = 30_000  # of each text: enough to read and to judge
-COLUMNS = "message_id, subject, details, text, quote, body"
-_DETAILS = [(each.name, each.default) for each in fields(Message) if each.name not in COLUMNS.split(", ")]
+
+
+class Row(NamedTuple):
+    message_id: str
+    subject: str
+    details: str
+    text: str
+    quote: str | None
+    body: str | None
+
+
+_SELECT = f"SELECT {', '.join(Row._fields)} FROM contents WHERE message = ?"
+_DETAILS = [(each.name, each.default) for each in fields(Message) if each.name not in Row._fields]
 _encode = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), check_circular=False).encode
 
 
-def save(sql: sqlite3.Connection, row: int, message: Message) -> None:
-    details = {name: value for name, default in _DETAILS if (value := getattr(message, name)) != default}
-    if quote := message.quote:
-        details["quote"] = (quote.forwarded, quote.sender, quote.subject)
-    sql.execute(
-        "INSERT OR REPLACE INTO contents VALUES (?, ?, ?, ?, ?, ?, ?)",
-        (
-            row,
-            message.message_id,
-            message.subject,
-            _encode(details),
-            message.text[:KEPT_CHARACTERS],
-            quote.text[:KEPT_CHARACTERS] if quote else None,
-            None if message.body == message.text else message.body[:KEPT_CHARACTERS],
-        ),
-    )
+def save(sql: sqlite3.Connection, row: int, content: Row) -> None:
+    sql.execute("INSERT INTO contents VALUES (?, ?, ?, ?, ?, ?, ?)", (row, *content))
 
 
 def load(sql: sqlite3.Connection, row: int) -> Message:
-    message_id, subject, encoded, text, quote, body = sql.execute(
-        f"SELECT {COLUMNS} FROM contents WHERE message = ?", (row,)
-    ).fetchone()
+    return from_row(fetch(sql, row))
+
+
+def fetch(sql: sqlite3.Connection, row: int) -> Row:
+    return Row._make(sql.execute(_SELECT, (row,)).fetchone())
+
+
+def to_row(message: Message) -> Row:
+    details = {name: value for name, default in _DETAILS if (value := getattr(message, name)) != default}
+    if quote := message.quote:
+        details["quote"] = (quote.forwarded, quote.sender, quote.subject)
+    return Row(
+        message.message_id,
+        message.subject,
+        _encode(details),
+        message.text[:KEPT_CHARACTERS],
+        quote.text[:KEPT_CHARACTERS] if quote else None,
+        None if message.body == message.text else message.body[:KEPT_CHARACTERS],
+    )
+
+
+def from_row(content: Row) -> Message:
+    message_id, subject, encoded, text, quote, body = content
     details: dict[str, Any] = json.loads(encoded)
     for name, value in details.items():
         if name in ("to", "cc", "bcc", "reply_to"):
@@ -42,7 +59,7 @@ def load(sql: sqlite3.Connection, row: int) -> Message:
         elif name == "sender":
             details[name] = Address(*value)
         elif name == "quote":
-            details[name] = Quote(quote, value[0], Address(*value[1]), value[2])
+            details[name] = Quote(quote or "", value[0], Address(*value[1]), value[2])
         elif name == "machine":
             details[name] = Machine(value)
         elif isinstance(value, list):

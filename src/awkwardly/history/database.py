@@ -2,9 +2,9 @@
 
 import sqlite3
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
-from threading import RLock
+from threading import RLock, Thread
 
 from awkwardly.errors import LockedError, StoreError
 
@@ -68,6 +68,22 @@ class Database:
             finally:
                 self.sql.execute(f"PRAGMA busy_timeout = {1000 * LOCK_WAIT_SECONDS}")
 
+    @contextmanager
+    def checkpointing(self) -> Iterator[None]:
+        """Meanwhile another core moves the log into the file, which `close` would otherwise wait for."""
+
+        def checkpoint() -> None:
+            address = f"{self.path.absolute().as_uri()}?mode=rw"
+            with suppress(sqlite3.Error), closing(sqlite3.connect(address, uri=True)) as connection:
+                connection.execute("PRAGMA wal_checkpoint(PASSIVE)")
+
+        thread = Thread(target=checkpoint)
+        thread.start()
+        try:
+            yield
+        finally:
+            thread.join()
+
     def purge(self) -> None:
         """Rewrite the file and empty its log, so that no deleted text lingers in either."""
         with self._lock, self._explained():
@@ -121,6 +137,7 @@ class Database:
         connection.executescript(
             "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON;"
             "PRAGMA secure_delete = OFF; PRAGMA cache_size = -100000; PRAGMA journal_size_limit = 8000000;"
+            "PRAGMA wal_autocheckpoint = 16000;"  # an import rewrites the same index pages in every step
         )
         if current:
             return

@@ -1,6 +1,7 @@
 """The few facts about a message that linking and counting need, so that neither has to read its text."""
 
 import re
+import time
 from hashlib import blake2b
 from typing import NamedTuple
 
@@ -9,7 +10,8 @@ from awkwardly.mail.message import Message
 from awkwardly.mail.subjects import split_subject
 
 OPENING_LENGTH = 120
-_NOT_LETTERS = re.compile(r"[\W_]+")
+CLOCK_SLACK = 2 * 86400  # a Date further ahead than this is wrong
+_LETTERS = re.compile(r"\w+")
 _ASCII_MARKS = bytes(code for code in range(128) if not chr(code).isalnum())
 _WORD = re.compile(r"[^\W\d_]+")
 _GREETED = re.compile(
@@ -44,10 +46,10 @@ def digest(text: str) -> int:
 
 def letters(text: str, length: int = OPENING_LENGTH) -> str:
     """The start of a text in a form that survives quoting and re-wrapping."""
-    rough = (
-        text[: 3 * length].encode(errors="ignore").translate(None, _ASCII_MARKS).decode()
-    )  # ten times as fast
-    return (rough if rough.isascii() else _NOT_LETTERS.sub("", rough))[:length].lower()
+    # Dropping the ASCII marks is ten times as fast as the pattern, and mostly enough.
+    rough = text[: 3 * length].encode(errors="ignore").translate(None, _ASCII_MARKS).decode()
+    start = rough[:length]
+    return (start if start.isascii() else "".join(_LETTERS.findall(rough))[:length]).lower()
 
 
 def short_id(key: int) -> str:
@@ -84,6 +86,16 @@ def envelope(message: Message, date: int, sent: bool) -> Envelope:
         answers=digest(answers) if answers else None,
         branch=digest(index[:-_INDEX_STEP]) if len(index) > _INDEX_ROOT else None,
     )
+
+
+def arriving(message: Message) -> Envelope:
+    """The envelope of a received message that is judged without being stored."""
+    return envelope(message, believable_date(message.date) or int(time.time()), sent=False)
+
+
+def believable_date(*dates: int | None) -> int | None:
+    horizon = time.time() + CLOCK_SLACK
+    return next((date for date in dates if date is not None and 0 < date < horizon), None)
 
 
 def name_in(text: str, sent: bool) -> str:

@@ -52,7 +52,8 @@ def _erase(sql: sqlite3.Connection, rows: list[int], cause: int) -> int:
     for row, date, sent in sql.execute("SELECT id, date, sent FROM messages").fetchall():
         message = contents.load(sql, row)
         if (scrubbed := forgotten.scrub(message)) != message:
-            contents.save(sql, row, scrubbed)
+            sql.execute("DELETE FROM contents WHERE message = ?", (row,))
+            contents.save(sql, row, contents.to_row(scrubbed))
             sql.execute(
                 "UPDATE messages SET recipients = :recipients, copied = :copied, topic = :topic, stem = :stem,"
                 " named = :named, opening = :opening, quoting = :quoting WHERE id = :row",

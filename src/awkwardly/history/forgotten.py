@@ -8,7 +8,7 @@ from typing import Any
 
 from awkwardly.history.envelope import digest, letters
 from awkwardly.mail.addresses import canonical
-from awkwardly.mail.message import Address, Message, Quote
+from awkwardly.mail.message import Message, Quote
 from awkwardly.mail.subjects import split_subject
 
 TELLING = 16  # letters from which a clause is known again; shorter ones are everybody's
@@ -47,15 +47,18 @@ class Forgotten:
     def load(cls, sql: sqlite3.Connection) -> "Forgotten":
         return cls(sql if sql.execute("SELECT 1 FROM forgotten").fetchone() else None)
 
-    def wrote(self, message: Message) -> bool:
-        return self._is_person(message.sender)
+    def __bool__(self) -> bool:
+        return self.sql is not None
+
+    def includes(self, address: str) -> bool:
+        return self._holds(person_mark(address))
 
     def scrub(self, message: Message) -> Message:
         """The message without forgotten people, and without what it took from forgotten mail."""
-        if self.sql is None or self._holds(_identity(message)):  # the erased one itself, from a new source
+        if self._holds(_identity(message)):  # the erased one itself, from a new source
             return message
         people: dict[str, Any] = {
-            header: tuple(each for each in getattr(message, header) if not self._is_person(each))
+            header: tuple(each for each in getattr(message, header) if not self.includes(each.email))
             for header in ("to", "cc", "bcc", "reply_to")
         }
         addressed = any(kept != getattr(message, header) for header, kept in people.items())
@@ -69,7 +72,7 @@ class Forgotten:
         follows = (
             quotes_it
             or any(self._holds(f"id {name}") for name in (message.in_reply_to, *message.references))
-            or any(self._is_person(Address(found.lower())) for found in _ADDRESS.findall(message.body))
+            or any(self.includes(found) for found in _ADDRESS.findall(message.body))
         )
         if not (follows or (borrowed and addressed) or self._said(message.body) - self._said(message.text)):
             return message
@@ -94,7 +97,7 @@ class Forgotten:
         )
 
     def _is_quoted(self, quote: Quote) -> bool:
-        return self._is_person(quote.sender) or self._holds(f"text {letters(quote.text)}")
+        return self.includes(quote.sender.email) or self._holds(f"text {letters(quote.text)}")
 
     def _said(self, text: str) -> set[str]:
         marks = {_clause_mark(piece) for pattern in (_CLAUSE, _LINE) for piece in pattern.findall(text)}
@@ -104,9 +107,6 @@ class Forgotten:
         for pattern in (_LINE, _CLAUSE):
             text = pattern.sub(lambda piece: "" if self._holds(_clause_mark(piece[0])) else piece[0], text)
         return text.strip()
-
-    def _is_person(self, address: Address) -> bool:
-        return self._holds(person_mark(address.email))
 
     def _holds(self, mark: str) -> bool:
         if self.sql is None or not mark:

@@ -2,34 +2,20 @@
 
 import sqlite3
 import time
-from dataclasses import replace
 
 from awkwardly.history import accounts, contents
 from awkwardly.history.accounts import AccountRow
-from awkwardly.history.envelope import Envelope, digest, envelope
+from awkwardly.history.envelope import Envelope, digest, envelope, name_in
 from awkwardly.history.forgotten import Forgotten
-from awkwardly.history.timeline import DAY
-from awkwardly.mail.addresses import canonical
+from awkwardly.history.packing import Packed, pack
 from awkwardly.mail.message import Message
 from awkwardly.mailboxes.source import Filing, Role
 from awkwardly.records import Learned
 
-CLOCK_SLACK = 2 * DAY  # a Date further ahead than this is wrong
-KEPT_REFERENCES = 4  # the latest ones; with the first, they tie a thread together
 _INSERT = (
     f"INSERT INTO messages (account, {', '.join(Envelope._fields)}, flags, filed_sent, dated)"
     f" VALUES (?, {'?, ' * len(Envelope._fields)}?, ?, ?)"
 )
-
-
-def believable_date(*dates: int | None) -> int | None:
-    horizon = time.time() + CLOCK_SLACK
-    return next((date for date in dates if date is not None and 0 < date < horizon), None)
-
-
-def arriving(message: Message) -> Envelope:
-    """The envelope of a received message that is judged without being stored."""
-    return envelope(message, believable_date(message.date) or int(time.time()), sent=False)
 
 
 def note_skipped(report: Learned, where: str, reason: str) -> None:
@@ -49,44 +35,40 @@ class Intake:
         """Take one message that belongs to no source."""
         filing = Filing(Role.SENT if sent else Role.OTHER)
         new_before = self._report.new
-        row = self.store(message, filing, int(time.time()), "the message")
+        row = self.store(pack(message, sent, int(time.time())), filing, "the message")
         if self._report.new > new_before:
             self.file(None, "", row, filing)
 
-    def store(self, message: Message, filing: Filing, received: int | None, where: str) -> int | None:
+    def store(self, packed: Packed | str, filing: Filing, where: str) -> int | None:
         """The message's row, new or old, or nothing if it is not to be learned from."""
-        filed_sent = filing.role is Role.SENT
-        if not filed_sent and (message.draft or message.spam):  # mutt sends a draft with its headers
-            note_skipped(self._report, where, "drafts" if message.draft else "spam")
-            return None
-        if self._forgotten.wrote(message):
-            note_skipped(self._report, where, "forgotten")
+        if isinstance(packed, str) or (self._forgotten and self._forgotten.includes(packed.head.sender)):
+            note_skipped(self._report, where, packed if isinstance(packed, str) else "forgotten")
             return None
         sql, account = self._sql, self._account
-        date = believable_date(message.date, received) or 0
-        sent = filed_sent or canonical(message.sender.email) in account.addresses
-        head = envelope(message, date, sent)
-        own = [digest(name) for name in (message.message_id, message.thread_index) if name]
-        if (row := find_copy(sql, account.id, head, message.message_id)) is not None:
+        head, dated, content, own, cited = packed
+        filed_sent = head.sent
+        if not filed_sent and head.sender in account.addresses:
+            head = head._replace(sent=True, named=name_in(content.text, sent=True))
+        if (row := find_copy(sql, account.id, head, content.message_id)) is not None:
             self._report.duplicates += 1
             sql.executemany("INSERT OR IGNORE INTO names VALUES (?, 1, ?)", [(name, row) for name in own])
             if filed_sent:
                 sql.execute("UPDATE messages SET named = ? WHERE id = ? AND NOT sent", (head.named, row))
             self.absorb(row, filing)
             return row
-        if (scrubbed := self._forgotten.scrub(message)) != message:
-            message, head = scrubbed, envelope(scrubbed, date, sent)._replace(key=head.key)
-        row = sql.execute(
-            _INSERT, (account.id, *head, int(filing.flags), filed_sent, message.date == date)
-        ).lastrowid
+        if self._forgotten:
+            message = contents.from_row(content)
+            if (scrubbed := self._forgotten.scrub(message)) != message:
+                head = envelope(scrubbed, head.date, head.sent)._replace(key=head.key)
+                content = contents.to_row(scrubbed)
+        row = sql.execute(_INSERT, (account.id, *head, int(filing.flags), filed_sent, dated)).lastrowid
         assert row is not None
-        contents.save(sql, row, message if message.date == date else replace(message, date=date))
-        cited = {message.in_reply_to, *message.references[:1], *message.references[-KEPT_REFERENCES:]} - {""}
+        contents.save(sql, row, content)
         sql.executemany(
             "INSERT OR IGNORE INTO names VALUES (?, ?, ?)",
-            [(name, 1, row) for name in own] + [(digest(name), 0, row) for name in cited],
+            [(name, 1, row) for name in own] + [(name, 0, row) for name in cited],
         )
-        self._changed(date)
+        self._changed(head.date)
         self._report.new += 1
         return row
 
@@ -101,10 +83,10 @@ class Intake:
                 self._changed(date)
 
     def file(self, folder: int | None, key: str, row: int | None, filing: Filing) -> None:
-        self._sql.execute(
-            "INSERT OR REPLACE INTO copies VALUES (?, ?, ?, ?, ?)",
-            (folder, key, row, filing.role.value, int(filing.flags)),
-        )
+        copy = (folder, key, row, str(filing.role), int(filing.flags))
+        # To be able to replace, SQLite journals each statement, which takes three times as long.
+        if not self._sql.execute("INSERT OR IGNORE INTO copies VALUES (?, ?, ?, ?, ?)", copy).rowcount:
+            self._sql.execute("REPLACE INTO copies VALUES (?, ?, ?, ?, ?)", copy)
 
     def _changed(self, date: int) -> None:
         if self._earliest is None or date < self._earliest:

@@ -4,12 +4,12 @@ import time
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
-from awkwardly.errors import MailboxError, MessageError
+from awkwardly.crew import Crew
+from awkwardly.errors import MailboxError
 from awkwardly.history import accounts, forgetting
+from awkwardly.history.backlog import Backlog
 from awkwardly.history.database import Database
 from awkwardly.history.intake import Intake, note_skipped
-from awkwardly.mail.message import Message
-from awkwardly.mail.parse import parse_message
 from awkwardly.mailboxes.source import (
     Arrived,
     CaughtUp,
@@ -25,8 +25,7 @@ from awkwardly.mailboxes.source import (
 from awkwardly.records import Learned
 
 STEP_SECONDS = 0.7
-STEP_CHARACTERS = 30_000_000
-_UNREAD = {Role.SPAM: "spam", Role.DRAFTS: "drafts"}
+STEP_BYTES = 50_000_000
 _FILINGS = {(role.value, flags): Filing(role, Flags(flags)) for role in Role for flags in range(4)}
 _OF_SOURCE = (
     "JOIN sources ON sources.id = source JOIN accounts ON accounts.id = account"
@@ -41,13 +40,18 @@ class Sync:
     """
 
     def __init__(
-        self, database: Database, account: str, source: Source, options: dict[str, Any], report: Learned
+        self,
+        database: Database,
+        account: str,
+        source: Source,
+        options: dict[str, Any],
+        report: Learned,
+        crew: Crew,
     ):
         self._database, self._account, self._source, self._options = database, account, source, options
         self._report = report
-        self._waiting: list[tuple[Arrived | Refiled | Gone | Cursor, Message | None]] = []
+        self._backlog = Backlog(crew)
         self._waiting_folders: set[str] = set()
-        self._characters = 0
 
     def run(self, progress: Callable[[Learned], None]) -> Iterator[None]:
         """Store what is new, pausing when the recent mail is in and older mail follows."""
@@ -61,12 +65,9 @@ class Sync:
                     note_skipped(self._report, *change)
                 else:
                     self._waiting_folders.add(change.folder)
-                    if isinstance(change, Arrived):
-                        self._waiting.append((change._replace(raw=b""), self._parse(change)))
-                    else:
-                        self._waiting.append((change, None))
-                if time.monotonic() > due or self._characters > STEP_CHARACTERS:
-                    self._flush()
+                    self._backlog.add(change)
+                if time.monotonic() > due or self._backlog.size > STEP_BYTES:
+                    self._flush(everything=False)
                     progress(self._report)
                     due = time.monotonic() + STEP_SECONDS
         except MailboxError:
@@ -91,21 +92,8 @@ class Sync:
             )
             return {key: _FILINGS[role, flags] for key, role, flags in rows}
 
-    def _parse(self, change: Arrived) -> Message | None:
-        reason = _UNREAD.get(change.filing.role)
-        if reason is None:
-            try:
-                message = parse_message(change.raw)
-            except MessageError as error:
-                reason = str(error)
-            else:
-                self._characters += len(message.body)
-                return message
-        note_skipped(self._report, _place(change), reason)
-        return None
-
-    def _flush(self) -> None:
-        if not self._waiting:
+    def _flush(self, *, everything: bool = True) -> None:
+        if not self._backlog:
             return
         location = self._source.location
         with self._database.writing() as sql:
@@ -122,12 +110,11 @@ class Sync:
                 for name in sorted(self._waiting_folders)
             }
             intake = Intake(sql, account, self._report)
-            for change, message in self._waiting:
+            for change, packed in self._backlog.take(everything=everything):
                 folder = folders[change.folder]
                 match change:
-                    case Arrived(_, key, filing, _, received):
-                        row = intake.store(message, filing, received, _place(change)) if message else None
-                        intake.file(folder, key, row, filing)
+                    case Arrived(_, key, filing) if packed is not None:
+                        intake.file(folder, key, intake.store(packed, filing, _place(change)), filing)
                     case Refiled(_, key, filing):
                         for (row,) in sql.execute(
                             "UPDATE copies SET role = ?, flags = ? WHERE folder = ? AND key = ? RETURNING message",
@@ -143,9 +130,8 @@ class Sync:
                     case Cursor(_, position):
                         sql.execute("UPDATE folders SET position = ? WHERE id = ?", (position, folder))
             accounts.touch(sql, account.id)
-        self._waiting.clear()
-        self._waiting_folders.clear()
-        self._characters = 0
+        if not self._backlog:
+            self._waiting_folders.clear()
 
 
 def _place(change: Arrived) -> str:

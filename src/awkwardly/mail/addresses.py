@@ -71,6 +71,7 @@ def first_address(header: str) -> Address:
     return next((one for one in addresses if one.email), addresses[0]) if addresses else NOBODY
 
 
+@lru_cache(maxsize=4096)
 def canonical(email: str) -> str:
     """The address in lower case and without its plus tag (RFC 5233)."""
     local, at, domain = email.lower().rpartition("@")

@@ -14,7 +14,7 @@ Headers = dict[str, str]  # by lower-case name; values are still folded and enco
 _END = re.compile(rb"\n\r?\n")
 _FIELD_START = re.compile(rb"[!-9;-~]++[ \t]*+:|[ \t]")
 _FIELDS = re.compile(rb"(?:(?:[!-9;-~]++[ \t]*+:|[ \t]|>?From ).*+\n?)*+")
-_NAME = re.compile(r"\n(?![ \t])([!-9;-~]++(?=[ \t]*+:)|)[ \t]*+:?")  # a line that is no field gets no name
+_FIELD = re.compile(r"\n([!-9;-~]++)[ \t]*+:(.*+(?:\n[ \t].*+)*+)")
 _WORD = re.compile(r"=\?([^?\s*]{1,40})(?:\*[\w-]{0,20})?\?([bBqQ])\?([^?]*+)\?=")
 _WORDS = re.compile(rf"{_WORD.pattern}(?:\s*+{_WORD.pattern})*+")
 _PARAMETER = re.compile(r';\s*+([^\s=;]++)\s*+=\s*+(?:"((?:[^"\\]|\\.)*+)"|([^;]*+))')
@@ -38,14 +38,13 @@ def read_headers(raw: bytes, start: int = 0, end: int | None = None) -> tuple[He
         stop = body = _end_of_fields(raw, start, min(stop, start + limits.HEADER_BYTES + 1))
         if stop - start > limits.HEADER_BYTES:
             raise MessageError(f"its headers are longer than {limits.HEADER_BYTES >> 20} MB")
-    pieces = _NAME.split("\n" + raw[start:stop].decode(errors="replace"))
-    names, values = list(map(str.lower, pieces[-2:0:-2])), pieces[:0:-2]  # last first
-    headers = dict(zip(names, map(str.strip, values), strict=True))
-    if len(headers) < len(names):
+    fields = _FIELD.findall("\n" + raw[start:stop].decode(errors="replace"))
+    headers = {name.lower(): value.strip() for name, value in reversed(fields)}
+    if len(headers) < len(fields):
+        short = [field for field in fields if len(field[0]) == 2]
         for listed in ("to", "cc"):  # RFC 5322, 4.5.3
-            if names.count(listed) > 1:
-                repeats = [value for name, value in zip(names, values, strict=True) if name == listed]
-                headers[listed] = ",".join(reversed(repeats))
+            if len(repeats := [value for name, value in short if name.lower() == listed]) > 1:
+                headers[listed] = ",".join(repeats)
     return headers, body
 
 

@@ -103,19 +103,19 @@ def _own_text(lines: list[str], layout: Layout, sender: Address) -> str:
     return without_signature([line for passage in passages for line in passage], sender)
 
 
+def _labelled(lines: list[str], layout: Layout, wanted: Label) -> list[str]:
+    return [line for line, label in zip(lines, layout.labels, strict=False) if label is wanted]
+
+
 def _unmarked(lines: list[str]) -> list[str]:
-    return [line[2:] if line.startswith("> ") else _MARK.sub("", line) for line in lines]
+    return [line[1:].removeprefix(" ") if line[:1] == ">" else _MARK.sub("", line) for line in lines]
 
 
 def _first_message(lines: list[str], layout: Layout, first: int) -> tuple[list[str], Layout, Marker]:
     """The first quoted message's lines without their marks, their own layout, and what introduces them."""
     marker = layout.marker or Marker(0, 0)
     marked = first < len(layout.labels)
-    if marked:
-        pairs = zip(lines[first:], layout.labels[first:], strict=False)
-        lines = _unmarked([line for line, label in pairs if label is Label.MARKED])
-    else:
-        lines = lines[next_line(lines, first) :]
+    lines = _unmarked(_labelled(lines, layout, Label.MARKED)) if marked else lines[next_line(lines, first) :]
     layout = label_lines(lines)
     if not marked and layout.first == 0 and (marker.sender == NOBODY or not _own_text(lines, layout, NOBODY)):
         lines = _unmarked(lines)  # a forward with ">" before each line
@@ -156,7 +156,7 @@ def quoted_text(body: str) -> tuple[str, bool] | None:
     if layout.first is None:
         return None
     lines, layout, marker = _first_message(lines, layout, layout.first)
-    own = [line for line, label in zip(lines, layout.labels, strict=False) if label is Label.OWN]
+    own = _labelled(lines, layout, Label.OWN)
     return _PLACEHOLDER.sub("", "\n".join(own)).strip(), marker.forwarded
 
 

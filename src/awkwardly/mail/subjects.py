@@ -1,6 +1,7 @@
 """Reply and forward prefixes in subjects."""
 
 import re
+from functools import lru_cache
 from typing import Literal
 
 from awkwardly.mail.words import words
@@ -16,7 +17,12 @@ _TAG = re.compile(r"\[[^\[\]]{0,80}\] ?")
 
 def split_subject(subject: str) -> tuple[Kind, str]:
     """The kind of the outermost prefix, and the base subject, normalised for comparison (RFC 5256, 2.1)."""
-    base = " ".join(subject[:1000].lower().split())
+    return _split(subject[:1000])
+
+
+@lru_cache(maxsize=1024)
+def _split(subject: str) -> tuple[Kind, str]:
+    base = " ".join(subject.lower().split())
     kind: Kind = ""
     while True:
         if base.endswith("(fwd)"):

@@ -32,7 +32,10 @@ def printable(text: str) -> str:
     unusual = text.encode(errors="surrogatepass").translate(None, _PLAIN).decode(errors="surrogatepass")
     if not unusual or unusual.replace("\xa0", "").isprintable():
         return text
-    return _UNPRINTABLE.sub("", _LINE_ENDS.sub("\n", text))
+    for pattern, stand_in in ((_LINE_ENDS, "\n"), (_UNPRINTABLE, "")):
+        if pattern.search(unusual):
+            text = pattern.sub(stand_in, text)
+    return text
 
 
 def one_line(text: str) -> str:

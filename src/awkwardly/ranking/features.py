@@ -1,6 +1,8 @@
 """What triage sees of a message. Training, replay and live use all come through `observe`."""
 
 import re
+from array import array
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 from zlib import crc32
@@ -8,22 +10,20 @@ from zlib import crc32
 import numpy as np
 from numpy.typing import NDArray
 
-from awkwardly.history.counters import Counters
 from awkwardly.history.envelope import Envelope
 from awkwardly.mail.message import Address, Message
-from awkwardly.ranking import habits
 from awkwardly.ranking.form import Form, Reader, form
-from awkwardly.ranking.habits import Habits
+from awkwardly.ranking.habits import NAMES as HABITS
 
 Floats = NDArray[np.float32]
 Terms = NDArray[np.uint32]
 
-NAMES = (*habits.NAMES, *Form._fields)
+NAMES = (*HABITS, *Form._fields)
 WORD_SPACE = 2**18
 TERM_SPACE = WORD_SPACE + 2**16  # the rest stands for people, whom only the personal layer may weigh
 HEAD_CHARACTERS, TAIL_CHARACTERS = 700, 300  # of a long text, the start and the end say what it wants
 WORD = re.compile(r"[^\W\d_]+|[?!$]")
-_ME = crc32(b"<me>")
+_ASCII_SPACES = bytes(code if code > 127 or WORD.match(chr(code)) else ord(" ") for code in range(256))
 _ANYONE = Address("reader@invalid")
 
 
@@ -44,28 +44,43 @@ def addressed(message: Message, owner: tuple[Address, ...]) -> tuple[Message, Re
     return message, Reader.of(owner)
 
 
-def observe(
-    message: Message, head: Envelope, parent: Envelope | None, past: Habits[Counters], reader: Reader
-) -> Observation:
+def observe(message: Message, head: Envelope, habits: Sequence[float], reader: Reader) -> Observation:
+    """`habits` are the features that `Habits` gives for it."""
     text = message.text
     if len(text) > HEAD_CHARACTERS + TAIL_CHARACTERS:
         text = f"{text[:HEAD_CHARACTERS]} {text[-TAIL_CHARACTERS:]}"
-    words = WORD.findall(text.lower())
-    features = np.array([*past.features(head, parent), *form(message, head, words, reader)], np.float32)
-    return Observation(features, _terms(words, message, head, reader))
+    words = reader.as_anyone(_words(text))
+    features = array("f", habits)
+    features.extend(form(message, head, words, reader))
+    return Observation(np.frombuffer(features, np.float32), _terms(words, message, head))
 
 
-def word_terms(words: list[str], reader: Reader) -> tuple[Terms, Terms]:
-    """The term of each word, and of each word with the one before it. The owner's name is the same for everyone."""
-    mine = reader.first_names
-    hashes = np.array([0, *[_ME if word in mine else crc32(word.encode()) for word in words]], np.uint32)
+def word_terms(words: list[bytes]) -> tuple[Terms, Terms]:
+    """The term of each word, and of each word with the one before it."""
+    hashes = np.frombuffer(array("I", [0, *map(crc32, words)]), np.uint32)
     return hashes[1:] % WORD_SPACE, (hashes[:-1] * 1_000_003 + hashes[1:]) % WORD_SPACE
 
 
-def _terms(words: list[str], message: Message, head: Envelope, reader: Reader) -> Terms:
-    marks = [crc32(word.encode(), 1) % WORD_SPACE for word in WORD.findall(message.subject[:200].lower())]
+def _words(text: str) -> list[bytes]:
+    """What WORD finds, in lower case. Splitting is five times as fast, and is enough for ASCII."""
+    spaced = text.lower().encode().translate(_ASCII_SPACES)
+    for mark in (b"?", b"!", b"$"):
+        spaced = spaced.replace(mark, b" %b " % mark)
+    if spaced.isascii():
+        return spaced.split()
+    return [
+        word
+        for piece in spaced.split()
+        for word in ((piece,) if piece.isascii() else map(str.encode, WORD.findall(piece.decode())))
+    ]
+
+
+def _terms(words: list[bytes], message: Message, head: Envelope) -> Terms:
+    marks = [crc32(word, 1) % WORD_SPACE for word in _words(message.subject[:200])]
     for person in (head.sender, head.sender.rpartition("@")[2], head.named):
         marks.append(WORD_SPACE + crc32(person.encode()) % (TERM_SPACE - WORD_SPACE))
-    terms = np.concatenate([*word_terms(words, reader), np.array(marks, np.uint32)])
+    terms = np.concatenate([*word_terms(words), np.array(marks, np.uint32)])
     terms.sort()
-    return np.append(terms[0], terms[1:][terms[1:] != terms[:-1]])
+    first = np.ones(len(terms), bool)
+    np.not_equal(terms[1:], terms[:-1], out=first[1:])
+    return terms[first]

@@ -9,6 +9,8 @@ from awkwardly.mail.addresses import canonical, first_name
 from awkwardly.mail.message import Address, Message
 
 READ_CHARACTERS = 3000
+_ME = b"<me>"
+_COUNTED = frozenset((_ME, b"you", b"your", b"i", b"me", b"my", b"we", b"our"))
 _NAME_PART = re.compile(r"[^\W\d_]{3,}")
 
 
@@ -25,6 +27,13 @@ class Reader:
         addresses = frozenset(canonical(address.email) for address in owner)
         names = {first_name(address).lower() for address in owner} - {""}
         return cls(addresses, tuple(sorted(names)), frozenset(each.rpartition("@")[2] for each in addresses))
+
+    def as_anyone(self, words: list[bytes]) -> list[bytes]:
+        """The words with one stand-in for the owner's names, so that what is learned holds for every owner."""
+        for name in map(str.encode, self.first_names):
+            if name in words:
+                words = [_ME if word == name else word for word in words]
+        return words
 
     def is_called(self, word: str) -> bool:
         """Short forms (Chris, Matt, Liz apart) mostly keep a name's first three letters."""
@@ -81,14 +90,14 @@ class Form(NamedTuple):
     weekday: float
 
 
-def form(message: Message, head: Envelope, words: list[str], reader: Reader) -> Form:
+def form(message: Message, head: Envelope, words: list[bytes], reader: Reader) -> Form:
     to, copied = head.recipients.split(), head.copied.split()
     everyone = to[:50] + copied[:50]
     text, subject, quote = message.text[:READ_CHARACTERS], message.subject[:200], message.quote
     size, count = len(text) + 1, len(words) + 1
     place = next((place for place, each in enumerate(to, 1) if each in reader.addresses), 0)
     local, _, domain = head.sender.partition("@")
-    named_at = min((words.index(name) for name in reader.first_names if name in words), default=None)
+    counted = list(filter(_COUNTED.__contains__, words)).count
     last_question = text.rfind("?")
     quoted = quote.text[:READ_CHARACTERS].lower() if quote else ""
     clock = head.date + 60 * message.utc_offset
@@ -119,7 +128,7 @@ def form(message: Message, head: Envelope, words: list[str], reader: Reader) -> 
         subject_capitals=_share(subject.encode(), _CAPITALS),
         greets_me=reader.is_called(head.named),
         greets_other=bool(head.named) and not reader.is_called(head.named),
-        names_me=-1 if named_at is None else named_at / count,
+        names_me=words.index(_ME) / count if counted(_ME) else -1,
         length=len(text),
         lines=text.count("\n"),
         paragraphs=text.count("\n\n"),
@@ -128,9 +137,9 @@ def form(message: Message, head: Envelope, words: list[str], reader: Reader) -> 
         last_question=-1 if last_question < 0 else size - last_question,
         question_to_you=last_question > 0 and "you" in text[max(last_question - 100, 0) : last_question],
         exclamations=text.count("!"),
-        you=(words.count("you") + words.count("your")) / count,
-        first_person=(words.count("i") + words.count("me") + words.count("my")) / count,
-        we=(words.count("we") + words.count("our")) / count,
+        you=(counted(b"you") + counted(b"your")) / count,
+        first_person=(counted(b"i") + counted(b"me") + counted(b"my")) / count,
+        we=(counted(b"we") + counted(b"our")) / count,
         links=text.count("://"),
         digits=_share(encoded, b"0123456789"),
         capitals=_share(encoded, _CAPITALS),

@@ -58,9 +58,9 @@ class Habits(Generic[Kept]):
         head, parent = entry.head, entry.parent
         if not head.sent:
             self._count_arrival(head)
-            if entry.flags & Flags.ANSWERED:
+            if entry.flags and entry.flags & Flags.ANSWERED:
                 self._count_action(head, "reply", head.date)
-            if entry.flags & Flags.FORWARDED:
+            if entry.flags and entry.flags & Flags.FORWARDED:
                 self._count_action(head, "forward", head.date)
             if parent and parent.sent and entry.link == "reply":
                 self._count_delay(head.sender, THEIRS, head.date - parent.date)

@@ -22,7 +22,8 @@ def highlights(
     found = [each for each in WORD.finditer(text) if each.end() <= HEAD_CHARACTERS or each.start() >= tail]
     if not found:
         return []
-    singles, pairs = word_terms([each[0].lower() for each in found], addressed(message, owner)[1])
+    reader = addressed(message, owner)[1]
+    singles, pairs = word_terms(reader.as_anyone([each[0].lower().encode() for each in found]))
     alone, paired = (
         starter.weights["terms"][0, terms] + personal.term_weights(terms)[0] for terms in (singles, pairs)
     )

@@ -88,7 +88,7 @@ class Starter:
         return wording_of(self.weights["terms"], terms)
 
     def prior(self, features: Floats, wording: Floats) -> Floats:
-        scores: Floats = self._trees.run(None, {"rows": np.hstack([features, wording])})[0]
+        scores: Floats = self.trees.run(None, {"rows": np.hstack([features, wording])})[0]
         return scores + features[:, _MACHINE, None] * np.float32(MACHINE_LOG_ODDS)
 
     def cue_shift(self, prior: Floats, cues: Floats) -> Floats:
@@ -98,7 +98,7 @@ class Starter:
         return np.clip((squash(features) - self.weights["centre"]) / self.weights["spread"], -3, 3)
 
     @cached_property
-    def _trees(self) -> Any:
+    def trees(self) -> Any:
         return open_session(self.folder / TREES)
 
 

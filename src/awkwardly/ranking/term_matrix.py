@@ -19,4 +19,6 @@ class TermMatrix:
         return sums
 
     def transposed_times(self, values: Floats, width: int) -> Floats:
-        return np.bincount(self.columns, np.repeat(values * self.scale, self.sizes), width).astype(np.float32)
+        sums = np.zeros(width, np.float32)
+        np.add.at(sums, self.columns, np.repeat(values.astype(np.float32) * self.scale, self.sizes))
+        return sums

@@ -15,7 +15,7 @@ OWNER = "me"
 
 def mail_dialogues(mailbox: Path) -> list[Dialogue]:
     with linked(mailbox) as (sql, account):
-        replies = list(answers.latest(sql, account.id, sys.maxsize))
+        replies = list(map(contents.from_row, answers.latest(sql, account.id, sys.maxsize)))
         answered = (
             contents.load(sql, fate.row) for fate in timeline.fates(sql, account.id) if fate.action == "reply"
         )

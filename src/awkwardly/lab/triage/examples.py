@@ -50,8 +50,8 @@ def read_mailbox(path: Path, stores: Path | None) -> Mailbox | None:
             if entry.row in known:
                 message = contents.load(sql, entry.row)
                 if len(mailbox.fates) % COLD_EVERY == 0:
-                    cold = observe(message, entry.head, None, no_habits(reader.addresses), reader)
-                    mailbox.cold[len(mailbox.fates)] = cold
+                    habits = no_habits(reader.addresses).features(entry.head, None)
+                    mailbox.cold[len(mailbox.fates)] = observe(message, entry.head, habits, reader)
                 mailbox.fates.append(known[entry.row])
                 mailbox.messages.append(message)
                 mailbox.seen.append(seen)
