@@ -10,8 +10,6 @@ from awkwardly.account import erasing, learning, views
 from awkwardly.account.drafting import Drafter, IdOrMessage
 from awkwardly.account.home import Home
 from awkwardly.account.listing import Lister, thread
-from awkwardly.account.readings import Readings
-from awkwardly.crew import Crew
 from awkwardly.encoder.reading import read
 from awkwardly.errors import InputError, NotFoundError
 from awkwardly.history import accounts, consistency, contents, corrections, derived, lookup, timeline
@@ -126,9 +124,7 @@ class Assistant:
 
     def inbox(self, days: float | None = None, *, only_needed: bool = False) -> Listing[InboxItem]:
         """Unanswered mail, one row a thread: what needs an answer first, and the likeliest first."""
-        days = self._settings.days if days is None else days
-        with Crew() as crew:
-            return views.inbox(self._home, days, only_needed, Readings(crew))
+        return views.inbox(self._home, self._settings.days if days is None else days, only_needed)
 
     def waiting(self, days: float | None = None) -> Listing[WaitingItem]:
         """The owner's requests that nobody has answered, most overdue first."""

@@ -10,7 +10,6 @@ import pytest
 from invented import history, write_mailbox
 
 from awkwardly import Assistant, crew
-from awkwardly.crew import Crew
 
 
 @pytest.fixture(autouse=True)
@@ -37,22 +36,39 @@ def is_running(process):
 
 
 def test_each_task_gets_its_own_result_however_large():
-    with Crew() as team:
-        team.hire(int)
-        tasks = [team.offer(partial(operator.mul, bytes([n]) * 30_000 * n, 2)) for n in range(60)]
+    with crew.on_call():
+        crew.hire("os")
+        tasks = [crew.offer(partial(operator.mul, bytes([n]) * 30_000 * n, 2)) for n in range(60)]
         assert [left_to_helpers(task) for task in tasks] == [bytes([n]) * 60_000 * n for n in range(60)]
-        helper = left_to_helpers(team.offer(os.getpid))
+        helper = left_to_helpers(crew.offer(os.getpid))
     assert helper != os.getpid() and not is_running(helper)
 
 
 def test_without_helpers_the_caller_does_the_work():
-    assert Crew().offer(os.getpid).result() == os.getpid()
+    crew.hire("os")
+    assert not crew.at_work() and crew.offer(os.getpid).result() == os.getpid()
+
+
+def test_the_outermost_block_sets_the_number_of_helpers():
+    with crew.on_call(most=0), crew.on_call():
+        crew.hire("os")
+        assert not crew.at_work()
+
+
+def test_work_that_can_wait_is_done_last():
+    with crew.on_call(most=1):
+        crew.hire("os")
+        for _ in range(2):
+            crew.offer(partial(time.sleep, 0.2))
+        later = crew.offer(time.time_ns, can_wait=True)
+        sooner = [crew.offer(time.time_ns) for _ in range(3)]
+        assert left_to_helpers(later) > left_to_helpers(sooner[0])
 
 
 def test_an_error_reaches_the_caller_and_other_work_goes_on():
-    with Crew() as team:
-        team.hire(int)
-        bad, good = team.offer(partial(int, "x")), team.offer(partial(int, "7"))
+    with crew.on_call():
+        crew.hire("os")
+        bad, good = crew.offer(partial(int, "x")), crew.offer(partial(int, "7"))
         time.sleep(0.3)
         with pytest.raises(ValueError, match="'x'"):
             bad.result()
@@ -60,11 +76,11 @@ def test_an_error_reaches_the_caller_and_other_work_goes_on():
 
 
 def test_a_killed_helper_loses_no_work():
-    with Crew() as team:
-        team.hire(int)
-        helper = left_to_helpers(team.offer(os.getpid))
-        slow = [team.offer(partial(time.sleep, 0.05)) for _ in range(6)]
-        tasks = [team.offer(partial(abs, -n)) for n in range(50)]
+    with crew.on_call():
+        crew.hire("os")
+        helper = left_to_helpers(crew.offer(os.getpid))
+        slow = [crew.offer(partial(time.sleep, 0.05)) for _ in range(6)]
+        tasks = [crew.offer(partial(abs, -n)) for n in range(50)]
         os.kill(helper, signal.SIGKILL)
         assert [task.result() for task in slow + tasks] == [None] * 6 + list(range(50))
 
@@ -72,9 +88,9 @@ def test_a_killed_helper_loses_no_work():
 @pytest.mark.parametrize("python", ["/no/such/python", "/bin/false", ""])
 def test_a_python_that_does_not_start_leaves_the_work_to_the_caller(monkeypatch, python):
     monkeypatch.setattr(sys, "executable", python)
-    with Crew() as team:
-        team.hire(int)
-        assert team.offer(os.getpid).result() == os.getpid()
+    with crew.on_call():
+        crew.hire("os")
+        assert crew.offer(os.getpid).result() == os.getpid()
 
 
 def test_helpers_end_with_a_killed_parent_and_neither_rerun_it_nor_import_from_its_folder(tmp_path):
@@ -84,10 +100,10 @@ def test_helpers_end_with_a_killed_parent_and_neither_rerun_it_nor_import_from_i
         "import os, time\n"
         "from awkwardly import crew\n"
         "crew.cores = lambda: 2\n"
-        "with crew.Crew() as team:\n"
-        "    team.hire(int)\n"
-        "    task = team.offer(os.getpid)\n"
-        "    while team.at_work and not task.done: time.sleep(0.01)\n"
+        "with crew.on_call():\n"
+        "    crew.hire('os')\n"
+        "    task = crew.offer(os.getpid)\n"
+        "    while crew.at_work() and not task.done: time.sleep(0.01)\n"
         "    print(task.result(), flush=True)\n"
         "    time.sleep(60)\n"
     )
@@ -117,7 +133,7 @@ def test_learning_with_helpers_ends_as_without_them(tmp_path, monkeypatch):
 
         def patient(task):
             helped.append(task)
-            while not task.done and task._crew.at_work:
+            while not task.done and crew.at_work():
                 time.sleep(0.001)
             return result(task)
 

@@ -8,7 +8,7 @@ from functools import cache, cached_property, partial
 from pathlib import Path
 from zlib import crc32
 
-from awkwardly.crew import Crew
+from awkwardly import crew
 from awkwardly.encoder.reading import Reading, starter_encoder
 from awkwardly.history import accounts, answers, contents, corrections, derived
 from awkwardly.history.accounts import BEGINNING, AccountRow
@@ -81,18 +81,17 @@ class Account:
         alike = answers.like(self.sql, self.row.id, message, LIKE_ANSWERS)
         return replace(suggestions, answered_before=answered_before(message, reading, alike))
 
-    def learn_all(self, crew: Crew | None = None, linked: Callable[[], None] = lambda: None) -> None:
+    def learn_all(self, linked: Callable[[], None] = lambda: None) -> None:
         """Bring everything derived up to date with the stored mail. `linked` is called before the long part."""
-        crew = crew or Crew()
         if self.row.derived_by != derivation():
             accounts.mark_changed(self.sql, self.row.id, BEGINNING)
             derived.clear_account(self.sql, self.row.id)
         self.row, since = settle(self.sql, self.row.name, find_owner=self._is_behind())
         if since is not None or any(self._backlog()[:2]):
-            voice = crew.offer(self._voice_to_learn())
+            voice = crew.offer(self._voice_to_learn(), can_wait=True)
             linked()
             if since is not None:
-                self._catch_up(since, crew)
+                self._catch_up(since)
             self.ranker.refit()
             self._save_backlog(0, 0, self._keep_voice(*voice.result()))
         self._finish()
@@ -109,7 +108,7 @@ class Account:
             self.sql, self.row.name, find_owner=not self.wrote(message) if sent else doubt
         )
         if since is not None:
-            self._catch_up(since, Crew())
+            self._catch_up(since)
             arrivals, replies = arrivals + 1, replies + (sent or self.wrote(message))
             if arrivals > REFIT_SHARE * self.ranker.personal.lessons:
                 self.ranker.refit()
@@ -122,8 +121,8 @@ class Account:
     def _is_behind(self) -> bool:
         return accounts.get(self.sql, self.row.name).changed_from is not None
 
-    def _catch_up(self, since: int, crew: Crew) -> None:
-        self.ranker.catch_up(self.row, since, crew)
+    def _catch_up(self, since: int) -> None:
+        self.ranker.catch_up(self.row, since)
         derived.expire(self.sql, self.row.id, "verdict", since)
         accounts.mark_derived(self.sql, self.row.id, derivation())
 

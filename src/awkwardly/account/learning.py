@@ -5,12 +5,12 @@ from collections.abc import Callable, Iterable, Sequence
 from datetime import datetime
 from typing import Any, NamedTuple, TypeAlias
 
+from awkwardly import crew
 from awkwardly.account.account import load_models
 from awkwardly.account.home import Home
 from awkwardly.account.listing import Lister
 from awkwardly.account.readings import Readings
 from awkwardly.account.views import inbox, status
-from awkwardly.crew import Crew
 from awkwardly.errors import InputError, MailboxError
 from awkwardly.history import accounts
 from awkwardly.history.sync import Sync
@@ -50,7 +50,7 @@ def learn(
             except MailboxError as error:
                 failures.append(error)
 
-    def digest(names: Iterable[str], crew: Crew) -> None:
+    def digest(names: Iterable[str]) -> None:
         with home.reading() as sql:
             names = [name for name in names if accounts.named(sql, name)]
         if not names:
@@ -58,11 +58,11 @@ def learn(
         report.step = "learning"
         progress(report)
         crew.offer(load_models)  # while the replies are linked
-        readings = Readings(crew)
+        readings = Readings()
         for name in names:
             with home.writing():
                 account = home.to_write(name)
-                account.learn_all(crew, Lister(account, days, home.wordings, readings).begin_inbox)
+                account.learn_all(Lister(account, days, home.wordings, readings).begin_inbox)
         report.step = "judging"
         progress(report)
         with home.database.checkpointing():
@@ -70,15 +70,15 @@ def learn(
         report.step = "reading"
 
     names = list(dict.fromkeys(job.account for job in jobs))
-    with Crew() as crew:
+    with crew.on_call():
         for job in jobs:
             try:
-                for _ in Sync(home.database, *job, report, crew).run(progress):
-                    digest([job.account], crew)
+                for _ in Sync(home.database, *job, report).run(progress):
+                    digest([job.account])
             except MailboxError as error:
                 failures.append(error)
         if report.new or len(failures) < len(jobs):
-            digest(names, crew)
+            digest(names)
     if failures:
         raise failures[0] if len(failures) == 1 else MailboxError("; ".join(map(str, failures)))
     report.step = "done"

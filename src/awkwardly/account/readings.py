@@ -4,7 +4,7 @@ import sqlite3
 from collections.abc import Sequence
 from functools import partial
 
-from awkwardly.crew import Crew, Task
+from awkwardly import crew
 from awkwardly.encoder.reading import Reading, read
 from awkwardly.history import contents
 
@@ -13,21 +13,20 @@ WORTH_HELP = 100  # messages; reading fewer takes less time than loading the enc
 
 
 class Readings:
-    def __init__(self, crew: Crew | None = None) -> None:
-        self._crew = crew or Crew()
-        self._begun: dict[int, tuple[contents.Row, Task[list[Reading]], int]] = {}
+    def __init__(self) -> None:
+        self._begun: dict[int, tuple[contents.Row, crew.Task[list[Reading]], int]] = {}
 
     def expect(self, sql: sqlite3.Connection, rows: Sequence[int]) -> None:
         """These are wanted next, in this order, and those that were expected before no longer are."""
         self._begun = {row: self._begun[row] for row in rows if row in self._begun}
         new = [row for row in rows if row not in self._begun]
         if len(new) >= WORTH_HELP:
-            self._crew.hire(partial(_read_all, []))
-        if not self._crew.at_work:
+            crew.hire(__name__)
+        if not crew.at_work():
             return
         for start in range(0, len(new), AT_ONCE):
             batch = {row: contents.fetch(sql, row) for row in new[start : start + AT_ONCE]}
-            task = self._crew.offer(partial(_read_all, list(batch.values())))
+            task = crew.offer(partial(_read_all, list(batch.values())), can_wait=True)
             for place, (row, content) in enumerate(batch.items()):
                 self._begun[row] = content, task, place
 

@@ -4,6 +4,7 @@ import time
 from collections.abc import Callable
 from typing import TypeVar
 
+from awkwardly import crew
 from awkwardly.account.home import Home
 from awkwardly.account.listing import Lister, lateness, moment
 from awkwardly.account.readings import Readings
@@ -15,8 +16,9 @@ from awkwardly.settings import LONGEST_LOOK_BACK
 Item = TypeVar("Item")
 
 
-def inbox(home: Home, days: float, only_needed: bool, readings: Readings) -> Listing[InboxItem]:
-    items = _listed(home, days, lambda lister: lister.inbox(only_needed), readings)
+def inbox(home: Home, days: float, only_needed: bool, begun: Readings | None = None) -> Listing[InboxItem]:
+    with crew.on_call():
+        items = _listed(home, days, lambda lister: lister.inbox(only_needed), begun or Readings())
     items.sort(key=lambda item: (not item.needs_reply, -item.reply, item.id))
     return items
 

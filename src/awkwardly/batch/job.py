@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from awkwardly import __version__
+from awkwardly import __version__, crew
 from awkwardly.account.account import derivation
 from awkwardly.assistant import Assistant
 from awkwardly.errors import AwkwardlyError, InputError
@@ -57,7 +57,8 @@ def find_jobs(folder: Path, homes: Path, *, evaluate: bool = False) -> list[Job]
 def work(job: Job) -> Result:
     start = time.perf_counter()
     try:
-        result = _work(job)
+        with crew.on_call(most=0):  # the other cores have mailboxes of their own
+            result = _work(job)
     except Exception as error:  # whatever one mailbox does, the others go on
         result = failure(job, error)
     return replace(result, seconds=round(time.perf_counter() - start, 2))

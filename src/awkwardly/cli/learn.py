@@ -46,7 +46,7 @@ def learn(
     account: Account = None,
 ) -> None:
     """Read mail and learn from it. With no source, catch up on the known ones."""
-    with open_assistant(home, account, me) as assistant:
+    with _helpers_at_once(bool(sources)), open_assistant(home, account, me) as assistant:
         if not sources and not assistant.sources():
             sources = _offer_found_mail()
         login = terminal_login(password_command, token_command, ca_file)
@@ -61,6 +61,17 @@ def learn(
         print_json([learned])
     else:
         show_learned(learned)
+
+
+@contextmanager
+def _helpers_at_once(wanted: bool) -> Iterator[None]:
+    """For a named source there is likely to be work, and they can do their imports during ours."""
+    from awkwardly import crew
+
+    with crew.on_call():
+        if wanted:
+            crew.hire("awkwardly.account.account")
+        yield
 
 
 @contextmanager

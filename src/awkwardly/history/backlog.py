@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import partial
 
-from awkwardly.crew import Crew, Task
+from awkwardly import crew
 from awkwardly.history.packing import Packed, pack_arrival, pack_arrivals
 from awkwardly.mailboxes.source import Arrived, Cursor, Gone, Refiled, Role
 
@@ -24,10 +24,9 @@ class _Batch:
 
 
 class Backlog:
-    def __init__(self, crew: Crew) -> None:
-        self._crew = crew
+    def __init__(self) -> None:
         self._open = _Batch()
-        self._closed: deque[tuple[_Batch, Task[list[Packed | str]]]] = deque()
+        self._closed: deque[tuple[_Batch, crew.Task[list[Packed | str]]]] = deque()
         self.size = 0  # the bytes of mail that it stands for
 
     def add(self, change: Stored) -> None:
@@ -43,7 +42,7 @@ class Backlog:
         batch.changes.append((change, packed))
         if len(batch.changes) >= BATCH_MESSAGES or batch.size > BATCH_BYTES:
             if len(batch.raw) > 1:
-                self._crew.hire(partial(pack_arrivals, []))
+                crew.hire(pack_arrivals.__module__)
             self._close()
             if len(self._closed) > OFFERED_BATCHES:
                 self._closed[-OFFERED_BATCHES][1].result()
@@ -54,7 +53,7 @@ class Backlog:
     def take(self, *, everything: bool) -> Iterator[tuple[Stored, Packed | str | None]]:
         """The oldest changes: all, or those that are ready. An arrival comes packed, or with why it is not."""
         self._close()
-        while self._closed and (everything or self._closed[0][1].done or not self._crew.at_work):
+        while self._closed and (everything or self._closed[0][1].done or not crew.at_work()):
             batch, task = self._closed.popleft()
             self.size -= batch.size
             results = iter(task.result())
@@ -64,6 +63,6 @@ class Backlog:
     def _close(self) -> None:
         batch, self._open = self._open, _Batch()
         if batch.changes:
-            self._closed.append((batch, self._crew.offer(partial(pack_arrivals, batch.raw))))
+            self._closed.append((batch, crew.offer(partial(pack_arrivals, batch.raw))))
             self.size += batch.size
             batch.raw = []

@@ -4,7 +4,6 @@ import time
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
-from awkwardly.crew import Crew
 from awkwardly.errors import MailboxError
 from awkwardly.history import accounts, forgetting
 from awkwardly.history.backlog import Backlog
@@ -40,17 +39,11 @@ class Sync:
     """
 
     def __init__(
-        self,
-        database: Database,
-        account: str,
-        source: Source,
-        options: dict[str, Any],
-        report: Learned,
-        crew: Crew,
+        self, database: Database, account: str, source: Source, options: dict[str, Any], report: Learned
     ):
         self._database, self._account, self._source, self._options = database, account, source, options
         self._report = report
-        self._backlog = Backlog(crew)
+        self._backlog = Backlog()
         self._waiting_folders: set[str] = set()
 
     def run(self, progress: Callable[[Learned], None]) -> Iterator[None]:

@@ -8,7 +8,7 @@ from tempfile import TemporaryDirectory
 from typing import NamedTuple
 from zlib import crc32
 
-from awkwardly.crew import Crew
+from awkwardly import crew
 from awkwardly.history import accounts, contents, timeline
 from awkwardly.history.accounts import BEGINNING, AccountRow
 from awkwardly.history.database import Database
@@ -43,9 +43,9 @@ def linked(mailbox: Path, stores: Path | None = None) -> Iterator[tuple[sqlite3.
     with (
         TemporaryDirectory() as scratch,
         closing(Database((stores or Path(scratch)) / mailbox.name)) as database,
-        Crew() as crew,
     ):
-        list(Sync(database, "owner", open_source(mailbox), {}, Learned(), crew).run(lambda _: None))
+        with crew.on_call():
+            list(Sync(database, "owner", open_source(mailbox), {}, Learned()).run(lambda _: None))
         with database.writing() as sql:
             account, _ = settle(sql, "owner", find_owner=True)
             accounts.mark_derived(sql, account.id, "")

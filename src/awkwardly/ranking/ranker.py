@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 
-from awkwardly.crew import Crew
+from awkwardly import crew
 from awkwardly.history import contents, derived, timeline
 from awkwardly.history.accounts import BEGINNING, AccountRow
 from awkwardly.history.counters import StoredCounters
@@ -46,7 +46,7 @@ class Ranker:
             self._personal = Personal.from_bytes(stored) if stored else Personal()
         return self._personal
 
-    def catch_up(self, account: AccountRow, since: int, crew: Crew) -> None:
+    def catch_up(self, account: AccountRow, since: int) -> None:
         """Count and observe the mail again from the earliest change on."""
         sql, past, self.account = self._sql, self._habits, account
         if past is None or since <= past.counters.position[0]:
