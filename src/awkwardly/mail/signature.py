@@ -49,13 +49,11 @@ def _delimiter(lines: list[str], filled: list[int]) -> int | None:
             return place
         if not place or not 0 < len(rest) <= SIGNATURE_LINES or any(map(_asks, rest)):
             continue
-        short = line.strip() in ("--", "—") and (is_card_line(rest[0]) or is_closing(rest[0]))
-        card = (
-            is_contact_card(rest)
-            and is_name(name_in(rest[0]))
-            and not announces_card(lines[filled[place - 1]])
-        )
-        if short or card or rest[0].rstrip().endswith("mailing list"):
+        if rest[0].rstrip().endswith("mailing list"):
+            return place
+        if line.strip() in ("--", "—") and (is_card_line(rest[0]) or is_closing(rest[0])):
+            return place
+        if is_name(name_in(rest[0])) and is_contact_card(rest) and not announces_card(lines[filled[place - 1]]):
             return place
     return None
 
