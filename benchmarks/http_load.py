@@ -155,7 +155,7 @@ def under_load(home: Path, port: int, texts: list[str], seconds: float) -> tuple
     )
     mail, deadline = next(mailboxes), time.monotonic() + seconds
 
-    def work(seed: int) -> list[tuple[float, str]]:
+    def work(seed: int) -> list[tuple[str, float, str]]:
         client, chance, results = Client(port), random.Random(seed), []
         while (start := time.monotonic()) < deadline:
             text, id = {"text": chance.choice(texts)}, chance.choice(ids)
@@ -166,11 +166,12 @@ def under_load(home: Path, port: int, texts: list[str], seconds: float) -> tuple
                 ("waiting", None),
                 *(("feedback", {"id": id, "action": action}) for action in ("dismiss", "undo")),
             ]
+            (path, body), error = chance.choice(requests), ""
             try:
-                client.call(*chance.choice(requests))
-                results.append((time.monotonic() - start, ""))
-            except (OSError, HTTPException) as error:
-                results.append((time.monotonic() - start, repr(error)))
+                client.call(path, body)
+            except (OSError, HTTPException) as raised:
+                error = repr(raised)
+            results.append((path.partition("?")[0], time.monotonic() - start, error))
         return results
 
     errors: Counter[str] = Counter()
@@ -181,12 +182,13 @@ def under_load(home: Path, port: int, texts: list[str], seconds: float) -> tuple
                 errors[f"learn: {done.stderr.splitlines()[-1]}"] += 1
             mail = next(mailboxes)
         results = [result for each in clients for result in each]
-    errors.update(error for _, error in results if error)
-    cuts = statistics.quantiles((1000 * took for took, _ in results), n=100)
-    return (
-        f"{len(results):,} requests, {errors.total()} errors; median {cuts[49]:.0f} ms, p99 {cuts[98]:.0f} ms",
-        errors,
+    errors.update(error for _, _, error in results if error)
+    kinds = sorted({kind for kind, _, _ in results})
+    times = {kind: [1000 * took for each, took, _ in results if each == kind] for kind in kinds}
+    spread = "; ".join(
+        f"{kind} {statistics.median(took):.0f}, {max(took):.0f}" for kind, took in times.items()
     )
+    return f"{len(results):,} requests, {errors.total()} errors. Median and longest, in ms: {spread}", errors
 
 
 def main() -> None:

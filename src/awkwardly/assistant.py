@@ -6,13 +6,13 @@ from collections.abc import Callable, Sequence
 from datetime import datetime
 from typing import TYPE_CHECKING, Self, TypeAlias
 
-from awkwardly.account import erasing, learning, views
+from awkwardly.account import erasing, expiry, learning, views
 from awkwardly.account.drafting import Drafter, IdOrMessage
 from awkwardly.account.home import Home
 from awkwardly.account.listing import Lister, thread
 from awkwardly.encoder.reading import read
 from awkwardly.errors import InputError, NotFoundError
-from awkwardly.history import accounts, consistency, contents, corrections, derived, lookup, timeline
+from awkwardly.history import accounts, consistency, contents, corrections, lookup, timeline
 from awkwardly.history.accounts import KnownSource
 from awkwardly.history.intake import Intake
 from awkwardly.history.lookup import Copy
@@ -99,7 +99,7 @@ class Assistant:
         parsed = to_message(message)
         cues = Cues.of(read(parsed))
         with self._home.reading():
-            return self._home.reader_of(parsed).triage(parsed, cues)
+            return self._home.reader_of(parsed).triage(parsed, cues)[0]
 
     def suggest(self, message: AnyMessage, *, model: str | os.PathLike[str] | None = None) -> Suggestions:
         """Up to three replies, best first. `model` names a generating model to use instead of the reply set."""
@@ -175,8 +175,7 @@ class Assistant:
         with self._home.writing() as sql:
             account, row = self._home.find(id)
             corrections.set_chosen(sql, row, chosen)
-            # Its own suggestions stay, so that their numbers do.
-            derived.expire_suggestions_with(sql, account.row.id, chosen.act, but=row)
+            expiry.after_choice(sql, account.row.id, row, chosen.act)
             accounts.touch(sql, account.row.id)
         return chosen
 

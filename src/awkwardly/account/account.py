@@ -9,13 +9,14 @@ from pathlib import Path
 from zlib import crc32
 
 from awkwardly import crew
+from awkwardly.account import expiry
 from awkwardly.encoder.reading import Reading, starter_encoder
 from awkwardly.history import accounts, answers, contents, corrections, derived
 from awkwardly.history.accounts import BEGINNING, AccountRow
 from awkwardly.history.settling import settle
 from awkwardly.mail.addresses import canonical
 from awkwardly.mail.message import Message
-from awkwardly.ranking.judge import OWN_MAIL, judge
+from awkwardly.ranking.judge import OWN_MAIL, Priors, judge, priors_of
 from awkwardly.ranking.personal import REFIT_SHARE
 from awkwardly.ranking.ranker import Ranker
 from awkwardly.ranking.starter import Cues, shipped_starter
@@ -65,13 +66,15 @@ class Account:
     def wrote(self, message: Message) -> bool:
         return canonical(message.sender.email) in self.row.addresses
 
-    def triage(self, message: Message, cues: Cues, stored_as: int | None = None) -> Verdict:
+    def triage(
+        self, message: Message, cues: Cues, stored_as: int | None = None, known: Priors | None = None
+    ) -> tuple[Verdict, Priors | None]:
         if self.wrote(message):
-            return OWN_MAIL
+            return OWN_MAIL, None
         ranker = self.ranker
-        return judge(
-            ranker.starter, ranker.personal, ranker.observe(message, stored_as), cues, message.sender
-        )
+        seen = ranker.observe(message, stored_as)
+        priors = priors_of(ranker.starter, seen, known)
+        return judge(ranker.starter, ranker.personal, seen, cues, message.sender, priors), priors
 
     def suggest(self, message: Message, reading: Reading) -> Suggestions:
         own = self.wrote(message)
@@ -123,7 +126,8 @@ class Account:
 
     def _catch_up(self, since: int) -> None:
         self.ranker.catch_up(self.row, since)
-        derived.expire(self.sql, self.row.id, "verdict", since)
+        derived.expire_verdicts(self.sql, self.row.id, since)
+        expiry.after_new_answers(self.sql, self.row.id, since)
         accounts.mark_derived(self.sql, self.row.id, derivation())
 
     def _finish(self) -> None:
@@ -134,9 +138,10 @@ class Account:
 
     def _keep_voice(self, voice: bytes, replies: int) -> int:
         if voice != derived.model(self.sql, self.row.id, "voice"):
+            old = self.voice
             derived.save_model(self.sql, self.row.id, "voice", voice)
-            derived.expire(self.sql, self.row.id, "suggestions")
-            vars(self).pop("voice", None)
+            del self.voice
+            expiry.after_new_voice(self.sql, self.row.id, old, self.voice, self.reply_set)
         return replies
 
     def _backlog(self) -> list[int]:

@@ -16,6 +16,7 @@ from awkwardly.history.timeline import DAY
 from awkwardly.mail.addresses import canonical
 from awkwardly.mail.message import Message
 from awkwardly.mail.signoff import split_courtesies
+from awkwardly.ranking.judge import Priors
 from awkwardly.ranking.starter import Cues
 from awkwardly.records import (
     InboxItem,
@@ -62,7 +63,7 @@ class Lister:
         threads = lookup.unanswered(self.account.sql, self.account.row.id, self._since)
         for place, rows in enumerate(threads):
             if place % READ_AHEAD == 0:
-                self._read_ahead(threads[place:])
+                self._read_ahead(threads[place:], only_needed)
             needed = next((row for row in rows[:JUDGED_PER_THREAD] if self._verdict(row).needs_reply), None)
             if needed or not only_needed:
                 items.append(self.item(needed or rows[0]))
@@ -70,7 +71,9 @@ class Lister:
 
     def begin_inbox(self) -> None:
         """Start on the part of `inbox` that needs the links between messages, and nothing else."""
-        self._read_ahead(lookup.unanswered(self.account.sql, self.account.row.id, self._since))
+        self._read_ahead(
+            lookup.unanswered(self.account.sql, self.account.row.id, self._since), only_needed=False
+        )
 
     def item(self, row: int) -> InboxItem:
         message, head = self._message(row), timeline.head_of(self.account.sql, row)
@@ -136,9 +139,13 @@ class Lister:
     def _is_late(self, date: int, delay: float) -> bool:
         return self.as_of - date > max(delay, LEAST_DELAY)
 
-    def _read_ahead(self, threads: list[list[int]]) -> None:
-        judged = [rows[:JUDGED_PER_THREAD] for rows in threads[:READ_AHEAD] if not self._stored(rows[0]).cues]
-        self.readings.expect(self.account.sql, [row for rows in judged for row in rows])
+    def _read_ahead(self, threads: list[list[int]], only_needed: bool) -> None:
+        def is_unread(rows: list[int]) -> bool:
+            judged = list(map(self._stored, rows))
+            return not judged[0].cues or not (only_needed or any(each.suggestions for each in judged))
+
+        unread = filter(is_unread, (rows[:JUDGED_PER_THREAD] for rows in threads[:READ_AHEAD]))
+        self.readings.expect(self.account.sql, [row for rows in unread for row in rows])
 
     def _stored(self, row: int) -> Judgement:
         if row not in self._known:
@@ -154,8 +161,9 @@ class Lister:
     def _verdict(self, row: int) -> Verdict:
         judged = self._judgement(row)
         if judged.verdict is None:
-            verdict = self.account.triage(self._message(row), Cues(*judged.cues), row)
-            judged = self.fresh[row] = judged._replace(verdict=as_json(verdict))
+            known = judged.priors and Priors(*judged.priors)
+            verdict, priors = self.account.triage(self._message(row), Cues(*judged.cues), row, known)
+            judged = self.fresh[row] = judged._replace(priors=priors, verdict=as_json(verdict))
         return Verdict(**judged.verdict | {"reasons": tuple(judged.verdict["reasons"])})
 
     def _suggestions(self, row: int, message: Message) -> Suggestions:

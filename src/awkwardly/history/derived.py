@@ -3,7 +3,7 @@
 import json
 import sqlite3
 from collections.abc import Iterable
-from typing import Any, Literal, NamedTuple
+from typing import Any, NamedTuple
 
 from awkwardly.history.accounts import BEGINNING
 from awkwardly.history.timeline import DISMISSED, FATE, Fate
@@ -21,9 +21,10 @@ class Example(NamedTuple):
 
 
 class Judgement(NamedTuple):
-    """Plain JSON values. The cues outlive the other two, which spares the encoder when a model changes."""
+    """Plain JSON values. The cues and priors outlive the rest, which spares the encoder and the trees."""
 
     cues: Any = None
+    priors: Any = None
     verdict: Any = None
     suggestions: Any = None
 
@@ -74,31 +75,39 @@ def judgement(sql: sqlite3.Connection, row: int) -> Judgement:
     found = sql.execute(
         "SELECT cues, verdict, suggestions FROM judgements WHERE message = ?", (row,)
     ).fetchone()
-    return Judgement(*(part and json.loads(part) for part in found or ()))
+    if found is None:
+        return Judgement()
+    (cues, priors), verdict, suggestions = (part and json.loads(part) for part in found)
+    return Judgement(cues, priors, verdict, suggestions)
 
 
 def save_judgement(sql: sqlite3.Connection, row: int, judged: Judgement) -> None:
-    parts = [None if part is None else json.dumps(part) for part in judged]
+    parts = [None if part is None else json.dumps(part) for part in (judged[:2], *judged[2:])]
     sql.execute(
         "INSERT OR REPLACE INTO judgements SELECT id, ?, ?, ? FROM messages WHERE id = ?", (*parts, row)
     )
 
 
-def expire(
-    sql: sqlite3.Connection, account: int, part: Literal["verdict", "suggestions"], since: int = BEGINNING
-) -> None:
+def expire_verdicts(sql: sqlite3.Connection, account: int, since: int = BEGINNING) -> None:
     sql.execute(
-        f"UPDATE judgements SET {part} = NULL WHERE {part} IS NOT NULL"
+        "UPDATE judgements SET verdict = NULL WHERE verdict IS NOT NULL"
         " AND EXISTS (SELECT 1 FROM messages WHERE id = message AND account = ? AND date >= ?)",
         (account, since),
     )
 
 
-def expire_suggestions_with(sql: sqlite3.Connection, account: int, act: str, but: int) -> None:
-    sql.execute(
-        f"UPDATE judgements SET suggestions = NULL WHERE instr(suggestions, ?) AND message != ? AND {_OF_ACCOUNT}",
-        (f'"act": {json.dumps(act)}', but, account),
+def suggested(sql: sqlite3.Connection, account: int) -> list[tuple[int, Any]]:
+    """Each message that has stored suggestions, with them, newest first."""
+    rows = sql.execute(
+        "SELECT message, suggestions FROM judgements CROSS JOIN messages ON id = message"
+        " WHERE suggestions IS NOT NULL AND account = ? ORDER BY date DESC",
+        (account,),
     )
+    return [(row, json.loads(suggestions)) for row, suggestions in rows]
+
+
+def expire_suggestions(sql: sqlite3.Connection, rows: Iterable[int]) -> None:
+    sql.executemany("UPDATE judgements SET suggestions = NULL WHERE message = ?", [(row,) for row in rows])
 
 
 def clear_account(sql: sqlite3.Connection, account: int) -> None:

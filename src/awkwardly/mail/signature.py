@@ -53,7 +53,11 @@ def _delimiter(lines: list[str], filled: list[int]) -> int | None:
             return place
         if line.strip() in ("--", "—") and (is_card_line(rest[0]) or is_closing(rest[0])):
             return place
-        if is_name(name_in(rest[0])) and is_contact_card(rest) and not announces_card(lines[filled[place - 1]]):
+        if (
+            is_name(name_in(rest[0]))
+            and is_contact_card(rest)
+            and not announces_card(lines[filled[place - 1]])
+        ):
             return place
     return None
 

@@ -1,12 +1,16 @@
 """From what was observed to a verdict."""
 
+from typing import NamedTuple
+from zlib import crc32
+
 import numpy as np
+from numpy.typing import ArrayLike
 
 from awkwardly.encoder.reading import ASKS
 from awkwardly.mail.addresses import canonical, first_name
 from awkwardly.mail.message import Address
 from awkwardly.models.layers import sigmoid
-from awkwardly.ranking.features import NAMES, Observation
+from awkwardly.ranking.features import NAMES, Floats, Observation
 from awkwardly.ranking.personal import Personal
 from awkwardly.ranking.reasons import SET_ASIDE, Facts, explain
 from awkwardly.ranking.starter import Cues, Starter
@@ -25,16 +29,34 @@ _TEXT_ROW = 1
 _NO_CUES = Cues(asks=0.3, machine=0.1, sensitive=0.01, answered=0.08, forwarded=0.05)
 
 
-def judge(starter: Starter, personal: Personal, seen: Observation, cues: Cues, sender: Address) -> Verdict:
-    """One run of the models gives the chances, and in further rows what they would be without each reason."""
-    features = np.where(_ROWS, starter.weights["typical"], seen.features)
-    wording, cue_rows, term_shift = (
-        np.repeat(np.array(row, np.float32, ndmin=2), len(_ROWS), axis=0)
-        for row in (starter.wording([seen.terms]), cues, personal.term_shift(seen.terms))
-    )
-    wording[_TEXT_ROW], cue_rows[_TEXT_ROW], term_shift[_TEXT_ROW] = 0, _NO_CUES, 0
-    prior = starter.prior(features, wording)
-    scores = prior + personal.shift(starter, features, prior, term_shift, starter.cue_shift(prior, cue_rows))
+class Priors(NamedTuple):
+    """The starter's log-odds: as the message is, and in further rows without each reason. No owner changes them."""
+
+    checksum: int  # of the observation
+    rows: list[list[float]]
+
+
+def priors_of(starter: Starter, seen: Observation, known: Priors | None = None) -> Priors:
+    """The trees take most of a verdict's time, so `known` is given back if it is for the same observation."""
+    checksum = crc32(seen.terms.data, crc32(seen.features.data))
+    if known and known.checksum == checksum:
+        return known
+    wording = _text_set_aside(starter.wording([seen.terms]), 0)
+    return Priors(checksum, starter.prior(_features(starter, seen), wording).tolist())
+
+
+def judge(
+    starter: Starter,
+    personal: Personal,
+    seen: Observation,
+    cues: Cues,
+    sender: Address,
+    known: Priors | None = None,
+) -> Verdict:
+    prior = np.array(priors_of(starter, seen, known).rows, np.float32)
+    by_terms = _text_set_aside(personal.term_shift(seen.terms), 0)
+    by_cues = starter.cue_shift(prior, _text_set_aside(cues, _NO_CUES))
+    scores = prior + personal.shift(starter, _features(starter, seen), prior, by_terms, by_cues)
     dismissals = personal.dismissals.get(canonical(sender.email), 0)
     scores[:, 0] += DISMISSAL_LOG_ODDS * min(dismissals, ENOUGH_DISMISSALS)
     reply, forward = sigmoid(scores[0]).tolist()
@@ -61,3 +83,13 @@ def is_needed(reply: float, facts: Facts, personal: Personal) -> bool:
         return reply >= IGNORED_BELOW * known
     high = min(max(HIGH, HIGH_OVER_USUAL * personal.reply_rate), HIGHEST)
     return reply >= 1 - (1 - high) * known
+
+
+def _features(starter: Starter, seen: Observation) -> Floats:
+    return np.where(_ROWS, starter.weights["typical"], seen.features)
+
+
+def _text_set_aside(row: ArrayLike, without_text: ArrayLike) -> Floats:
+    rows = np.repeat(np.array(row, np.float32, ndmin=2), len(_ROWS), axis=0)
+    rows[_TEXT_ROW] = without_text
+    return rows

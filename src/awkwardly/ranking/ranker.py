@@ -77,7 +77,7 @@ class Ranker:
             self.starter, lessons, timeline.sent_dates(sql, account, window - WEEK), now
         )
         derived.save_model(sql, account, "personal", self._personal.to_bytes())
-        derived.expire(sql, account, "verdict")
+        derived.expire_verdicts(sql, account)
 
     def keep_example(self, row: int) -> None:
         """Make sure that a message can be learned from, even an old one."""

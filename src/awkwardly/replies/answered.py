@@ -1,6 +1,6 @@
 """What the owner wrote when they were asked the same thing before."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
@@ -68,6 +68,16 @@ def answered_before(
         if meaning @ read(Message(text=earlier.text)).embedding >= question.least_cosine(earlier):
             return answer
     return None
+
+
+def resembling(answered: Iterable[Message]) -> Callable[[Message], bool]:
+    """A quick test that is false only where `answered_before` would give the answer to none of these."""
+    earlier = list(map(_question, answered))
+
+    def resembles(message: Message) -> bool:
+        return not message.machine and max(map(_question(message).overlap, earlier)) >= SOME_WORDS
+
+    return resembles
 
 
 def _same_message(message: Message, other: Message) -> bool:

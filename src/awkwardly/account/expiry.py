@@ -1,0 +1,50 @@
+"""Which stored suggestions a change has outdated. Making one again takes the encoder, so the others stay."""
+
+import sqlite3
+from collections.abc import Callable
+from typing import Any
+
+from awkwardly.history import answers, contents, derived
+from awkwardly.replies.answered import resembling
+from awkwardly.replies.reply_set import ReplySet
+from awkwardly.replies.voice import Voice
+
+MOST_CHECKED = 2000  # the newest; older ones have mostly left the inbox
+MOST_ANSWERS = 50  # more come from an import, which outdates too much to be worth checking
+
+
+def after_choice(sql: sqlite3.Connection, account: int, chosen_for: int, act: str) -> None:
+    """The message's own suggestions stay, so that their numbers do."""
+    _expire(
+        sql, account, lambda row, offers: row != chosen_for and any(each["act"] == act for each in offers)
+    )
+
+
+def after_new_voice(sql: sqlite3.Connection, account: int, old: Voice, new: Voice, replies: ReplySet) -> None:
+    # An act's reply is left out where it would repeat another's, so the old words count as well as the intent.
+    was = {each.name: old.wording(each.name) for each in replies}
+    if changed := {intent: text for intent, text in was.items() if text != new.wording(intent)}:
+        texts = set(changed.values())
+        _expire(
+            sql,
+            account,
+            lambda _, offers: any(each["intent"] in changed or each["text"] in texts for each in offers),
+        )
+
+
+def after_new_answers(sql: sqlite3.Connection, account: int, since: int) -> None:
+    """What the owner answered from this date on may be shown as "answered before" beside like messages."""
+    answered = answers.answered_since(sql, account, since, MOST_ANSWERS + 1)
+    if len(answered) > MOST_ANSWERS:
+        _expire(sql, account, lambda *_: True)
+    elif answered:
+        is_alike = resembling([contents.load(sql, row) for row in answered])
+        _expire(sql, account, lambda row, _: is_alike(contents.load(sql, row)))
+
+
+def _expire(sql: sqlite3.Connection, account: int, is_old: Callable[[int, list[Any]], bool]) -> None:
+    stored = enumerate(derived.suggested(sql, account))
+    derived.expire_suggestions(
+        sql,
+        [row for place, (row, plain) in stored if place >= MOST_CHECKED or is_old(row, plain["suggestions"])],
+    )
