@@ -10,7 +10,7 @@ from awkwardly.account.account import load_models
 from awkwardly.account.home import Home
 from awkwardly.account.listing import Lister
 from awkwardly.account.readings import Readings
-from awkwardly.account.views import inbox, status
+from awkwardly.account.views import prepare_inbox, status
 from awkwardly.errors import InputError, MailboxError
 from awkwardly.history import accounts
 from awkwardly.history.sync import Sync
@@ -66,7 +66,7 @@ def learn(
         report.step = "judging"
         progress(report)
         with home.database.checkpointing():
-            inbox(home, days, False, readings)
+            prepare_inbox(home, days, readings)
         report.step = "reading"
 
     names = list(dict.fromkeys(job.account for job in jobs))

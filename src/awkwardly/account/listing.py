@@ -9,7 +9,7 @@ from typing import Any
 from awkwardly.account.account import Account
 from awkwardly.account.readings import Readings
 from awkwardly.encoder.reading import ASKS
-from awkwardly.history import contents, derived, lookup, timeline
+from awkwardly.history import accounts, contents, derived, lookup, timeline
 from awkwardly.history.derived import Judgement
 from awkwardly.history.envelope import short_id
 from awkwardly.history.timeline import DAY
@@ -135,6 +135,18 @@ class Lister:
                 )
             )
         return items
+
+    def save(self) -> None:
+        """Store what is `fresh`, in a later transaction. If the account has changed, only the lasting part."""
+        sql, then = self.account.sql, self.account.row
+        now = accounts.named(sql, then.name)
+        if now is None or now.derived_by != then.derived_by:
+            return
+        for row, judged in self.fresh.items():
+            if now == then:
+                derived.save_judgement(sql, row, judged)
+            elif derived.judgement(sql, row).cues is None:
+                derived.save_judgement(sql, row, Judgement(judged.cues, judged.priors))
 
     def _is_late(self, date: int, delay: float) -> bool:
         return self.as_of - date > max(delay, LEAST_DELAY)

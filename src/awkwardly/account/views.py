@@ -2,25 +2,32 @@
 
 import time
 from collections.abc import Callable
+from contextlib import nullcontext, suppress
 from typing import TypeVar
 
 from awkwardly import crew
 from awkwardly.account.home import Home
 from awkwardly.account.listing import Lister, lateness, moment
 from awkwardly.account.readings import Readings
-from awkwardly.errors import InputError
-from awkwardly.history import accounts, derived, timeline
+from awkwardly.errors import InputError, LockedError
+from awkwardly.history import accounts, timeline
 from awkwardly.records import AccountStatus, InboxItem, Listing, Status, WaitingItem
 from awkwardly.settings import LONGEST_LOOK_BACK
 
 Item = TypeVar("Item")
 
 
-def inbox(home: Home, days: float, only_needed: bool, begun: Readings | None = None) -> Listing[InboxItem]:
+def inbox(home: Home, days: float, only_needed: bool) -> Listing[InboxItem]:
     with crew.on_call():
-        items = _listed(home, days, lambda lister: lister.inbox(only_needed), begun or Readings())
+        items = _listed(home, days, lambda lister: lister.inbox(only_needed), Readings())
     items.sort(key=lambda item: (not item.needs_reply, -item.reply, item.id))
     return items
+
+
+def prepare_inbox(home: Home, days: float, begun: Readings) -> None:
+    """Store all that `inbox` shows. A list would not wait for the lock to do that; this does, for a while."""
+    with suppress(LockedError):
+        _listed(home, days, lambda lister: lister.inbox(only_needed=False), begun, patient=True)
 
 
 def waiting(home: Home, days: float) -> Listing[WaitingItem]:
@@ -50,7 +57,11 @@ def status(home: Home) -> Status:
 
 
 def _listed(
-    home: Home, days: float, rows_of: Callable[[Lister], list[Item]], readings: Readings
+    home: Home,
+    days: float,
+    rows_of: Callable[[Lister], list[Item]],
+    readings: Readings,
+    patient: bool = False,
 ) -> Listing[Item]:
     if not 0 < days <= LONGEST_LOOK_BACK:
         raise InputError(
@@ -60,12 +71,9 @@ def _listed(
         listers = [Lister(account, days, home.wordings, readings) for account in home.in_view()]
         items = [item for lister in listers for item in rows_of(lister)]
     if any(lister.fresh for lister in listers):
-        with home.database.impatient(), home.database.writing() as sql:
+        with nullcontext() if patient else home.database.impatient(), home.database.writing():
             for lister in listers:
-                judged_under = lister.account.row
-                if judged_under == accounts.named(sql, judged_under.name):  # else they are old already
-                    for row, judged in lister.fresh.items():
-                        derived.save_judgement(sql, row, judged)
+                lister.save()
     latest = max(listers, key=lambda lister: lister.as_of, default=None)
     as_of, ended = (latest.as_of, latest.mail_ended) if latest else (int(time.time()), False)
     return Listing(
