@@ -2,11 +2,15 @@
 
 import os
 import random
+import secrets
 import signal
 import subprocess
 import sys
 import time
+from contextlib import contextmanager
+from subprocess import PIPE
 
+import httpx
 import pytest
 from invented import ME, Mail, history, write_mailbox
 from mailbox_tools import make_maildir
@@ -31,8 +35,8 @@ def start(*arguments):
     victim = subprocess.Popen(
         [sys.executable, "-c", VICTIM, *map(str, arguments)],
         stdin=subprocess.DEVNULL,
-        stdout=subprocess.PIPE,
-        stderr=subprocess.PIPE,
+        stdout=PIPE,
+        stderr=PIPE,
     )
     victim.stdout.readline()
     return victim
@@ -81,7 +85,7 @@ def drafts(root):
 
 
 def test_a_killed_learn_resumes_and_ends_as_an_undisturbed_one(tmp_path):
-    mails, _ = history(days=150)
+    mails, _ = history(days=400)
     first, rest = write_mailbox(tmp_path / "first", mails[:9]), write_mailbox(tmp_path / "rest", mails[9:])
 
     def begun(name):
@@ -122,14 +126,45 @@ def test_a_killed_watch_doubles_no_draft_and_dismisses_nothing(maildir, home):
         assert state(home) == before
 
 
-def test_two_learns_and_a_filter_at_once_end_as_one_learn(tmp_path, home):
-    mail = write_mailbox(tmp_path / "mail", history(days=150)[0])
-    learners = [start("learn", mail) for _ in range(2)]
-    raw = Mail().raw
-    passed = subprocess.run([sys.executable, "-m", "awkwardly", "filter"], input=raw, capture_output=True)
-    assert b"X-Awkwardly-Reply" in passed.stdout and not passed.stderr
-    for learner in learners:
-        errors = learner.communicate(timeout=120)[1]
-        assert learner.returncode == 0, errors
-    seconds_for("learn", mail, "--home", tmp_path / "calm")
+@contextmanager
+def served():
+    """A client of `serve`, which runs as a process of its own."""
+    command = [sys.executable, "-m", "awkwardly", "serve", "--port", "0", "--no-browser"]
+    token = secrets.token_urlsafe()
+    settings = os.environ | {"AWKWARDLY_TOKEN": token}
+    with subprocess.Popen(command, stdout=PIPE, stderr=PIPE, env=settings) as server:
+        address = server.stdout.readline().split()[1].decode()
+        headers = {"Authorization": f"Bearer {token}"}
+        try:
+            with httpx.Client(base_url=f"{address}api/v1/", headers=headers, timeout=60) as client:
+                yield client
+        finally:
+            server.send_signal(signal.SIGINT)
+        assert b"Traceback" not in server.communicate(timeout=60)[1]
+
+
+def test_two_learns_a_server_and_a_filter_at_once_end_as_one_after_the_other(tmp_path, home, monkeypatch):
+    monkeypatch.setenv("OPENBLAS_NUM_THREADS", "1")  # as `serve` has it, or the last digits would differ
+    mails, answered = history(days=400)
+    first, rest = write_mailbox(tmp_path / "first", mails[:40]), write_mailbox(tmp_path / "rest", mails[40:])
+    unanswered = [mail.id for mail in mails[:40] if mail.sender != ME and mail.id not in answered]
+    seconds_for("learn", first)
+    dismissed = []
+    with served() as api:
+        learners = [start("learn", rest) for _ in range(2)]
+        command = [sys.executable, "-m", "awkwardly", "filter"]
+        while unanswered and (not dismissed or any(each.poll() is None for each in learners)):
+            with subprocess.Popen(command, stdin=PIPE, stdout=PIPE, stderr=PIPE) as pipe:
+                dismissed.append(unanswered.pop())
+                api.post("feedback", json={"id": dismissed[-1], "action": "dismiss"}).raise_for_status()
+                api.get("inbox").raise_for_status()
+                assert api.post("suggest", json={"text": "Can you sign this?"}).json()["suggestions"]
+                passed, errors = pipe.communicate(Mail().raw)
+            assert b"X-Awkwardly-Reply" in passed and not errors
+        for learner in learners:
+            errors = learner.communicate(timeout=120)[1]
+            assert learner.returncode == 0, errors
+    for step in (("learn", first), *(("dismiss", id) for id in dismissed), ("learn", rest)):
+        seconds_for(*step, "--home", tmp_path / "calm")
     assert state(home) == state(tmp_path / "calm")
+    assert state(home)[2][0].dismissed == len(dismissed)
