@@ -14,7 +14,7 @@ from awkwardly.mail.subjects import split_subject
 TELLING = 16  # letters from which a clause is known again; shorter ones are everybody's
 _ADDRESS = re.compile(r"[\w.+'-]{1,64}@[\w-]{1,63}(?:\.[\w-]{1,63})+")
 # Clauses survive re-wrapping; lines find those that a heading runs into.
-_CLAUSE = re.compile(r"(?:[^.,:;?!\n]|\n(?![> ]{0,20}\n))+[.,:;?!]*")
+_CLAUSE = re.compile(r"(?:[^.,:;?!\n]++|\n(?![> ]{0,20}\n))++[.,:;?!]*")
 _LINE = re.compile(r"[^\n]+")
 _FORMER_SUBJECT = re.compile(r"[(\[]was:?(.*)", re.IGNORECASE)
 
@@ -33,8 +33,7 @@ def marks_of(message: Message) -> Iterator[str]:
         yield f"subject {subject}"
     if opening := letters(message.text):
         yield f"text {opening}"
-    for pattern in (_CLAUSE, _LINE):
-        yield from filter(None, map(_clause_mark, pattern.findall(message.text)))
+    yield from filter(None, map(_clause_mark, _pieces(message.text)))
 
 
 @dataclass(frozen=True, slots=True)
@@ -72,9 +71,9 @@ class Forgotten:
         follows = (
             quotes_it
             or any(self._holds(f"id {name}") for name in (message.in_reply_to, *message.references))
-            or any(self.includes(found) for found in _ADDRESS.findall(message.body))
+            or any(map(self.includes, _addresses_in(message.body)))
         )
-        if not (follows or (borrowed and addressed) or self._said(message.body) - self._said(message.text)):
+        if not (follows or (borrowed and addressed) or self._repeats_forgotten(message)):
             return message
         # Only here are its own words touched: elsewhere an equal sentence is a coincidence, or a habit.
         text = self._without_forgotten(message.text)
@@ -99,9 +98,13 @@ class Forgotten:
     def _is_quoted(self, quote: Quote) -> bool:
         return self.includes(quote.sender.email) or self._holds(f"text {letters(quote.text)}")
 
-    def _said(self, text: str) -> set[str]:
-        marks = {_clause_mark(piece) for pattern in (_CLAUSE, _LINE) for piece in pattern.findall(text)}
-        return set(filter(self._holds, marks))
+    def _repeats_forgotten(self, message: Message) -> bool:
+        """Whether a forgotten clause stands in it, but not among its own words."""
+        if message.body == message.text:
+            return False
+        own = _pieces(message.text)
+        held = set(filter(self._holds, set(map(_clause_mark, _pieces(message.body) - own))))
+        return bool(held) and not held.issubset(map(_clause_mark, own))
 
     def _without_forgotten(self, text: str) -> str:
         for pattern in (_LINE, _CLAUSE):
@@ -118,6 +121,14 @@ class Forgotten:
 
 def _identity(message: Message) -> str:
     return f"message {message.message_id} {message.sender.email} {message.subject} {letters(message.text)}"
+
+
+def _addresses_in(text: str) -> set[str]:
+    return {found for word in text.split() if "@" in word for found in _ADDRESS.findall(word)}
+
+
+def _pieces(text: str) -> set[str]:
+    return {*_CLAUSE.findall(text), *text.split("\n")}
 
 
 def _clause_mark(piece: str) -> str:
