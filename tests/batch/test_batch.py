@@ -172,11 +172,14 @@ def test_a_folder_that_is_no_set_of_mailboxes_is_refused(mail, homes, tmp_path):
     assert not homes.exists()
 
 
-def test_a_scheduler_that_does_not_answer_is_named(mail, homes, monkeypatch):
+@pytest.mark.parametrize("accepts", [False, True])
+def test_a_scheduler_that_does_not_answer_is_named(mail, homes, monkeypatch, accepts):
     pytest.importorskip("distributed", reason="needs the extra 'cluster'")
     monkeypatch.setattr(workers, "CONNECT_SECONDS", 0.5)
     with socket.socket() as closed:
         closed.bind(("127.0.0.1", 0))
+        if accepts:
+            closed.listen()
         address = f"tcp://127.0.0.1:{closed.getsockname()[1]}"
         with pytest.raises(InputError, match=f"cannot reach a Dask scheduler at {address}"):
             list(run(find_jobs(mail, homes), cluster(address)))

@@ -1,5 +1,6 @@
 """The two places where jobs can run, each as a concurrent.futures executor."""
 
+import asyncio
 import multiprocessing
 import os
 import signal
@@ -10,7 +11,7 @@ from contextlib import AbstractContextManager, contextmanager
 from functools import partial
 from importlib import import_module
 from threading import Thread
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from awkwardly.crew import cores
 from awkwardly.errors import InputError, MissingExtraError
@@ -48,6 +49,14 @@ def _end_with_parent() -> None:
     Thread(target=watch, daemon=True).start()
 
 
+async def _greet(distributed: Any, address: str) -> None:
+    """Dask's client waits for ever on a port that accepts and says nothing, such as its own dashboard's."""
+    security = distributed.Security().get_connection_args("client")
+    async with asyncio.timeout(2 * CONNECT_SECONDS):
+        connection = await distributed.comm.connect(address, CONNECT_SECONDS, **security)
+        await connection.close()
+
+
 @contextmanager
 def _dask_executor(address: str) -> Iterator[Executor]:
     try:
@@ -55,10 +64,12 @@ def _dask_executor(address: str) -> Iterator[Executor]:
     except ImportError:
         raise MissingExtraError("a Dask cluster", "cluster") from None
     try:
+        asyncio.run(_greet(distributed, address))
         client = distributed.Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError, TypeError) as error:
         raise InputError(
-            f"cannot reach a Dask scheduler at {address}: {error}; give an address such as tcp://host:8786"
+            f"cannot reach a Dask scheduler at {address}: {str(error) or 'it does not answer'};"
+            " give an address such as tcp://host:8786"
         ) from error
     with client:
         try:
