@@ -73,6 +73,7 @@ def _described_app() -> FastAPI:
         docs_url=None,  # both of FastAPI's viewers load their code from another site
         redoc_url=None,
         redirect_slashes=False,
+        telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
         generate_unique_id_function=lambda route: route.name,
         responses={
             "4XX": {"model": shape(Refusal), "description": "The request was refused."},
