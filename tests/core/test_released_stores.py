@@ -1,6 +1,8 @@
 """Stores as released versions wrote them. Each holds the same invented mail and corrections, and must open whole."""
 
 import lzma
+import sqlite3
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -34,3 +36,15 @@ def test_a_released_store_opens_whole(home, store):
         assistant.add(mails[0].raw)
         assistant.add(Mail(sender="pat@example.net").raw)  # who was forgotten
         assert assistant.status().accounts[0].received == 27
+
+
+@pytest.mark.parametrize("store", STORES, ids=lambda path: path.name)
+def test_a_released_store_whose_first_learn_was_cut_short_lists_its_mail(home, store):
+    home.mkdir()
+    (home / "awkwardly.db").write_bytes(lzma.decompress(store.read_bytes()))
+    with closing(sqlite3.connect(home / "awkwardly.db")) as sql, sql:
+        assert sql.execute("SELECT count(*) FROM judgements").fetchone()[0]
+        sql.execute("UPDATE accounts SET derived_by = '', changed_from = 0")
+    with Assistant() as assistant:
+        inbox = assistant.inbox()
+        assert inbox.unfinished and "open@example.org" in {item.message_id for item in inbox}

@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 from functools import cache, lru_cache, partial
 from typing import Any
 
-from awkwardly.account.account import Account
+from awkwardly.account.account import Account, derivation
 from awkwardly.account.readings import Readings
 from awkwardly.encoder.reading import ASKS
 from awkwardly.history import accounts, contents, derived, lookup, timeline
@@ -140,7 +140,7 @@ class Lister:
         """Store what is `fresh`, in a later transaction. If the account has changed, only the lasting part."""
         sql, then = self.account.sql, self.account.row
         now = accounts.named(sql, then.name)
-        if now is None or now.derived_by != then.derived_by:
+        if now is None or now.derived_by != derivation():
             return
         for row, judged in self.fresh.items():
             if now == then:
@@ -161,7 +161,8 @@ class Lister:
 
     def _stored(self, row: int) -> Judgement:
         if row not in self._known:
-            self._known[row] = derived.judgement(self.account.sql, row)
+            ours = self.account.row.derived_by == derivation()  # not before a first `learn` has finished
+            self._known[row] = derived.judgement(self.account.sql, row) if ours else Judgement()
         return self.fresh.get(row) or self._known[row]
 
     def _judgement(self, row: int) -> Judgement:
