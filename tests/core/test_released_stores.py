@@ -43,7 +43,8 @@ def test_a_released_store_whose_first_learn_was_cut_short_lists_its_mail(home, s
     home.mkdir()
     (home / "awkwardly.db").write_bytes(lzma.decompress(store.read_bytes()))
     with closing(sqlite3.connect(home / "awkwardly.db")) as sql, sql:
-        assert sql.execute("SELECT count(*) FROM judgements").fetchone()[0]
+        cues = "[0.9, 0.0, 0.0, 0.3, 0.1]"  # as 0.1.0 stored them when it listed the inbox meanwhile
+        sql.execute("INSERT OR REPLACE INTO judgements SELECT id, ?, NULL, NULL FROM messages", (cues,))
         sql.execute("UPDATE accounts SET derived_by = '', changed_from = 0")
     with Assistant() as assistant:
         inbox = assistant.inbox()
