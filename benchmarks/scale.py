@@ -8,7 +8,7 @@ import tempfile
 from pathlib import Path
 
 import synthetic
-from timing import AWKWARDLY, cost
+from timing import AWKWARDLY, cost, cost_with_helpers
 
 SHAPED_SIZE = 60_000
 
@@ -20,7 +20,7 @@ def measure(size: int, shape: str) -> None:
             Path(folder, "home"),
         )
         learned, listed = (
-            cost(AWKWARDLY, "learn", mail, "--home", home),
+            cost_with_helpers(AWKWARDLY, "learn", mail, "--home", home),
             cost(AWKWARDLY, "inbox", "--home", home),
         )
         read, stored = (sum(path.stat().st_size for path in each.iterdir()) / 1e6 for each in (mail, home))

@@ -1,11 +1,14 @@
 """Timing whole processes."""
 
 import os
+import re
 import statistics
 import subprocess
 import sys
 import time
 from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -35,6 +38,26 @@ def cost(*command: object, stdin: Path | None = None, env: dict[str, str] | None
     if child.returncode:
         sys.exit(f"{command} failed: {errors.decode()}")
     return Cost(time.perf_counter() - started, usage.ru_maxrss / 1024)
+
+
+def cost_with_helpers(*command: object) -> Cost:
+    """The same, with the peak memory of the processes that it starts added to its own. It needs Linux."""
+    peaks: dict[str, float] = {}
+    with ThreadPoolExecutor(1) as aside:
+        running = aside.submit(cost, *command)
+        while not wait([running], timeout=0.05).done:
+            with suppress(OSError, TypeError):  # one has just ended
+                for helper in (each for child in _children("self") for each in _children(child)):
+                    status = Path(f"/proc/{helper}/status").read_text()
+                    peaks[helper] = int(re.search(r"VmHWM:\s*(\d+)", status)[1]) / 1024
+    seconds, megabytes = running.result()
+    return Cost(seconds, megabytes + sum(peaks.values()))
+
+
+def _children(process: str) -> list[str]:
+    return [
+        each for path in Path(f"/proc/{process}/task").glob("*/children") for each in path.read_text().split()
+    ]
 
 
 def median_seconds(runs: int, *contestants: Callable[[], Cost]) -> Sequence[float]:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Self, TypeAlias
 from awkwardly.account import erasing, expiry, learning, views
 from awkwardly.account.drafting import Drafter, IdOrMessage
 from awkwardly.account.home import Home
-from awkwardly.account.listing import Lister, thread
+from awkwardly.account.listing import thread
 from awkwardly.encoder.reading import read
 from awkwardly.errors import InputError, NotFoundError
 from awkwardly.history import accounts, consistency, contents, corrections, lookup, timeline
@@ -134,7 +134,7 @@ class Assistant:
         """A stored message as `inbox` would show it. An id is a row's `id`, the start of one, or a Message-ID."""
         with self._home.reading():
             account, row = self._home.find(id)
-            return Lister(account, self._settings.days, self._home.wordings).item(row)
+            return self._home.lister(account, self._settings.days).item(row)
 
     def is_open(self, id: str) -> bool:
         """Whether a message, of any age, is still unanswered, and neither put away nor dismissed."""

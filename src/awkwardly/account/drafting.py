@@ -8,7 +8,6 @@ from typing import TypeAlias
 
 from awkwardly.account.account import Account
 from awkwardly.account.home import Home
-from awkwardly.account.listing import Lister
 from awkwardly.encoder.reading import read
 from awkwardly.errors import InputError, MailboxError
 from awkwardly.history import accounts, contents, lookup
@@ -32,7 +31,7 @@ class Drafter:
         with self.home.reading():
             if isinstance(message, str):
                 account, row = self.home.find(message)
-                return Lister(account, self.days, self.home.wordings).offers(row)
+                return self.home.lister(account, self.days).offers(row)
             account, parent = self._placed(message)
             return account.suggest(parent, read(parent))
 

@@ -8,6 +8,9 @@ from functools import cached_property
 from pathlib import Path
 
 from awkwardly.account.account import Account, derivation
+from awkwardly.account.judgements import Judgements
+from awkwardly.account.listing import Lister
+from awkwardly.account.readings import Readings
 from awkwardly.errors import NotFoundError
 from awkwardly.history import accounts, lookup, owner
 from awkwardly.history.accounts import AccountRow
@@ -30,7 +33,7 @@ class Home:
         return load_reply_set(self.folder)
 
     @cached_property
-    def wordings(self) -> str:
+    def _wordings(self) -> str:
         """Changes when the owner edits their reply set."""
         return " ".join(str(path.stat().st_mtime_ns) for path in self.folder.glob("replies.toml"))
 
@@ -76,6 +79,9 @@ class Home:
 
     def named(self, name: str) -> Account:
         return self.account(accounts.get(self.database.sql, name))
+
+    def lister(self, account: Account, days: float, begun: Readings | None = None) -> Lister:
+        return Lister(Judgements(account, self._wordings, begun), days)
 
     def find(self, id: str) -> tuple[Account, int]:
         """A stored message's account and row."""

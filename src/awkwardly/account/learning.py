@@ -8,7 +8,6 @@ from typing import Any, NamedTuple, TypeAlias
 from awkwardly import crew
 from awkwardly.account.account import load_models
 from awkwardly.account.home import Home
-from awkwardly.account.listing import Lister
 from awkwardly.account.readings import Readings
 from awkwardly.account.views import prepare_inbox, status
 from awkwardly.errors import InputError, MailboxError
@@ -62,7 +61,7 @@ def learn(
         for name in names:
             with home.writing():
                 account = home.to_write(name)
-                account.learn_all(Lister(account, days, home.wordings, readings).begin_inbox)
+                account.learn_all(home.lister(account, days, readings).begin_inbox)
         report.step = "judging"
         progress(report)
         with home.database.checkpointing():

@@ -25,13 +25,13 @@ class Readings:
         if not crew.at_work():
             return
         for start in range(0, len(new), AT_ONCE):
-            batch = {row: contents.fetch(sql, row) for row in new[start : start + AT_ONCE]}
+            batch = {row: contents.fetch(sql, row, whole=False) for row in new[start : start + AT_ONCE]}
             task = crew.offer(partial(_read_all, list(batch.values())), can_wait=True)
             for place, (row, content) in enumerate(batch.items()):
                 self._begun[row] = content, task, place
 
     def of(self, sql: sqlite3.Connection, row: int) -> Reading:
-        content = contents.fetch(sql, row)
+        content = contents.fetch(sql, row, whole=False)
         given, task, place = self._begun.get(row, (None, None, 0))
         if task and given == content:  # else `forget` has changed it meanwhile
             return task.result()[place]

@@ -19,7 +19,7 @@ Item = TypeVar("Item")
 
 def inbox(home: Home, days: float, only_needed: bool) -> Listing[InboxItem]:
     with crew.on_call():
-        items = _listed(home, days, lambda lister: lister.inbox(only_needed), Readings())
+        items = _listed(home, days, lambda lister: lister.inbox(only_needed))
     items.sort(key=lambda item: (not item.needs_reply, -item.reply, item.id))
     return items
 
@@ -31,7 +31,7 @@ def prepare_inbox(home: Home, days: float, begun: Readings) -> None:
 
 
 def waiting(home: Home, days: float) -> Listing[WaitingItem]:
-    items = _listed(home, days, Lister.waiting, Readings())
+    items = _listed(home, days, Lister.waiting)
     items.sort(key=lambda item: (-lateness(item, items.as_of), item.id))
     return items
 
@@ -60,7 +60,7 @@ def _listed(
     home: Home,
     days: float,
     rows_of: Callable[[Lister], list[Item]],
-    readings: Readings,
+    begun: Readings | None = None,
     patient: bool = False,
 ) -> Listing[Item]:
     if not 0 < days <= LONGEST_LOOK_BACK:
@@ -68,12 +68,12 @@ def _listed(
             f"cannot look back {days:g} days; give a number above 0 and up to {LONGEST_LOOK_BACK}"
         )
     with home.reading():
-        listers = [Lister(account, days, home.wordings, readings) for account in home.in_view()]
+        listers = [home.lister(account, days, begun) for account in home.in_view()]
         items = [item for lister in listers for item in rows_of(lister)]
-    if any(lister.fresh for lister in listers):
+    if any(lister.judgements.fresh for lister in listers):
         with nullcontext() if patient else home.database.impatient(), home.database.writing():
             for lister in listers:
-                lister.save()
+                lister.judgements.save()
     latest = max(listers, key=lambda lister: lister.as_of, default=None)
     as_of, ended = (latest.as_of, latest.mail_ended) if latest else (int(time.time()), False)
     return Listing(

@@ -54,10 +54,10 @@ def like(
 
 
 def latest(sql: sqlite3.Connection, account: int, limit: int) -> list[contents.Row]:
-    """The owner's replies, newest first, also those whose parent is gone."""
+    """The owner's replies, newest first, also those whose parent is gone. They come without quoted history."""
     rows = sql.execute(
         "SELECT id FROM messages WHERE account = ? AND sent AND machine = '' AND (prefix = 'reply' OR link = 'reply')"
         " ORDER BY date DESC, key DESC LIMIT ?",
         (account, limit),
     ).fetchall()
-    return [contents.fetch(sql, row) for (row,) in rows]
+    return [contents.fetch(sql, row, whole=False) for (row,) in rows]

@@ -19,7 +19,8 @@ class Row(NamedTuple):
     body: str | None
 
 
-_SELECT = f"SELECT {', '.join(Row._fields)} FROM contents WHERE message = ?"
+_WHOLE = f"SELECT {', '.join(Row._fields)} FROM contents WHERE message = ?"
+_BRIEF = _WHOLE.replace("body", "NULL")
 _DETAILS = [(each.name, each.default) for each in fields(Message) if each.name not in Row._fields]
 _encode = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), check_circular=False).encode
 
@@ -32,8 +33,9 @@ def load(sql: sqlite3.Connection, row: int) -> Message:
     return from_row(fetch(sql, row))
 
 
-def fetch(sql: sqlite3.Connection, row: int) -> Row:
-    return Row._make(sql.execute(_SELECT, (row,)).fetchone())
+def fetch(sql: sqlite3.Connection, row: int, *, whole: bool = True) -> Row:
+    """Unless `whole`, its own text stands in for its body, which is mostly quoted history."""
+    return Row._make(sql.execute(_WHOLE if whole else _BRIEF, (row,)).fetchone())
 
 
 def to_row(message: Message) -> Row:

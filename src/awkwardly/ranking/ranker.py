@@ -1,6 +1,7 @@
 """One account's triage: keeping its counters, examples and personal layer up with its mail."""
 
 import sqlite3
+from collections import deque
 from functools import partial
 
 import numpy as np
@@ -22,6 +23,8 @@ from awkwardly.ranking.starter import shipped_starter
 
 OLD_STRIDE = 40 * walk.STRIDE  # old mail seldom changes, so its checkpoints are far apart
 SCORED_TOGETHER = 100
+MOST_SCORING = 40  # batches in memory; only mail that shares one date has more than the window's
+_Example = tuple[int, bytes, bytes, bytes]
 
 
 class Ranker:
@@ -53,11 +56,13 @@ class Ranker:
             past = self._habits = walk.habits_before(sql, account, since)
         past.counters.drop_later_checkpoints()
         window = self._window_start()
-        scoring = []
+        scoring: deque[crew.Task[list[_Example]]] = deque()
         while walked := walk.stride(sql, account, past, max(since, window)):
             sighted = [(entry.row, seen) for entry, seen in walked if seen is not None]
             for start in range(0, len(sighted), SCORED_TOGETHER):
                 scoring.append(crew.offer(partial(_observed, sighted[start : start + SCORED_TOGETHER])))
+            while len(scoring) > MOST_SCORING:
+                derived.save_examples(sql, scoring.popleft().result())
             recent = past.counters.position[0] >= window
             if past.counters.since_checkpoint >= (walk.STRIDE if recent else OLD_STRIDE):
                 past.counters.save_checkpoint()
@@ -103,11 +108,11 @@ class Ranker:
         return BEGINNING if start is None else start
 
 
-def _observed(sighted: list[tuple[int, walk.Sighting]]) -> list[tuple[int, bytes, bytes, bytes]]:
+def _observed(sighted: list[tuple[int, walk.Sighting]]) -> list[_Example]:
     return _examples([(row, seen.observation()) for row, seen in sighted])
 
 
-def _examples(observed: list[tuple[int, Observation]]) -> list[tuple[int, bytes, bytes, bytes]]:
+def _examples(observed: list[tuple[int, Observation]]) -> list[_Example]:
     starter = shipped_starter()
     wording = starter.wording([seen.terms for _, seen in observed])
     priors = starter.prior(np.stack([seen.features for _, seen in observed]), wording)
