@@ -55,14 +55,3 @@ def test_addresses_given_for_all_accounts_let_no_answer_cross():
     with Assistant(me=[ME, CLUB]) as both:
         again = [both.suggest(Mail(question.body, "Parcel", IVO, to, 99).raw) for to in (ME, CLUB)]
     assert [bool(each.answered_before) for each in again] == [True, False]
-
-
-def test_a_contact_form_is_the_visitors_mail_and_a_note_to_oneself_the_owners(assistant):
-    travelled = {"Received": "from web.example.com by mx.example.com; Mon, 4 Mar 2024 09:00:00 +0000"}
-    assistant.add(Mail().answer().raw, sent=True)
-    form = Mail("Could you quote for a new fence?", "Contact form", ME, ME, 2, travelled | {"Reply-To": IVO})
-    note = Mail("Could I fit the fence in on Friday?", "Note", ME, ME, 3, travelled)
-    assistant.add(form.raw)
-    assistant.add(note.raw)
-    (item,) = assistant.inbox()
-    assert (item.sender, item.needs_reply) == ("ivo@example.net", True)

@@ -97,12 +97,9 @@ def _read(raw: bytes, headers: Headers, start: int, *, outermost: bool) -> Messa
     if bcc:
         seen = {one.email or one.name for one in to + cc}
         bcc = tuple([one for one in bcc if (one.email or one.name) not in seen])
-    sender, reply_to = _sender(headers), parse_addresses(get("reply-to", ""))
-    delivered_to = first_address(get("x-original-to") or get("delivered-to") or get("envelope-to", "")).email
+    sender = _sender(headers)
     if posts_to := list_address(headers, to + cc):
         sender = real_author(headers, sender, posts_to)
-    elif "received" in headers and delivered_to in ("", sender.email):
-        sender = _behind_form(sender, to + cc + bcc, reply_to)
     subject = header_text(get("subject", ""))
     parents = message_ids(get("in-reply-to", ""))
 
@@ -126,10 +123,12 @@ def _read(raw: bytes, headers: Headers, start: int, *, outermost: bool) -> Messa
         quote=quote,
         subject=subject,
         sender=sender,
-        reply_to=reply_to,
+        reply_to=parse_addresses(get("reply-to", "")),
         to=to,
         cc=cc + bcc,
-        delivered_to=delivered_to,
+        delivered_to=first_address(
+            get("x-original-to") or get("delivered-to") or get("envelope-to", "")
+        ).email,
         date=date,
         utc_offset=utc_offset,
         message_id=next(iter(message_ids(get("message-id", ""))), ""),
@@ -154,17 +153,6 @@ def _sender(headers: Headers) -> Address:
     # Exports from Exchange and Notes keep the name here: Dana Smith <Dana Smith/Sales/Example@Example>
     name = header_text(headers["x-from"].partition("<")[0]).replace('"', "").strip("' ")
     return sender if "@" in name else Address(sender.email, name)
-
-
-def _behind_form(sender: Address, readers: tuple[Address, ...], reply_to: tuple[Address, ...]) -> Address:
-    """A site's contact form writes from its owner to its owner, and names the visitor in Reply-To."""
-    if (
-        reply_to
-        and [one.email for one in readers] == [sender.email]
-        and reply_to[0].email not in ("", sender.email)
-    ):
-        return reply_to[0]
-    return sender
 
 
 def _date(raw: bytes, headers: Headers) -> tuple[int, int] | None:
