@@ -10,6 +10,8 @@ import pytest
 from invented import history, write_mailbox
 
 from awkwardly import Assistant, crew
+from awkwardly.crew.helper import Helper
+from awkwardly.history import backlog, sync
 
 
 @pytest.fixture(autouse=True)
@@ -19,7 +21,7 @@ def three_cores(monkeypatch):
 
 def left_to_helpers(task):
     deadline = time.monotonic() + 30
-    while not task.done:
+    while not task.ended:
         assert time.monotonic() < deadline
         time.sleep(0.005)
     return task.result()
@@ -103,7 +105,7 @@ def test_helpers_end_with_a_killed_parent_and_neither_rerun_it_nor_import_from_i
         "with crew.on_call():\n"
         "    crew.hire('os')\n"
         "    task = crew.offer(os.getpid)\n"
-        "    while crew.at_work() and not task.done: time.sleep(0.01)\n"
+        "    while crew.at_work() and not task.ended: time.sleep(0.01)\n"
         "    print(task.result(), flush=True)\n"
         "    time.sleep(60)\n"
     )
@@ -117,6 +119,30 @@ def test_helpers_end_with_a_killed_parent_and_neither_rerun_it_nor_import_from_i
     while is_running(helper):
         assert time.monotonic() < deadline
         time.sleep(0.01)
+
+
+def test_mail_is_stored_step_by_step_after_one_of_two_helpers_dies(tmp_path, monkeypatch):
+    do, doomed = Helper.do, []
+
+    def dying(helper, work):
+        if not doomed and getattr(work, "func", None) is backlog.pack_arrivals:
+            doomed.append(helper)
+            helper.kill()
+        return do(helper, work)
+
+    monkeypatch.setattr(Helper, "do", dying)
+    monkeypatch.setattr(backlog, "BATCH_MESSAGES", 5)
+    monkeypatch.setattr(sync, "STEP_SECONDS", 0)
+    mails, stored = history(days=200)[0], []
+    with crew.on_call(), Assistant() as assistant:
+        crew.hire("awkwardly.history.packing")
+        left_to_helpers(crew.offer(os.getpid))
+        learned = assistant.learn(
+            write_mailbox(tmp_path / "mail", mails),
+            progress=lambda report: report.step == "reading" and stored.append(report.new),
+        )
+    assert doomed and learned.new == len(mails)
+    assert stored[-1] > len(mails) - 2 * backlog.OFFERED_BATCHES
 
 
 def test_learning_with_helpers_ends_as_without_them(tmp_path, monkeypatch):
@@ -133,7 +159,7 @@ def test_learning_with_helpers_ends_as_without_them(tmp_path, monkeypatch):
 
         def patient(task):
             helped.append(task)
-            while not task.done and crew.at_work():
+            while not task.ended and crew.at_work():
                 time.sleep(0.001)
             return result(task)
 

@@ -56,7 +56,7 @@ def learn(
             return
         report.step = "learning"
         progress(report)
-        crew.offer(load_models)  # while the replies are linked
+        crew.offer(load_models)  # so that a helper is not idle while the replies are linked
         readings = Readings()
         for name in names:
             with home.writing():

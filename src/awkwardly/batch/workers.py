@@ -6,7 +6,7 @@ import os
 import signal
 import sys
 from collections.abc import Callable, Iterator
-from concurrent.futures import Executor, ProcessPoolExecutor
+from concurrent.futures import Executor, ProcessPoolExecutor, ThreadPoolExecutor
 from contextlib import AbstractContextManager, contextmanager
 from functools import partial
 from importlib import import_module
@@ -64,7 +64,8 @@ def _dask_executor(address: str) -> Iterator[Executor]:
     except ImportError:
         raise MissingExtraError("a Dask cluster", "cluster") from None
     try:
-        asyncio.run(_greet(distributed, address))
+        with ThreadPoolExecutor(1) as aside:  # the caller may have an event loop of its own
+            aside.submit(asyncio.run, _greet(distributed, address)).result()
         client = distributed.Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError, TypeError) as error:
         raise InputError(

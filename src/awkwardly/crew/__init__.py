@@ -86,6 +86,6 @@ def at_work() -> bool:
 
 
 def offer(work: Callable[[], Result], *, can_wait: bool = False) -> Task[Result]:
-    """`work` can be pickled, and changes nothing outside itself: what fails in a helper is done again here."""
+    """`work` can be pickled, and done twice without harm: what fails in a helper is done again here."""
     crew = _current.get()
     return crew.offers.add(work, can_wait) if crew and at_work() else Task(work)

@@ -21,8 +21,9 @@ class Task(Generic[Result]):
         self._result: Result
 
     @property
-    def done(self) -> bool:
-        return self._work is None
+    def ended(self) -> bool:
+        """Whether it is done, or has failed, so that `result` waits for nobody."""
+        return self._ended.is_set()
 
     def result(self) -> Result:
         """Do it; or, if a helper has begun it, do other work meanwhile."""
@@ -44,7 +45,11 @@ class Task(Generic[Result]):
                 self._result, self._work = do(self._work), None
         finally:
             self._ended.set()
-        return self.done
+        return self._work is None
+
+
+def _nothing() -> None:
+    pass
 
 
 class Offers:
@@ -63,8 +68,8 @@ class Offers:
         return task
 
     def feed(self, do: Doer) -> None:
-        """Hand out tasks until one fails or all is closed. The first is empty, and shows that `do` is ready."""
-        task: Task[Any] | None = Task(int)
+        """Hand out tasks until one fails or all is closed."""
+        task: Task[Any] | None = Task(_nothing)  # no real work waits for a helper that is still starting
         while task and task.attempt(do):
             with self._changed:
                 self._changed.wait_for(lambda: self._urgent or self._later or self._closed)

@@ -37,8 +37,23 @@ class Reading:
     text: str  # the sentences that were read
 
 
-# Mail whose headers mark it as a machine's gets no reply, and its text is taken for an average one.
-_UNREAD = Reading(0, 1, 0, 0, 0.08, 0.05, {}, {}, {}, (), np.zeros(0, np.float32), "")
+# Of a text that is not known: how often its like is answered, and forwarded.
+USUALLY_ANSWERED, USUALLY_FORWARDED = 0.08, 0.05
+# Mail that its headers mark as a machine's gets no suggestion, so its text is not worth the time.
+_UNREAD = Reading(
+    asks=0.0,
+    machine=1.0,
+    sensitive=0.0,
+    grief=0.0,
+    answered=USUALLY_ANSWERED,
+    forwarded=USUALLY_FORWARDED,
+    likely={},
+    sensible={},
+    intents={},
+    options=(),
+    embedding=np.zeros(0, np.float32),
+    text="",
+)
 
 
 def starter_encoder() -> Encoder:

@@ -4,6 +4,7 @@ from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import partial
+from typing import NamedTuple
 
 from awkwardly import crew
 from awkwardly.history.packing import Packed, pack_arrival, pack_arrivals
@@ -13,13 +14,16 @@ BATCH_MESSAGES, BATCH_BYTES = 100, 700_000
 OFFERED_BATCHES = 25  # enough for the helpers to go on with while the store is written
 BULKY_BYTES = 200_000  # mostly attachments, which are quicker to pass over than to hand over
 
-Stored = Arrived | Refiled | Gone | Cursor
+
+class Parcel(NamedTuple):
+    arrived: Arrived  # without its bytes
+    packed: Packed | str  # or the reason not to learn from it
 
 
 @dataclass(slots=True)
 class _Batch:
-    changes: list[tuple[Stored, Packed | str | None]] = field(default_factory=list)
-    raw: list[tuple[bytes, Role, int | None]] = field(default_factory=list)  # of the unpacked arrivals
+    changes: list[Arrived | Parcel | Refiled | Gone | Cursor] = field(default_factory=list)
+    raw: list[tuple[bytes, Role, int | None]] = field(default_factory=list)  # one for each Arrived
     size: int = 0
 
 
@@ -29,40 +33,44 @@ class Backlog:
         self._closed: deque[tuple[_Batch, crew.Task[list[Packed | str]]]] = deque()
         self.size = 0  # the bytes of mail that it stands for
 
-    def add(self, change: Stored) -> None:
-        batch, packed = self._open, None
+    def __bool__(self) -> bool:
+        return bool(self._closed or self._open.changes)
+
+    def add(self, change: Arrived | Refiled | Gone | Cursor) -> None:
+        batch = self._open
         if isinstance(change, Arrived):
             folder, key, filing, raw, received = change
-            change = Arrived(folder, key, filing, b"")
+            bare = Arrived(folder, key, filing, b"")
             batch.size += len(raw)
             if len(raw) > BULKY_BYTES:
-                packed = pack_arrival(raw, filing.role, received)
+                batch.changes.append(Parcel(bare, pack_arrival(raw, filing.role, received)))
             else:
+                batch.changes.append(bare)
                 batch.raw.append((raw, filing.role, received))
-        batch.changes.append((change, packed))
+        else:
+            batch.changes.append(change)
         if len(batch.changes) >= BATCH_MESSAGES or batch.size > BATCH_BYTES:
             if len(batch.raw) > 1:
                 crew.hire(pack_arrivals.__module__)
             self._close()
-            if len(self._closed) > OFFERED_BATCHES:
-                self._closed[-OFFERED_BATCHES][1].result()
 
-    def __bool__(self) -> bool:
-        return bool(self._closed or self._open.changes)
-
-    def take(self, *, everything: bool) -> Iterator[tuple[Stored, Packed | str | None]]:
-        """The oldest changes: all, or those that are ready. An arrival comes packed, or with why it is not."""
+    def take(self, *, everything: bool) -> Iterator[Parcel | Refiled | Gone | Cursor]:
+        """The oldest changes: all, or all but the latest, on which helpers can go on meanwhile."""
         self._close()
-        while self._closed and (everything or self._closed[0][1].done or not crew.at_work()):
+        left = 0 if everything or not crew.at_work() else OFFERED_BATCHES
+        while self._closed and (len(self._closed) > left or self._closed[0][1].ended):
             batch, task = self._closed.popleft()
             self.size -= batch.size
             results = iter(task.result())
-            for change, packed in batch.changes:
-                yield change, next(results) if isinstance(change, Arrived) and packed is None else packed
+            for change in batch.changes:
+                yield Parcel(change, next(results)) if isinstance(change, Arrived) else change
 
     def _close(self) -> None:
         batch, self._open = self._open, _Batch()
-        if batch.changes:
-            self._closed.append((batch, crew.offer(partial(pack_arrivals, batch.raw))))
-            self.size += batch.size
-            batch.raw = []
+        if not batch.changes:
+            return
+        self._closed.append((batch, crew.offer(partial(pack_arrivals, batch.raw))))
+        self.size += batch.size
+        batch.raw = []
+        if len(self._closed) > OFFERED_BATCHES:  # reading is ahead, so this process packs too
+            self._closed[-OFFERED_BATCHES - 1][1].result()

@@ -82,7 +82,8 @@ def judgement(sql: sqlite3.Connection, row: int) -> Judgement:
 
 
 def save_judgement(sql: sqlite3.Connection, row: int, judged: Judgement) -> None:
-    parts = [None if part is None else json.dumps(part) for part in (judged[:2], *judged[2:])]
+    lasting = (judged.cues, judged.priors)  # they share the column `cues`
+    parts = [part and json.dumps(part) for part in (lasting, judged.verdict, judged.suggestions)]
     sql.execute(
         "INSERT OR REPLACE INTO judgements SELECT id, ?, ?, ? FROM messages WHERE id = ?", (*parts, row)
     )

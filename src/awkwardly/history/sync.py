@@ -6,7 +6,7 @@ from typing import Any
 
 from awkwardly.errors import MailboxError
 from awkwardly.history import accounts, forgetting
-from awkwardly.history.backlog import Backlog
+from awkwardly.history.backlog import Backlog, Parcel
 from awkwardly.history.database import Database
 from awkwardly.history.intake import Intake, note_skipped
 from awkwardly.mailboxes.source import (
@@ -103,11 +103,12 @@ class Sync:
                 for name in sorted(self._waiting_folders)
             }
             intake = Intake(sql, account, self._report)
-            for change, packed in self._backlog.take(everything=everything):
-                folder = folders[change.folder]
+            for change in self._backlog.take(everything=everything):
+                folder = folders[(change.arrived if isinstance(change, Parcel) else change).folder]
                 match change:
-                    case Arrived(_, key, filing) if packed is not None:
-                        intake.file(folder, key, intake.store(packed, filing, _place(change)), filing)
+                    case Parcel(arrived, packed):
+                        row = intake.store(packed, arrived.filing, _place(arrived))
+                        intake.file(folder, arrived.key, row, arrived.filing)
                     case Refiled(_, key, filing):
                         for (row,) in sql.execute(
                             "UPDATE copies SET role = ?, flags = ? WHERE folder = ? AND key = ? RETURNING message",

@@ -6,7 +6,7 @@ from zlib import crc32
 import numpy as np
 from numpy.typing import ArrayLike
 
-from awkwardly.encoder.reading import ASKS
+from awkwardly.encoder.reading import ASKS, USUALLY_ANSWERED, USUALLY_FORWARDED
 from awkwardly.mail.addresses import canonical, first_name
 from awkwardly.mail.message import Address
 from awkwardly.models.layers import sigmoid
@@ -26,7 +26,7 @@ ENOUGH_DISMISSALS, DISMISSAL_LOG_ODDS = 2, -0.6  # of one sender, since the owne
 ANSWERABLE = 2  # answers that show a robot's address, such as a help desk's, to be read by people
 _ROWS = np.vstack([np.zeros(len(NAMES), bool), SET_ASIDE])
 _TEXT_ROW = 1
-_NO_CUES = Cues(asks=0.3, machine=0.1, sensitive=0.01, answered=0.08, forwarded=0.05)
+_NO_CUES = Cues(asks=0.3, machine=0.1, sensitive=0.01, answered=USUALLY_ANSWERED, forwarded=USUALLY_FORWARDED)
 
 
 class Priors(NamedTuple):
@@ -51,9 +51,9 @@ def judge(
     seen: Observation,
     cues: Cues,
     sender: Address,
-    known: Priors | None = None,
+    priors: Priors | None = None,
 ) -> Verdict:
-    prior = np.array(priors_of(starter, seen, known).rows, np.float32)
+    prior = np.array((priors or priors_of(starter, seen)).rows, np.float32)
     by_terms = _text_set_aside(personal.term_shift(seen.terms), 0)
     by_cues = starter.cue_shift(prior, _text_set_aside(cues, _NO_CUES))
     scores = prior + personal.shift(starter, _features(starter, seen), prior, by_terms, by_cues)
