@@ -88,7 +88,7 @@ def learn() -> Iterator[Row]:
         }
         if shutil.which("notmuch"):
             contestants["`notmuch new`"] = partial(notmuch, maildir)
-        peers = dict(zip(contestants, median_seconds(3, *contestants.values()), strict=True))
+        peers = dict(zip(contestants, median_seconds(5, *contestants.values()), strict=True))
         ours = peers.pop("ours")
         against = "; ".join(
             f"{peer} {count / took:,.0f}/s ({took / ours:.1f}×)" for peer, took in peers.items()

@@ -23,6 +23,7 @@ class Cost(NamedTuple):
 def cost(*command: object, stdin: Path | None = None, env: dict[str, str] | None = None) -> Cost:
     # As after an ordinary install, Python may use its compiled files.
     settings = os.environ | {"PYTHONDONTWRITEBYTECODE": ""} | (env or {})
+    os.sync()  # or it would wait for the disk to take what the one before it wrote
     with Path(stdin or os.devnull).open("rb") as source:
         started = time.perf_counter()
         child = subprocess.Popen(

@@ -43,14 +43,16 @@ class Lister:
         self._since = int(self.as_of - days * DAY)
 
     def inbox(self, only_needed: bool) -> list[InboxItem]:
-        items, threads = [], self._open_threads()
+        items, threads, verdict = [], self._open_threads(), self.judgements.verdict
         for start in range(0, len(threads), READ_AHEAD):
             batch = threads[start : start + READ_AHEAD]
             self.judgements.read_ahead(batch, for_suggestions=not only_needed)
-            for rows in batch:
-                needed = next((row for row in rows if self.judgements.verdict(row).needs_reply), None)
-                if needed or not only_needed:
-                    items.append(self.item(needed or rows[0]))
+            needed = [next((row for row in rows if verdict(row).needs_reply), None) for rows in batch]
+            items += [
+                self.item(row or rows[0])
+                for row, rows in zip(needed, batch, strict=True)
+                if row or not only_needed
+            ]
         return items
 
     def begin_inbox(self) -> None:

@@ -7,7 +7,7 @@ from functools import partial
 from typing import NamedTuple
 
 from awkwardly import crew
-from awkwardly.history.packing import Packed, pack_arrival, pack_arrivals
+from awkwardly.history.packing import Packed, pack_arrivals
 from awkwardly.mailboxes.source import Arrived, Cursor, Gone, Refiled, Role
 
 BATCH_MESSAGES, BATCH_BYTES = 100, 700_000
@@ -43,7 +43,7 @@ class Backlog:
             bare = Arrived(folder, key, filing, b"")
             batch.size += len(raw)
             if len(raw) > BULKY_BYTES:
-                batch.changes.append(Parcel(bare, pack_arrival(raw, filing.role, received)))
+                batch.changes.append(Parcel(bare, *pack_arrivals([(raw, filing.role, received)])))
             else:
                 batch.changes.append(bare)
                 batch.raw.append((raw, filing.role, received))

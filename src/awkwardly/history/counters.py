@@ -2,6 +2,7 @@
 
 import sqlite3
 from array import array
+from collections.abc import Sequence
 from typing import TypeAlias
 
 from awkwardly.history.accounts import BEGINNING
@@ -32,6 +33,11 @@ class Counters:
         if counts is empty:
             counts = self._cache[name] = empty[:]
         return counts
+
+    def change_each(self, names: Sequence[str], empty: Counts) -> list[Counts]:
+        self._changed.update(names)
+        cached = self._cache.get
+        return [cached(name) or self.change(name, empty) for name in names]
 
 
 class StoredCounters(Counters):

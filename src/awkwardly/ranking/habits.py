@@ -192,26 +192,25 @@ class Habits(Generic[Kept]):
         )
 
     def _count_arrival(self, head: Envelope) -> None:
-        now, change = head.date, self.counters.change
+        now, is_reply = float(head.date), head.prefix == "reply"
         heard = now - self.counters.get("@*", _NO_CONTACT)[LAST_WRITTEN] < SENT_MAIL_SURVIVES
-        for name in self._likes(head):
-            tally = change(name, _NO_TALLY)
+        for tally in self.counters.change_each(self._likes(head), _NO_TALLY):
             if tally[ARRIVED]:
                 fade = exp((tally[LAST_ARRIVAL] - now) / MEMORY)
                 tally[RECENT] *= fade
                 tally[RECENT_ANSWERS] *= fade
                 tally[RECENT_FORWARDS] *= fade
-            tally[ARRIVED] += 1
-            tally[FOLLOW_UPS] += head.prefix == "reply"
+            tally[ARRIVED] += 1.0
             tally[LAST_ARRIVAL] = now
+            if is_reply:
+                tally[FOLLOW_UPS] += 1.0
             if heard:
-                tally[HEARD] += 1
-                tally[RECENT] += 1
-                tally[STREAK] += 1
+                tally[HEARD] += 1.0
+                tally[RECENT] += 1.0
+                tally[STREAK] += 1.0
 
     def _count_action(self, head: Envelope, action: str, now: int) -> None:
-        for name in self._likes(head):
-            tally = self.counters.change(name, _NO_TALLY)
+        for tally in self.counters.change_each(self._likes(head), _NO_TALLY):
             if action == "reply":
                 tally[ANSWERED] += 1
                 tally[RECENT_ANSWERS] += 1
