@@ -24,7 +24,8 @@ from awkwardly.replies.silence import SENSITIVE
 from awkwardly.starter import FOLDER
 
 JUDGED_PER_THREAD = 3  # a request still stands when a "+1" has followed it
-READ_AHEAD = 1500  # threads; a reading takes 15 KB
+AT_ONCE = 25  # threads that get their verdicts before their suggestions, which keeps each model in the cache
+READ_AHEAD = 60 * AT_ONCE  # a reading takes 15 KB
 SURELY_ASKS = 0.9  # an answer with no question in it seldom waits for another
 PREVIEW_CHARACTERS = 200
 DEFAULT_DELAY = 3 * DAY
@@ -44,9 +45,11 @@ class Lister:
 
     def inbox(self, only_needed: bool) -> list[InboxItem]:
         items, threads, verdict = [], self._open_threads(), self.judgements.verdict
-        for start in range(0, len(threads), READ_AHEAD):
-            batch = threads[start : start + READ_AHEAD]
-            self.judgements.read_ahead(batch, for_suggestions=not only_needed)
+        for start in range(0, len(threads), AT_ONCE):
+            if start % READ_AHEAD == 0:
+                ahead = threads[start : start + READ_AHEAD]
+                self.judgements.read_ahead(ahead, for_suggestions=not only_needed)
+            batch = threads[start : start + AT_ONCE]
             needed = [next((row for row in rows if verdict(row).needs_reply), None) for rows in batch]
             items += [
                 self.item(row or rows[0])
