@@ -1,6 +1,6 @@
 """Awkwardly and its peers side by side, as the table of docs/speed.md.
 
-    python benchmarks/run.py [PART...]     # learn, large, warm, start, http, imap, install; by default all
+    python benchmarks/run.py [PART...]     # learn, large, warm, start, changes, install, http, imap; by default all
 
 With AWKWARDLY_DATA it learns real mail, and otherwise invented mail. A peer that is not installed is left out.
 """
@@ -102,6 +102,27 @@ def large_store() -> Iterator[Row]:
         yield f"{label}, 100,000 messages", f"{took:.2f} s", ""
 
 
+def changes() -> Iterator[Row]:
+    """What follows an answer or a dismissal of the owner's. Each run changes the large home a little."""
+    home = ("--home", large())
+    with Assistant(large()) as assistant:
+        sent = Path(assistant.sources()[0].location, ".Sent", "cur")
+        ids = (item.id for item in assistant.inbox(only_needed=True))
+
+        def after_answer() -> Cost:
+            id = next(ids)
+            (sent / f"{id}:2,S").write_bytes(assistant.draft(id, "Will do, thanks."))
+            return cost(AWKWARDLY, "learn", *home)
+
+        def after_dismissal() -> Cost:
+            assistant.dismiss(next(ids))
+            return cost(AWKWARDLY, "inbox", *home)
+
+        learned, listed = median_seconds(5, after_answer, after_dismissal)
+    yield "`learn` after one more answer, 100,000 messages", f"{learned:.2f} s", ""
+    yield "`inbox` after a dismissal, 100,000 messages", f"{listed:.2f} s", ""
+
+
 def warm() -> Iterator[Row]:
     maildir = next(iter(maildirs().values()))
     unseen = [
@@ -172,7 +193,14 @@ def install() -> Iterator[Row]:
 
 
 def main() -> None:
-    rows = {"learn": learn, "large": large_store, "warm": warm, "start": start, "install": install}
+    rows = {
+        "learn": learn,
+        "large": large_store,
+        "warm": warm,
+        "start": start,
+        "changes": changes,
+        "install": install,
+    }
     scripts = {
         "http": lambda: ["http_load.py"],
         "imap": lambda: ["imap_sync.py", next(iter(maildirs().values()))],
