@@ -19,3 +19,8 @@ def data():
     if not folder or not Path(folder, "mail-fixtures").is_dir():
         pytest.skip("needs outside data: set AWKWARDLY_DATA (docs/development.md)")
     return Path(folder)
+
+
+def pytest_make_parametrize_id(val, argname):
+    """Bytes can hold the time, as gzip's do, and parallel workers must all arrive at the same test names."""
+    return argname if isinstance(val, bytes) else None
