@@ -1,7 +1,7 @@
 """Stored verdicts and suggestions follow each change, and only those that it touches are made again."""
 
 import pytest
-from invented import IVO, Mail, write_mailbox
+from invented import IVO, Mail, history, write_mailbox
 
 from awkwardly import Assistant
 from awkwardly.account import readings
@@ -47,3 +47,11 @@ def test_a_new_habit_rewords_the_suggestions_that_it_fits_alone(tmp_path, read_a
     offers = after_learning(tmp_path, [*given, *(each.answer("Cheers!") for each in given)], read_again)
     assert "Cheers!" in [each.text for each in offers["Minutes"]]
     assert "Minutes" in read_again and "Lunch" not in read_again
+
+
+def test_old_mail_that_turns_up_outdates_no_suggestion(tmp_path, read_again):
+    with Assistant() as assistant:
+        assistant.learn(write_mailbox(tmp_path / "first", history(days=60)[0]))
+        read_again.clear()
+        assistant.learn(write_mailbox(tmp_path / "old", [Mail(hours=-100)]))
+        assert assistant.inbox() and read_again == []

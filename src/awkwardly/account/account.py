@@ -89,7 +89,7 @@ class Account:
         if self.row.derived_by != derivation():
             accounts.mark_changed(self.sql, self.row.id, BEGINNING)
             derived.clear_account(self.sql, self.row.id)
-        self.row, since = settle(self.sql, self.row.name, find_owner=self._is_behind())
+        since = self._settle(find_owner=self._is_behind())
         if since is not None or any(self._backlog()[:2]):
             voice = crew.offer(self._voice_to_learn(), can_wait=True)
             linked()
@@ -107,9 +107,7 @@ class Account:
         arrivals, replies, known_replies = self._backlog()
         # A guess from the first few messages may be wrong, so mail for somebody else prompts another.
         doubt = not arrivals and self.row.addresses.isdisjoint(canonical(each.email) for each in message.to)
-        self.row, since = settle(
-            self.sql, self.row.name, find_owner=not self.wrote(message) if sent else doubt
-        )
+        since = self._settle(find_owner=not self.wrote(message) if sent else doubt)
         if since is not None:
             self._catch_up(since)
             arrivals, replies = arrivals + 1, replies + (sent or self.wrote(message))
@@ -124,10 +122,14 @@ class Account:
     def _is_behind(self) -> bool:
         return accounts.get(self.sql, self.row.name).changed_from is not None
 
+    def _settle(self, find_owner: bool) -> int | None:
+        self.row, since, answered = settle(self.sql, self.row.name, find_owner=find_owner)
+        expiry.after_new_answers(self.sql, self.row.id, answered)
+        return since
+
     def _catch_up(self, since: int) -> None:
         self.ranker.catch_up(self.row, since)
         derived.expire_verdicts(self.sql, self.row.id, since)
-        expiry.after_new_answers(self.sql, self.row.id, since)
         accounts.mark_derived(self.sql, self.row.id, derivation())
 
     def _finish(self) -> None:

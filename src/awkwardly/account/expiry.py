@@ -4,7 +4,7 @@ import sqlite3
 from collections.abc import Callable
 from typing import Any
 
-from awkwardly.history import answers, contents, derived
+from awkwardly.history import contents, derived
 from awkwardly.replies.answered import resembling
 from awkwardly.replies.reply_set import ReplySet
 from awkwardly.replies.voice import Voice
@@ -32,9 +32,8 @@ def after_new_voice(sql: sqlite3.Connection, account: int, old: Voice, new: Voic
         )
 
 
-def after_new_answers(sql: sqlite3.Connection, account: int, since: int) -> None:
-    """What the owner answered from this date on may be shown as "answered before" beside like messages."""
-    answered = answers.answered_since(sql, account, since, MOST_ANSWERS + 1)
+def after_new_answers(sql: sqlite3.Connection, account: int, answered: list[int]) -> None:
+    """What the owner said to these may be shown as "answered before" beside like messages."""
     if len(answered) > MOST_ANSWERS:
         _expire(sql, account, lambda *_: True)
     elif answered:

@@ -9,24 +9,19 @@ from awkwardly.mail.message import Message
 
 INDEXED_ANSWERS, INDEXED_CHARACTERS = 5000, 600
 SEARCHED_WORDS = 6
-_ANSWERED = """
-    SELECT parent FROM messages WHERE account = ? AND date >= ? AND sent AND link = 'reply'
-    ORDER BY date DESC LIMIT ?
-"""
 _WORD = re.compile(r"[^\W\d_]{4,}")
 
 
-def index(sql: sqlite3.Connection, account: int, since: int) -> None:
-    """Make the messages that were answered from this date on searchable, or the latest of them."""
-    sql.execute(
-        "INSERT INTO answered (rowid, words) SELECT message, substr(text, 1, ?) FROM contents"
-        f" WHERE message IN ({_ANSWERED}) AND NOT EXISTS (SELECT 1 FROM answered WHERE rowid = message)",
+def index(sql: sqlite3.Connection, account: int, since: int) -> list[int]:
+    """Make the messages that were answered from this date on searchable, or the latest of them. Gives the new ones."""
+    found = sql.execute(
+        "SELECT message, substr(text, 1, ?) FROM contents WHERE message IN"
+        " (SELECT parent FROM messages WHERE account = ? AND date >= ? AND sent AND link = 'reply'"
+        " ORDER BY date DESC LIMIT ?) AND NOT EXISTS (SELECT 1 FROM answered WHERE rowid = message)",
         (INDEXED_CHARACTERS, account, since, INDEXED_ANSWERS),
-    )
-
-
-def answered_since(sql: sqlite3.Connection, account: int, since: int, limit: int) -> list[int]:
-    return [row for (row,) in sql.execute(_ANSWERED, (account, since, limit))]
+    ).fetchall()
+    sql.executemany("INSERT INTO answered (rowid, words) VALUES (?, ?)", found)
+    return [row for row, _ in found]
 
 
 def like(

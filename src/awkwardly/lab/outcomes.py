@@ -47,7 +47,7 @@ def linked(mailbox: Path, stores: Path | None = None) -> Iterator[tuple[sqlite3.
         with crew.on_call():
             list(Sync(database, "owner", open_source(mailbox), {}, Learned()).run(lambda _: None))
         with database.writing() as sql:
-            account, _ = settle(sql, "owner", find_owner=True)
+            account = settle(sql, "owner", find_owner=True).account
             accounts.mark_derived(sql, account.id, "")
         with database.reading() as sql:
             yield sql, account
