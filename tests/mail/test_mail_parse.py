@@ -172,6 +172,10 @@ def test_base64_followed_by_a_list_footer(text):
     assert mail("Content-Transfer-Encoding: base64", body).body == text
 
 
+def test_base64_ends_at_its_padding():
+    assert mail("Content-Transfer-Encoding: base64", b"Tm9vbj8=\nScanned by the gateway\n").body == "Noon?"
+
+
 def test_message_forwarded_as_an_attachment():
     message = multipart("mixed", "\nSee this.", f"Content-Type: message/rfc822\n\n{PLAIN}")
     assert (message.text, message.quote) == ("See this.", Quote("Café at noon?", True, DANA, "Lunch"))

@@ -56,6 +56,7 @@ def _end_of_fields(raw: bytes, start: int, stop: int) -> int:
 
 def from_base64(data: bytes) -> bytes:
     """As much as can be decoded, whatever the padding."""
+    data = data.partition(b"=")[0]  # padding ends the data (RFC 2045, 6.8), though Python 3.14 would read on
     try:
         return binascii.a2b_base64(data + b"==")
     except binascii.Error:  # cut off one character into a group
