@@ -4,7 +4,7 @@ import pytest
 from invented import IVO, Mail, history, write_mailbox
 
 from awkwardly import Assistant
-from awkwardly.account import readings
+from awkwardly.account import expiry, readings
 
 WIFI = "What is the password for the guest wifi in the annex?"
 OPEN = [
@@ -55,3 +55,13 @@ def test_old_mail_that_turns_up_outdates_no_suggestion(tmp_path, read_again):
         read_again.clear()
         assistant.learn(write_mailbox(tmp_path / "old", [Mail(hours=-100)]))
         assert assistant.inbox() and read_again == []
+
+
+def test_a_choice_leaves_the_numbers_of_its_own_message_however_old(tmp_path, monkeypatch, read_again):
+    monkeypatch.setattr(expiry, "MOST_CHECKED", 1)
+    with Assistant() as assistant:
+        assistant.learn(write_mailbox(tmp_path / "mail", OPEN))
+        offered = assistant.offers(OPEN[0].id)
+        read_again.clear()
+        assistant.choose(OPEN[0].id, len(offered))
+        assert assistant.offers(OPEN[0].id) == offered and read_again == []

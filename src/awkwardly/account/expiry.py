@@ -35,15 +35,14 @@ def after_new_voice(sql: sqlite3.Connection, account: int, old: Voice, new: Voic
 def after_new_answers(sql: sqlite3.Connection, account: int, answered: list[int]) -> None:
     """What the owner said to these may be shown as "answered before" beside like messages."""
     if len(answered) > MOST_ANSWERS:
-        _expire(sql, account, lambda *_: True)
+        derived.expire_suggestions(sql, derived.suggested(sql, account))
     elif answered:
         is_alike = resembling([contents.load(sql, row) for row in answered])
-        _expire(sql, account, lambda row, _: is_alike(contents.load(sql, row)))
+        rows = list(derived.suggested(sql, account))
+        alike = [row for row in rows[:MOST_CHECKED] if is_alike(contents.load(sql, row))]
+        derived.expire_suggestions(sql, alike + rows[MOST_CHECKED:])
 
 
 def _expire(sql: sqlite3.Connection, account: int, is_old: Callable[[int, list[Any]], bool]) -> None:
-    stored = enumerate(derived.suggested(sql, account))
-    derived.expire_suggestions(
-        sql,
-        [row for place, (row, plain) in stored if place >= MOST_CHECKED or is_old(row, plain["suggestions"])],
-    )
+    stored = derived.suggested(sql, account).items()
+    derived.expire_suggestions(sql, [row for row, plain in stored if is_old(row, plain["suggestions"])])

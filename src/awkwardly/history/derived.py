@@ -97,14 +97,14 @@ def expire_verdicts(sql: sqlite3.Connection, account: int, since: int = BEGINNIN
     )
 
 
-def suggested(sql: sqlite3.Connection, account: int) -> list[tuple[int, Any]]:
-    """Each message that has stored suggestions, with them, newest first."""
+def suggested(sql: sqlite3.Connection, account: int) -> dict[int, Any]:
+    """The stored suggestions by message, newest first."""
     rows = sql.execute(
         "SELECT message, suggestions FROM judgements CROSS JOIN messages ON id = message"
         " WHERE suggestions IS NOT NULL AND account = ? ORDER BY date DESC",
         (account,),
     )
-    return [(row, json.loads(suggestions)) for row, suggestions in rows]
+    return {row: json.loads(suggestions) for row, suggestions in rows}
 
 
 def expire_suggestions(sql: sqlite3.Connection, rows: Iterable[int]) -> None:
