@@ -57,11 +57,11 @@ def learn(
         report.step = "learning"
         progress(report)
         crew.offer(load_models)  # so that a helper is not idle while the replies are linked
-        readings = Readings()
+        readings = {name: Readings() for name in names}
         for name in names:
             with home.writing():
                 account = home.to_write(name)
-                account.learn_all(home.lister(account, days, readings).begin_inbox)
+                account.learn_all(home.lister(account, days, readings[name]).begin_inbox)
         report.step = "judging"
         progress(report)
         with home.database.checkpointing():

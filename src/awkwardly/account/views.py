@@ -1,8 +1,9 @@
 """What a home shows across its accounts."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import nullcontext, suppress
+from types import MappingProxyType
 from typing import TypeVar
 
 from awkwardly import crew
@@ -24,7 +25,7 @@ def inbox(home: Home, days: float, only_needed: bool) -> Listing[InboxItem]:
     return items
 
 
-def prepare_inbox(home: Home, days: float, begun: Readings) -> None:
+def prepare_inbox(home: Home, days: float, begun: Mapping[str, Readings]) -> None:
     """Store all that `inbox` shows. A list would not wait for the lock to do that; this does, for a while."""
     with suppress(LockedError):
         _listed(home, days, lambda lister: lister.inbox(only_needed=False), begun, patient=True)
@@ -60,7 +61,7 @@ def _listed(
     home: Home,
     days: float,
     rows_of: Callable[[Lister], list[Item]],
-    begun: Readings | None = None,
+    begun: Mapping[str, Readings] = MappingProxyType({}),
     patient: bool = False,
 ) -> Listing[Item]:
     if not 0 < days <= LONGEST_LOOK_BACK:
@@ -68,7 +69,7 @@ def _listed(
             f"cannot look back {days:g} days; give a number above 0 and up to {LONGEST_LOOK_BACK}"
         )
     with home.reading():
-        listers = [home.lister(account, days, begun) for account in home.in_view()]
+        listers = [home.lister(each, days, begun.get(each.row.name)) for each in home.in_view()]
         items = [item for lister in listers for item in rows_of(lister)]
     if any(lister.judgements.fresh for lister in listers):
         with nullcontext() if patient else home.database.impatient(), home.database.writing():
