@@ -25,7 +25,7 @@ from awkwardly.starter import FOLDER
 
 JUDGED_PER_THREAD = 3  # a request still stands when a "+1" has followed it
 AT_ONCE = 25  # threads that get their verdicts before their suggestions, which keeps each model in the cache
-READ_AHEAD = 60 * AT_ONCE  # a reading takes 15 KB
+READ_AHEAD = 60 * AT_ONCE  # it bounds the readings in memory
 SURELY_ASKS = 0.9  # an answer with no question in it seldom waits for another
 PREVIEW_CHARACTERS = 200
 DEFAULT_DELAY = 3 * DAY

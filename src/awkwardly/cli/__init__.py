@@ -48,7 +48,7 @@ def _run() -> None:
 
 
 def _leave_quickly() -> None:
-    """After a success, skip taking the modules and models apart, which is a fifth of a short command's time."""
+    """After a success, skip taking the modules and models apart, which takes about 25 ms."""
     with suppress(OSError, ValueError):  # the usual way out reports it
         for stream in (sys.stdout, sys.stderr):
             if stream is not None:

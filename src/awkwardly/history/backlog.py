@@ -55,10 +55,9 @@ class Backlog:
             self._close()
 
     def take(self, *, everything: bool) -> Iterator[Parcel | Refiled | Gone | Cursor]:
-        """The oldest changes: all, or all but the latest, on which helpers can go on meanwhile."""
+        """The oldest changes: all, or those that are ready, while helpers go on with the rest."""
         self._close()
-        left = 0 if everything or not crew.at_work() else OFFERED_BATCHES
-        while self._closed and (len(self._closed) > left or self._closed[0][1].ended):
+        while self._closed and (everything or self._closed[0][1].ended or not crew.at_work()):
             batch, task = self._closed.popleft()
             self.size -= batch.size
             results = iter(task.result())

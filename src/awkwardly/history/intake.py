@@ -41,8 +41,11 @@ class Intake:
 
     def store(self, packed: Packed | str, filing: Filing, where: str) -> int | None:
         """The message's row, new or old, or nothing if it is not to be learned from."""
-        if isinstance(packed, str) or (self._forgotten and self._forgotten.includes(packed.head.sender)):
-            note_skipped(self._report, where, packed if isinstance(packed, str) else "forgotten")
+        if isinstance(packed, str):
+            note_skipped(self._report, where, packed)
+            return None
+        if self._forgotten and self._forgotten.includes(packed.head.sender):
+            note_skipped(self._report, where, "forgotten")
             return None
         sql, account = self._sql, self._account
         head, dated, content, own, cited = packed

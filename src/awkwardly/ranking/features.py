@@ -62,7 +62,7 @@ def word_terms(words: list[bytes]) -> tuple[Terms, Terms]:
 
 
 def _words(text: str) -> list[bytes]:
-    """What WORD finds, in lower case. Splitting is five times as fast, and is enough for ASCII."""
+    """What WORD finds, in lower case. Splitting is quicker, and is enough for ASCII."""
     spaced = text.lower().encode().translate(_ASCII_SPACES)
     for mark in (b"?", b"!", b"$"):
         spaced = spaced.replace(mark, b" %b " % mark)

@@ -1,6 +1,5 @@
 """The application: the API, the page's files and the guard around both."""
 
-import os
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
@@ -14,6 +13,7 @@ from starlette.types import ASGIApp
 
 from awkwardly import __version__
 from awkwardly.assistant import Assistant
+from awkwardly.crew import cores
 from awkwardly.errors import AwkwardlyError, InputError, MailboxError, NotFoundError
 from awkwardly.web.accounts import Accounts
 from awkwardly.web.asking import first_fault, media_type
@@ -47,7 +47,7 @@ def application(assistant: Assistant, access: Access) -> Iterator[ASGIApp]:
         closing(Accounts(assistant)) as quick,
         closing(Accounts(assistant)) as listing,
         closing(Accounts(assistant)) as writing,
-        ThreadPoolExecutor(os.cpu_count(), "judging") as workers,
+        ThreadPoolExecutor(cores(), "judging") as workers,
         catching_up.running(),
     ):
         app = _described_app()
