@@ -20,8 +20,7 @@ from awkwardly.lab.response.neural import build_network, pad
 from awkwardly.lab.response.presets import PRESETS
 from awkwardly.lab.tables import markdown_table
 from awkwardly.lab.training import train
-from awkwardly.models.tokens import tokenize
-from awkwardly.models.vocabulary import Vocabulary
+from awkwardly.research.tokens import Vocabulary, tokenize
 
 LIMIT, WORDS = 300, 10_003
 REPORT = {"lstm-attention": "15", "cnn": "18", "lstm": "15"}

@@ -6,21 +6,18 @@ from collections.abc import Callable, Sequence
 from datetime import datetime
 from typing import TYPE_CHECKING, Self, TypeAlias
 
-from awkwardly.account import erasing, expiry, learning, views
-from awkwardly.account.drafting import Drafter, IdOrMessage
-from awkwardly.account.home import Home
-from awkwardly.account.listing import thread
+from awkwardly import erasing, learning
+from awkwardly.derive import expiry
 from awkwardly.encoder.reading import read
 from awkwardly.errors import InputError, NotFoundError
-from awkwardly.history import accounts, consistency, contents, corrections, lookup, timeline
-from awkwardly.history.accounts import KnownSource
-from awkwardly.history.intake import Intake
-from awkwardly.history.lookup import Copy
-from awkwardly.history.shelf import Shelf
+from awkwardly.home import Home
+from awkwardly.inbox import lists
+from awkwardly.inbox.drafts import Drafter, IdOrMessage
+from awkwardly.inbox.rows import Lister, thread
 from awkwardly.mail.message import Message
 from awkwardly.mail.parse import parse_message, to_message
 from awkwardly.mailboxes.login import Login
-from awkwardly.mailboxes.opening import is_writable
+from awkwardly.mailboxes.opening import source_at
 from awkwardly.ranking.highlights import highlights
 from awkwardly.ranking.starter import Cues
 from awkwardly.records import (
@@ -38,6 +35,11 @@ from awkwardly.records import (
 )
 from awkwardly.replies.voice import Cluster
 from awkwardly.settings import home_folder, load_settings, own_addresses
+from awkwardly.store import accounts, contents, corrections, database, lookup, timeline
+from awkwardly.store.accounts import KnownSource
+from awkwardly.store.intake import Intake
+from awkwardly.store.lookup import Copy
+from awkwardly.store.watch_state import Shelf
 
 if TYPE_CHECKING:
     from awkwardly.evaluation import Evaluation
@@ -109,7 +111,7 @@ class Assistant:
             account = self._home.reader_of(parsed)
             if model is None:
                 return account.suggest(parsed, reading)
-        from awkwardly.replies.generated import load_generator
+        from awkwardly.research.generated import load_generator
 
         return load_generator(os.fspath(model)).suggest(
             parsed, reading, account.reply_set, own=account.wrote(parsed)
@@ -124,17 +126,17 @@ class Assistant:
 
     def inbox(self, days: float | None = None, *, only_needed: bool = False) -> Listing[InboxItem]:
         """Unanswered mail, one row a thread: what needs an answer first, and the likeliest first."""
-        return views.inbox(self._home, self._settings.days if days is None else days, only_needed)
+        return lists.inbox(self._home, self._settings.days if days is None else days, only_needed)
 
     def waiting(self, days: float | None = None) -> Listing[WaitingItem]:
         """The owner's requests that nobody has answered, most overdue first."""
-        return views.waiting(self._home, 2 * self._settings.days if days is None else days)
+        return lists.waiting(self._home, 2 * self._settings.days if days is None else days)
 
     def item(self, id: str) -> InboxItem:
         """A stored message as `inbox` would show it. An id is a row's `id`, the start of one, or a Message-ID."""
         with self._home.reading():
             account, row = self._home.find(id)
-            return self._home.lister(account, self._settings.days).item(row)
+            return Lister(self._home, account, self._settings.days).item(row)
 
     def is_open(self, id: str) -> bool:
         """Whether a message, of any age, is still unanswered, and neither put away nor dismissed."""
@@ -204,7 +206,7 @@ class Assistant:
 
     def takes_drafts(self, id: str) -> bool:
         """Whether `save_draft` has somewhere to put a draft for this message. No server is asked."""
-        return any(is_writable(copy.source) for copy in self.copies(id))
+        return any(source_at(copy.source).is_writable() for copy in self.copies(id))
 
     def intents(self) -> dict[str, tuple[Cluster, ...]]:
         """The owner's short replies, grouped by intent, for each account."""
@@ -218,12 +220,12 @@ class Assistant:
         return evaluate(self._home, progress)
 
     def status(self) -> Status:
-        return views.status(self._home)
+        return lists.status(self._home)
 
     def check(self) -> list[str]:
         """What is wrong with the store; normally nothing."""
         with self._home.reading() as sql:
-            return consistency.faults(sql)
+            return database.faults(sql)
 
     def forget(
         self,

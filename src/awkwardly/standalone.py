@@ -3,16 +3,16 @@
 from typing import TYPE_CHECKING
 
 from awkwardly.encoder.reading import read
-from awkwardly.history.envelope import arriving
 from awkwardly.mail.parse import to_message
 from awkwardly.ranking.features import addressed, observe
 from awkwardly.ranking.habits import no_habits
-from awkwardly.ranking.judge import judge
 from awkwardly.ranking.personal import Personal
 from awkwardly.ranking.starter import Cues, shipped_starter
+from awkwardly.ranking.verdict import judge
 from awkwardly.records import Suggestions, Verdict
 from awkwardly.replies.reply_set import load_reply_set
 from awkwardly.replies.suggest import suggest as select
+from awkwardly.store.envelope import arriving
 
 if TYPE_CHECKING:
     from awkwardly.assistant import AnyMessage

@@ -8,12 +8,12 @@ import pytest
 from invented import ME, history, write_mailbox
 
 from awkwardly import Assistant
-from awkwardly.ranking import walk
+from awkwardly.derive import counting
 
 
 @pytest.fixture(autouse=True)
 def many_checkpoints(monkeypatch):
-    monkeypatch.setattr(walk, "STRIDE", 16)
+    monkeypatch.setattr(counting, "STRIDE", 16)
 
 
 def seen(assistant):

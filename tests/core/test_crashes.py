@@ -23,8 +23,8 @@ VICTIM = """
 import sys
 from awkwardly import Assistant
 from awkwardly.cli import main
-from awkwardly.history import sync
-sync.STEP_SECONDS = 0.005
+from awkwardly.sync import changes
+changes.STEP_SECONDS = 0.005
 Assistant("no-home").triage("Ready?")
 print(flush=True)
 main()

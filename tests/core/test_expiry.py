@@ -4,7 +4,7 @@ import pytest
 from invented import IVO, Mail, history, write_mailbox
 
 from awkwardly import Assistant
-from awkwardly.account import expiry, readings
+from awkwardly.derive import expiry, readings
 
 WIFI = "What is the password for the guest wifi in the annex?"
 OPEN = [

@@ -6,9 +6,9 @@ import pytest
 from invented import DANA, IVO, ME, Mail, history
 from mailbox_tools import make_maildir
 
-from awkwardly.history import contents
-from awkwardly.history.threads import threads_of
 from awkwardly.lab.outcomes import linked
+from awkwardly.store import contents
+from awkwardly.store.lookup import threads_of
 
 
 @pytest.mark.parametrize("by", ["header", "quote", "subject"])

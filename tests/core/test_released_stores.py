@@ -9,7 +9,7 @@ import pytest
 from invented import Mail, history
 
 from awkwardly import Assistant
-from awkwardly.history import corrections
+from awkwardly.store import corrections
 
 STORES = sorted((Path(__file__).parents[1] / "stores").glob("*.db.xz"))
 

@@ -6,7 +6,7 @@ from invented import Mail, history, write_mailbox
 
 from awkwardly import Assistant
 from awkwardly.errors import InputError, MailboxError, StoreError
-from awkwardly.history import database
+from awkwardly.store import database
 
 
 @pytest.fixture

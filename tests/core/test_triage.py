@@ -10,9 +10,9 @@ from mailbox_tools import make_maildir
 import awkwardly
 from awkwardly import Assistant
 from awkwardly.errors import InputError, NotFoundError
+from awkwardly.ranking.features import TermMatrix
 from awkwardly.ranking.logistic import fit_logistic
-from awkwardly.ranking.silence import settled
-from awkwardly.ranking.term_matrix import TermMatrix
+from awkwardly.ranking.personal import settled
 
 LATER = 24 * 61
 DAY = 86400

@@ -20,8 +20,8 @@ from awkwardly.evaluation.figures import auc_range, top_quarter
 from awkwardly.evaluation.report import report_page, write_report
 from awkwardly.evaluation.suggesting import acts_of
 from awkwardly.mail.message import Message
-from awkwardly.models.metrics import auc
 from awkwardly.replies.reply_set import load_reply_set
+from awkwardly.research.metrics import auc
 
 HOSTILE = "<script>alert(1)</script><img src=x>"
 

@@ -17,9 +17,9 @@ from awkwardly.lab.response.experiment import run_experiment  # noqa: E402
 from awkwardly.lab.response.neural import build_network, pad  # noqa: E402
 from awkwardly.lab.response.presets import PRESETS  # noqa: E402
 from awkwardly.lab.response.runs import combine, read_held  # noqa: E402
-from awkwardly.models.attention import attention_page  # noqa: E402
-from awkwardly.models.classifier import load_classifier  # noqa: E402
-from awkwardly.models.vocabulary import Vocabulary  # noqa: E402
+from awkwardly.research.attention import attention_page  # noqa: E402
+from awkwardly.research.classifier import load_classifier  # noqa: E402
+from awkwardly.research.tokens import Vocabulary  # noqa: E402
 
 CUES = {"reply": "please", "forward": "fyi", "none": "unsubscribe"}
 FILLER = ["the", "report", "is", "on", "Friday", "GAS", "12", ".", "?", "\n", "we", "met"]
@@ -106,7 +106,7 @@ def test_an_ensemble_runs_as_it_was_scored(trained, tmp_path):
 
 def test_a_model_runs_without_the_lab(trained):
     script = (
-        "import sys; from awkwardly.models.classifier import load_classifier;"
+        "import sys; from awkwardly.research.classifier import load_classifier;"
         "print([load_classifier(folder).predict('the report please').label for folder in sys.argv[1:]],"
         "{'torch', 'sklearn', 'scipy', 'nltk'} & set(sys.modules))"
     )

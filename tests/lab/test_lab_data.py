@@ -15,7 +15,7 @@ from awkwardly.lab.response.examples import Reader
 from awkwardly.lab.response.markers import label_by_marker
 from awkwardly.lab.vectors import word_vectors
 from awkwardly.mail.message import Message
-from awkwardly.models.vocabulary import Vocabulary
+from awkwardly.research.tokens import Vocabulary
 
 EXPECTED = [Example("Café, at noon?\nDana", "1"), Example('"Sale" today', "0")]
 CSV = 'text,label\n"Café, at noon?\nDana",1\n"""Sale"" today",0\n'

@@ -5,12 +5,19 @@ from collections import Counter
 import numpy as np
 import pytest
 
-from awkwardly.models import metrics
-from awkwardly.models.classifier import load_classifier
-from awkwardly.models.folder import find_model
-from awkwardly.models.inputs import places_in_sentences
-from awkwardly.models.tokens import Casing, casing, detokenize, is_layout, tokenize, tokenize_with_layout
-from awkwardly.models.vocabulary import Vocabulary
+from awkwardly.research import metrics
+from awkwardly.research.classifier import load_classifier
+from awkwardly.research.folder import find_model
+from awkwardly.research.inputs import places_in_sentences
+from awkwardly.research.tokens import (
+    Casing,
+    Vocabulary,
+    casing,
+    detokenize,
+    is_layout,
+    tokenize,
+    tokenize_with_layout,
+)
 
 SENTENCES = [
     "I don't think we'll make it by 10:30, can't you?",

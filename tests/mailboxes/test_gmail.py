@@ -4,9 +4,8 @@ from mailbox_tools import Ledger, arrivals, letter
 
 from awkwardly.mailboxes.imap.client import rows_of
 from awkwardly.mailboxes.imap.folders import Folder, filing_of
-from awkwardly.mailboxes.opening import open_source, writer_for
-from awkwardly.mailboxes.source import Filing, Refiled, Role
-from awkwardly.mailboxes.writing import Mark, Place
+from awkwardly.mailboxes.opening import open_source
+from awkwardly.mailboxes.source import Filing, Mark, Place, Refiled, Role
 
 
 @pytest.fixture
@@ -40,7 +39,7 @@ def test_a_tag_is_a_label(gmail):
     ledger = Ledger()
     ledger.read(gmail.url, login=gmail.login)
     place = Place(ALL_MAIL, min(ledger.copies(ALL_MAIL)))
-    with writer_for(open_source(gmail.url, login=gmail.login)) as writer:
+    with open_source(gmail.url, login=gmail.login).writer() as writer:
         writer.set_mark(Mark.TAG, place, on=True)
         assert gmail.flags(ALL_MAIL)[1] == {"L_Inbox", "L_awkwardly"}
         assert writer.marks(Mark.TAG, [place]) == {place: True}

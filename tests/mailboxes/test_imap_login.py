@@ -9,7 +9,7 @@ from awkwardly.errors import MailboxError
 from awkwardly.mailboxes.imap import address, secrets
 from awkwardly.mailboxes.imap.address import parse_server
 from awkwardly.mailboxes.login import Login
-from awkwardly.mailboxes.opening import forget_password, is_account, open_source
+from awkwardly.mailboxes.opening import is_remote, open_source
 
 
 def failure(location, login=None):
@@ -66,10 +66,10 @@ def test_a_bad_address_says_why_and_shows_no_password(text, cause):
 
 def test_a_folder_named_like_an_address_is_a_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    assert is_account("me@example.com")
+    assert is_remote("me@example.com")
     (tmp_path / "me@example.com").mkdir()
-    assert not is_account("me@example.com")
-    assert not is_account("me@example.com.mbox")
+    assert not is_remote("me@example.com")
+    assert not is_remote("me@example.com.mbox")
 
 
 def test_microsoft_asks_for_a_token_before_any_password():
@@ -130,7 +130,7 @@ def test_a_typed_password_goes_to_the_keyring_once_it_has_worked(account, keyrin
     keyring_passwords[account.url] = "since changed"
     assert works(account.url, login)
     assert keyring_passwords == {account.url: PASSWORD}
-    forget_password(account.url)
+    open_source(account.url).forget_secret()
     assert not keyring_passwords
 
 

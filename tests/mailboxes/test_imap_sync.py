@@ -9,7 +9,7 @@ from mailbox_tools import NOW, Ledger, arrivals, letter
 
 from awkwardly.errors import MailboxError, MessageError
 from awkwardly.mail.parse import parse_message
-from awkwardly.mailboxes.imap import bodies, connection, survey, sync
+from awkwardly.mailboxes.imap import bodies, connection, source, survey
 from awkwardly.mailboxes.imap.address import Provider
 from awkwardly.mailboxes.opening import open_source
 from awkwardly.mailboxes.source import Arrived, CaughtUp, Filing, Flags, Gone, Refiled, Role, Skipped
@@ -134,7 +134,7 @@ def test_since_bounds_the_sync_and_can_be_widened(account):
 
 
 def test_an_interrupted_sync_resumes(account, monkeypatch):
-    monkeypatch.setattr(sync, "BATCH_MESSAGES", 2)
+    monkeypatch.setattr(source, "BATCH_MESSAGES", 2)
     monkeypatch.setattr(survey, "_PAGE", 4)
     account.append("INBOX", *map(letter, range(9)))
     ledger = Ledger()
@@ -147,7 +147,7 @@ def test_an_interrupted_sync_resumes(account, monkeypatch):
 
 
 def test_a_server_restart_during_sync_loses_and_repeats_nothing(start_dovecot, monkeypatch):
-    monkeypatch.setattr(sync, "BATCH_MESSAGES", 3)
+    monkeypatch.setattr(source, "BATCH_MESSAGES", 3)
     server = start_dovecot()
     account, ledger, changes = server.account(), Ledger(), []
     account.append("INBOX", *map(letter, range(9)))
@@ -161,7 +161,7 @@ def test_a_server_restart_during_sync_loses_and_repeats_nothing(start_dovecot, m
 
 
 def test_a_server_that_stays_down_is_one_line_and_the_next_run_resumes(start_dovecot, monkeypatch):
-    monkeypatch.setattr(sync, "BATCH_MESSAGES", 2)
+    monkeypatch.setattr(source, "BATCH_MESSAGES", 2)
     monkeypatch.setattr(connection, "_PAUSES", (0, 0))
     server = start_dovecot()
     account, ledger = server.account(), Ledger()
@@ -193,7 +193,7 @@ def test_one_unfetchable_message_blocks_no_other(start_dovecot, monkeypatch, man
 
 
 def test_a_server_that_gives_nothing_is_not_asked_for_each_message(start_dovecot, monkeypatch):
-    monkeypatch.setattr(sync, "_MOST_FAILURES", 5)
+    monkeypatch.setattr(source, "_MOST_FAILURES", 5)
     account = start_dovecot(extra="imap_fetch_failure = no-after").account()
     account.append("INBOX", *map(letter, range(20)))
     for path in [*account.path.glob("new/*"), *account.path.glob("cur/*")]:
@@ -240,7 +240,7 @@ def test_public_mail_reads_the_same_without_its_attachments(account, data, monke
 
 
 def test_a_daily_limit_stops_old_mail_and_lets_new_mail_through(account, monkeypatch):
-    monkeypatch.setattr(sync, "BATCH_MESSAGES", 1)
+    monkeypatch.setattr(source, "BATCH_MESSAGES", 1)
     for days in range(100, 110):
         account.append("INBOX", letter(days, "x" * 850), when=NOW - timedelta(days=days))
     ledger = Ledger()
@@ -253,8 +253,8 @@ def test_a_daily_limit_stops_old_mail_and_lets_new_mail_through(account, monkeyp
     assert any(isinstance(each, Skipped) and "tomorrow" in each.reason for each in changes)
     account.append("INBOX", letter("new"))
     assert arrivals(today()) == ["new"]
-    tomorrow = sync.time.time() + 26 * 3600
-    monkeypatch.setattr(sync.time, "time", lambda: tomorrow)
+    tomorrow = source.time.time() + 26 * 3600
+    monkeypatch.setattr(source.time, "time", lambda: tomorrow)
     assert arrivals(today()) == ["105", "106", "107", "108", "109"]
 
 

@@ -8,8 +8,8 @@ from awkwardly.mail.drafts import compose
 from awkwardly.mail.message import Address
 from awkwardly.mail.parse import parse_message
 from awkwardly.mailboxes import drafts
-from awkwardly.mailboxes.opening import open_source, writer_for
-from awkwardly.mailboxes.writing import Mark, Place
+from awkwardly.mailboxes.opening import open_source
+from awkwardly.mailboxes.source import Mark, Place
 
 save_draft = partial(drafts.save_draft, suggested=True)
 save_draft_in_maildir = partial(drafts.save_draft_in_maildir, suggested=True)
@@ -78,7 +78,7 @@ def test_a_mark_changes_nothing_else_and_waits_out_a_renumbering(account, mark, 
     ledger = Ledger()
     ledger.read(account.url, login=account.login)
     one, two = (Place("INBOX", key) for key in sorted(ledger.copies("INBOX")))
-    with writer_for(open_source(account.url, login=account.login)) as writer:
+    with open_source(account.url, login=account.login).writer() as writer:
         assert writer.refusal(mark) == ""
         assert writer.marks(mark, [one]) == {one: False}  # which leaves the folder open read-only
         writer.set_mark(mark, one, on=True)
@@ -93,7 +93,7 @@ def test_a_server_without_keywords_says_so(start_dovecot):
     server = start_dovecot(extra="mail_plugins = acl\nplugin {\nacl = vfile:{root}/rights\n}")
     (server.root / "rights").write_text("* owner lrsitek\n")
     account = server.account()
-    with writer_for(open_source(account.url, login=account.login)) as writer:
+    with open_source(account.url, login=account.login).writer() as writer:
         assert writer.refusal(Mark.TAG) == "its server keeps no keywords"
 
 
@@ -102,7 +102,7 @@ def test_a_maildir_flag_leaves_new_mail_new(tmp_path):
     places = [Place("cur/", "1"), Place("cur/", "2"), Place("cur/", "gone")]
 
     def after(on):
-        with writer_for(open_source(tmp_path)) as writer:
+        with open_source(tmp_path).writer() as writer:
             for place in places:
                 writer.set_mark(Mark.FLAG, place, on=on)
             assert writer.marks(Mark.FLAG, places) == dict.fromkeys(places[:2], on)

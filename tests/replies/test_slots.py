@@ -5,11 +5,10 @@ import pytest
 
 from awkwardly.encoder.reading import read
 from awkwardly.mail.parse import to_message
-from awkwardly.replies.echo import echo
 from awkwardly.replies.options import offered
-from awkwardly.replies.register import register_of
-from awkwardly.replies.slots import Details
+from awkwardly.replies.slots import Details, register_of
 from awkwardly.replies.times import alternative_times, proposed_time
+from awkwardly.replies.yes_no import echo
 
 
 def details(text):

@@ -7,7 +7,7 @@ from awkwardly.lab.seq2seq.clustering import by_kmeans
 from awkwardly.lab.seq2seq.comparison import JUDGEMENTS, read_figures, write_comparison
 from awkwardly.lab.seq2seq.corpus import Corpus, Pair
 from awkwardly.lab.seq2seq.persona import consistency
-from awkwardly.replies.generated import load_generator
+from awkwardly.research.generated import load_generator
 
 INPUTS = ["Is the car red?", "Is the hat red?", "I passed my test.", "=Thanks for the lift!"]
 CORPUS = Corpus([], [], [Pair((), (), text=text) for text in INPUTS], {}, 0)

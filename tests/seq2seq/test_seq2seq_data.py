@@ -6,7 +6,7 @@ import pytest
 from awkwardly.errors import InputError
 from awkwardly.lab.seq2seq.corpus import split_corpus
 from awkwardly.lab.seq2seq.dialogues import Dialogue, read_dialogues
-from awkwardly.replies.generated.text import as_text, message_tokens, reply_tokens
+from awkwardly.research.generated.text import as_text, message_tokens, reply_tokens
 
 PAIRS = [("Lunch, or coffee?", "Café, please."), ("Ready?", "Not yet.")]
 FILES = {

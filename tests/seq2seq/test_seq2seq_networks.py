@@ -9,10 +9,10 @@ from awkwardly.lab.seq2seq.attention import Attention
 from awkwardly.lab.seq2seq.baseline import Baseline
 from awkwardly.lab.seq2seq.corpus import Pair
 from awkwardly.lab.seq2seq.examples import Examples
-from awkwardly.models.vocabulary import UNK_ID, Vocabulary
-from awkwardly.replies.generated import load_generator, networks
-from awkwardly.replies.generated.search import beam_search, scores
-from awkwardly.replies.generated.text import END, END_ID, START, START_ID
+from awkwardly.research.generated import load_generator, networks
+from awkwardly.research.generated.search import beam_search, scores
+from awkwardly.research.generated.text import END, END_ID, START, START_ID
+from awkwardly.research.tokens import UNK_ID, Vocabulary
 
 VOCABULARY = Vocabulary.from_counts(dict.fromkeys(".abcdefg", 1), 8, reserved=(START, END))
 STOP = VOCABULARY.ids["."]

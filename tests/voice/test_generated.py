@@ -11,11 +11,11 @@ from awkwardly.cli.app import app
 from awkwardly.encoder.reading import read
 from awkwardly.errors import InputError, ModelError
 from awkwardly.mail.message import Machine, Message
-from awkwardly.models.folder import find_model
-from awkwardly.replies.generated import load_generator
-from awkwardly.replies.generated.pipeline import by_expander
 from awkwardly.replies.readability import is_readable
 from awkwardly.replies.reply_set import load_reply_set
+from awkwardly.research.folder import find_model
+from awkwardly.research.generated import load_generator
+from awkwardly.research.generated.pipeline import by_expander
 
 
 def suggest(text, own=False, **fields):

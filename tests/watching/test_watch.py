@@ -16,8 +16,8 @@ from awkwardly.errors import InputError, MailboxError
 from awkwardly.mail.parse import parse_message
 from awkwardly.mailboxes import maildir_writing
 from awkwardly.mailboxes.imap import connection, idle
-from awkwardly.mailboxes.writing import Mark
-from awkwardly.watching import ledger
+from awkwardly.mailboxes.source import Mark
+from awkwardly.watching import written
 from awkwardly.watching.events import Orders
 from awkwardly.watching.watch import undo, watch
 
@@ -337,7 +337,11 @@ def test_a_kill_before_or_after_any_write_doubles_nothing_and_dismisses_nothing(
     def mortal(write):
         return lambda *arguments, **options: (tick(), write(*arguments, **options), tick())[1]
 
-    writes = [(ledger.Ledger, "put"), (ledger.Ledger, "remove"), (maildir_writing.MaildirWriter, "set_mark")]
+    writes = [
+        (written.Ledger, "put"),
+        (written.Ledger, "remove"),
+        (maildir_writing.MaildirWriter, "set_mark"),
+    ]
     for owner, name in [
         *writes,
         (maildir_writing.MaildirDrafts, "add"),

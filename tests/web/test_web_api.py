@@ -12,10 +12,10 @@ from invented import ME, Mail, write_mailbox
 from serving import ASKED, BUDGET, CONTRACT, EARLIER, LUNCH, MAILS, NEWS, deliver, drafts_in, serving
 
 from awkwardly import Assistant
-from awkwardly.history import database
 from awkwardly.records import as_json
+from awkwardly.store import database
 from awkwardly.web import threads
-from awkwardly.web.asking import BATCH_MESSAGES
+from awkwardly.web.requests import BATCH_MESSAGES
 
 RFC822 = {"Content-Type": "message/rfc822"}
 

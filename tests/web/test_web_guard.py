@@ -5,7 +5,7 @@ import httpx
 import pytest
 from serving import LUNCH, TOKEN, serving
 
-from awkwardly.web import page
+from awkwardly.web import app
 from awkwardly.web.guard import REQUEST_BYTES, Access
 
 
@@ -80,16 +80,16 @@ def test_every_response_is_private_and_under_the_policy(site):
 
 def test_only_the_pages_own_files_may_be_cached_and_their_paths_change_with_them(site, monkeypatch, tmp_path):
     links = re.findall(r'(?:src|href)="(static/[^"]+)"', site.api.get(f"{site.address}/").text)
-    assert {link.rpartition("/")[2] for link in links} == {each.name for each in page.FOLDER.iterdir()} - {
+    assert {link.rpartition("/")[2] for link in links} == {each.name for each in app.STATIC.iterdir()} - {
         "index.html"
     }
     assert all(
         "immutable" in site.api.get(f"{site.address}/{link}").headers["cache-control"] for link in links
     )
-    before = set(page.page_files())
-    monkeypatch.setattr(page, "FOLDER", shutil.copytree(page.FOLDER, tmp_path / "static"))
-    (page.FOLDER / "dom.js").write_text("// changed")
-    assert before & set(page.page_files()) == {"/"}
+    before = set(app.page_files())
+    monkeypatch.setattr(app, "STATIC", shutil.copytree(app.STATIC, tmp_path / "static"))
+    (app.STATIC / "dom.js").write_text("// changed")
+    assert before & set(app.page_files()) == {"/"}
 
 
 @pytest.mark.parametrize("path", ["suggest", "feedback"])

@@ -7,13 +7,13 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from awkwardly import __version__, crew
-from awkwardly.account.account import derivation
+from awkwardly import __version__, pool
 from awkwardly.assistant import Assistant
+from awkwardly.derive.account import derivation
 from awkwardly.errors import AwkwardlyError, InputError
 from awkwardly.mail.text import one_line
 from awkwardly.mailboxes.opening import open_source
-from awkwardly.models.folder import write_atomically
+from awkwardly.research.folder import write_atomically
 
 FIGURES = "evaluation.json"
 _COUNTED = ("received", "sent", "replied", "forwarded")
@@ -57,7 +57,7 @@ def find_jobs(folder: Path, homes: Path, *, evaluate: bool = False) -> list[Job]
 def work(job: Job) -> Result:
     start = time.perf_counter()
     try:
-        with crew.on_call(most=0):  # the other cores have mailboxes of their own
+        with pool.on_call(most=0):  # the other cores have mailboxes of their own
             result = _work(job)
     except Exception as error:  # whatever one mailbox does, the others go on
         result = failure(job, error)

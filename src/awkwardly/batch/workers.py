@@ -13,8 +13,8 @@ from importlib import import_module
 from threading import Thread
 from typing import Any, NamedTuple
 
-from awkwardly.crew import cores
 from awkwardly.errors import InputError, MissingExtraError
+from awkwardly.pool import cores
 
 CONNECT_SECONDS = 10
 

@@ -80,8 +80,8 @@ def suggest(
 
 
 def _classify(model: str, message: "Message", json: bool) -> None:
-    from awkwardly.models.attention import attention_text, chances_line
-    from awkwardly.models.classifier import load_classifier, text_of
+    from awkwardly.research.attention import attention_text, chances_line
+    from awkwardly.research.classifier import load_classifier, text_of
 
     prediction = load_classifier(model).predict(text_of(message))
     if json:

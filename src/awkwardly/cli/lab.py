@@ -99,7 +99,7 @@ def train(
     from awkwardly.lab.response.corpus import build_corpus, usual_split
     from awkwardly.lab.response.experiment import run_experiment
     from awkwardly.lab.response.presets import PRESETS
-    from awkwardly.models.folder import prepare_folder
+    from awkwardly.research.folder import prepare_folder
 
     if preset not in PRESETS:
         raise InputError(f"no preset {preset!r}: give one of {', '.join([*PRESETS, *DIALOGUE_PRESETS])}")
@@ -163,9 +163,9 @@ def attention(
 ) -> None:
     """Show which words of a message a model attends to."""
     from awkwardly.mail.parse import to_message
-    from awkwardly.models.attention import attention_page, attention_text, chances_line
-    from awkwardly.models.classifier import load_classifier, text_of
-    from awkwardly.models.folder import write_atomically
+    from awkwardly.research.attention import attention_page, attention_text, chances_line
+    from awkwardly.research.classifier import load_classifier, text_of
+    from awkwardly.research.folder import write_atomically
 
     if (file is None) == (text is None):
         raise InputError("give one message: a file, - for standard input, or --text")

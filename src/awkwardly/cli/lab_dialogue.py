@@ -14,7 +14,7 @@ from awkwardly.records import as_json
 if TYPE_CHECKING:
     from awkwardly.lab.seq2seq.corpus import Corpus
     from awkwardly.mail.message import Message
-    from awkwardly.replies.generated.pipeline import Steps
+    from awkwardly.research.generated.pipeline import Steps
 
 app = typer.Typer()
 dialogue = typer.Typer(help="Measure seq2seq models, and prepare their data.", no_args_is_help=True)
@@ -30,7 +30,7 @@ def train_dialogue(
     from awkwardly.lab.seq2seq.fit import fit
     from awkwardly.lab.seq2seq.plots import plot_run
     from awkwardly.lab.seq2seq.presets import PRESETS
-    from awkwardly.models.folder import prepare_folder
+    from awkwardly.research.folder import prepare_folder
 
     chosen = override(PRESETS[preset], [*overrides, *([f"epochs={epochs}"] if epochs else [])])
     prepare_folder(out)
@@ -44,7 +44,7 @@ def train_dialogue(
 
 
 def show_steps(model: str, message: "Message", json: bool) -> None:
-    from awkwardly.replies.generated import load_generator
+    from awkwardly.research.generated import load_generator
 
     _show_steps(load_generator(model).explain(message), json)
 
@@ -61,9 +61,9 @@ def reply(
 ) -> None:
     """Run the pipeline on a text, with no silence rules, and show what each step gave."""
     from awkwardly.lab.seq2seq.clustering import by_kmeans
-    from awkwardly.replies.generated import load_generator
-    from awkwardly.replies.generated.pipeline import by_expander, run_pipeline
     from awkwardly.replies.reply_set import load_reply_set
+    from awkwardly.research.generated import load_generator
+    from awkwardly.research.generated.pipeline import by_expander, run_pipeline
 
     writer = load_generator(model, speaker).writer
     cluster = by_kmeans(writer, kmeans) if kmeans else by_expander
@@ -113,7 +113,7 @@ def persona(
 def chat(corpus: Annotated[Path, typer.Argument(help="The project's corpus folder.")], out: OutFile) -> None:
     """Write the project's labelled chat lines, with the wordings of their intents, as dialogues."""
     from awkwardly.lab.seq2seq.chat import written_chat
-    from awkwardly.models.folder import write_atomically
+    from awkwardly.research.folder import write_atomically
 
     lines = [json.dumps({"turns": each.turns}) + "\n" for each in written_chat(corpus)]
     write_atomically(out, "".join(lines).encode())

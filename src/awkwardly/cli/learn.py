@@ -66,11 +66,11 @@ def learn(
 @contextmanager
 def _helpers_at_once(wanted: bool) -> Iterator[None]:
     """For a named source there is likely to be work, and they can do their imports during ours."""
-    from awkwardly import crew
+    from awkwardly import pool
 
-    with crew.on_call():
+    with pool.on_call():
         if wanted:
-            crew.hire("awkwardly.account.account")
+            pool.hire("awkwardly.derive.account")
         yield
 
 

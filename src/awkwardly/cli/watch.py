@@ -61,7 +61,7 @@ def watch(
     account: Account = None,
 ) -> None:
     """Follow accounts and Maildirs, and judge new mail. It writes nothing unless told to."""
-    from awkwardly.mailboxes.writing import Mark
+    from awkwardly.mailboxes.source import Mark
     from awkwardly.watching import watch as watching
     from awkwardly.watching.events import Orders
 

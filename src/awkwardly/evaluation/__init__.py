@@ -2,13 +2,12 @@
 
 from collections.abc import Callable
 
-from awkwardly.account.home import Home
 from awkwardly.errors import InputError
 from awkwardly.evaluation.figures import figures, too_thin
-from awkwardly.evaluation.past import Past, read_past
+from awkwardly.evaluation.past import Past, read_past, replay
 from awkwardly.evaluation.records import Evaluation
-from awkwardly.evaluation.replay import replay
 from awkwardly.evaluation.suggesting import match
+from awkwardly.home import Home
 
 __all__ = ["Evaluation", "evaluate"]
 

@@ -6,7 +6,6 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import NDArray
 
-from awkwardly.account.listing import moment
 from awkwardly.evaluation.past import Case, Past
 from awkwardly.evaluation.records import (
     Confusion,
@@ -19,13 +18,14 @@ from awkwardly.evaluation.records import (
     Ranking,
     Stage,
 )
-from awkwardly.history.envelope import short_id
+from awkwardly.inbox.rows import moment
 from awkwardly.mail.signoff import split_courtesies
 from awkwardly.mail.text import one_line
-from awkwardly.models import metrics
-from awkwardly.models.metrics import Points
 from awkwardly.ranking.features import NAMES
 from awkwardly.records import Verdict
+from awkwardly.research import metrics
+from awkwardly.research.metrics import Points
+from awkwardly.store.envelope import short_id
 
 Truth = NDArray[np.bool_]
 

@@ -1,24 +1,32 @@
-"""What a replay needs from the store: the latest mail as it looked on arrival, and what became of it."""
+"""The latest mail as it looked on arrival, what became of it, and the verdict that it would have had then."""
 
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
 
-from awkwardly.account.account import VOICE_REPLIES, Account
-from awkwardly.history import answers, contents, timeline
-from awkwardly.history.accounts import BEGINNING
-from awkwardly.history.envelope import Envelope
-from awkwardly.history.timeline import Fate
+from awkwardly.derive import counting
+from awkwardly.derive.account import VOICE_REPLIES, Account
+from awkwardly.encoder.reading import read
 from awkwardly.mail.message import Message
-from awkwardly.ranking import walk
 from awkwardly.ranking.features import Observation
-from awkwardly.ranking.personal import WINDOW
-from awkwardly.ranking.silence import WEEK, settled
+from awkwardly.ranking.personal import WEEK, WINDOW, Lesson, personal_layers, settled
+from awkwardly.ranking.starter import Cues, Starter
+from awkwardly.ranking.verdict import judge
+from awkwardly.records import Verdict
+from awkwardly.store import answers, contents, timeline
+from awkwardly.store.accounts import BEGINNING
+from awkwardly.store.envelope import Envelope
+from awkwardly.store.timeline import Fate
 
 MOST_JUDGED = 5000  # of the latest received messages; it bounds the time on any mailbox
 LATE_ANSWER = 4 * WEEK  # how far past the last judged message the text of an answer is looked for
+
+AT_ONCE = 500  # messages whose personal layers are in memory together
+READERS = 3  # threads; the encoder, which takes half of the time, runs without the interpreter's lock
 
 
 class Case(NamedTuple):
@@ -85,11 +93,11 @@ def _walk(
     account: Account, first: int, last: int
 ) -> tuple[dict[int, tuple[Envelope, Observation]], dict[int, int]]:
     """By row, what was seen of each arrival; and by its key, the row of the owner's first answer."""
-    habits = walk.habits_before(account.sql, account.row, first)
+    habits = counting.habits_before(account.sql, account.row, first)
     seen, answer_rows = {}, {}
     date = first
     while date <= last + LATE_ANSWER and (
-        walked := walk.stride(account.sql, account.row, habits, first if date <= last else None)
+        walked := counting.stride(account.sql, account.row, habits, first if date <= last else None)
     ):
         for entry, sighting in walked:
             date = entry.head.date
@@ -98,3 +106,24 @@ def _walk(
             elif entry.head.sent and entry.link == "reply" and entry.parent:
                 answer_rows[entry.parent.key] = entry.row
     return seen, answer_rows
+
+
+def replay(starter: Starter, past: Past, progress: Callable[[int, int], None]) -> list[Verdict]:
+    """A verdict for each case, from a personal layer that knew only the mail before it."""
+    fates, seen = zip(*past.arrivals, strict=True)
+    wording = starter.wording([each.terms for each in seen])
+    lessons = list(
+        map(Lesson, fates, seen, starter.prior(np.stack([each.features for each in seen]), wording))
+    )
+    verdicts = []
+    with ThreadPoolExecutor(READERS) as readers:
+        for start in range(0, len(past.cases), AT_ONCE):
+            cases = {case.place: case for case in past.cases[start : start + AT_ONCE]}
+            readings = readers.map(read, [case.message for case in cases.values()])
+            layers = personal_layers(starter, lessons[: max(cases) + 1], past.sent_dates, min(cases))
+            for run, personal in layers:
+                for case in filter(None, map(cases.get, range(run.start, run.stop))):
+                    cues = Cues.of(next(readings))
+                    verdicts.append(judge(starter, personal, seen[case.place], cues, case.message.sender))
+                progress(len(verdicts), len(past.cases))
+    return verdicts

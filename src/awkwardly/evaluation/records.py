@@ -4,8 +4,8 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any
 
-from awkwardly.models.metrics import CalibrationBin
 from awkwardly.records import as_json
+from awkwardly.research.metrics import CalibrationBin
 
 Point = tuple[float, float]
 

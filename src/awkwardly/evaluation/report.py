@@ -11,7 +11,7 @@ from awkwardly.evaluation import charts
 from awkwardly.evaluation.figures import OURS
 from awkwardly.evaluation.records import Evaluation
 from awkwardly.evaluation.summary import findings
-from awkwardly.models.folder import write_atomically
+from awkwardly.research.folder import write_atomically
 
 _MARK = b'<meta name="generator" content="Awkwardly'
 

@@ -9,8 +9,7 @@ from awkwardly.evaluation.records import ActMatch, Matching
 from awkwardly.mail.message import Message
 from awkwardly.replies.courtesies import Sent
 from awkwardly.replies.expander import DEFAULTS, expand
-from awkwardly.replies.mining import MOST_WORDS
-from awkwardly.replies.openings import opening
+from awkwardly.replies.mining import MOST_WORDS, opening
 from awkwardly.replies.phrasings import labelled_seeds, plain_words, rewords
 from awkwardly.replies.reply_set import ReplySet
 from awkwardly.replies.selection import MOST

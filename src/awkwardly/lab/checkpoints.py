@@ -12,7 +12,7 @@ from safetensors import SafetensorError, safe_open
 from torch import Tensor, nn
 
 from awkwardly.errors import ModelError
-from awkwardly.models.folder import write_atomically
+from awkwardly.research.folder import write_atomically
 
 FORMAT = 1
 

@@ -13,10 +13,10 @@ from awkwardly.errors import InputError
 from awkwardly.lab.datafiles import read_rows
 from awkwardly.lab.kmeans import kmeans
 from awkwardly.lab.vectors import word_vectors
-from awkwardly.models.vocabulary import UNK_ID, Vocabulary
 from awkwardly.replies.expander import DEFAULTS, Settings, expand
 from awkwardly.replies.phrasings import Words, labelled_seeds, plain_words, rewords
 from awkwardly.replies.reply_set import ReplySet, load_reply_set
+from awkwardly.research.tokens import UNK_ID, Vocabulary
 
 # Only the ratios of the μ matter, so μ1 stays 1. A larger μ3 would leave every reply unlabelled.
 _GRID = tuple(product((0.01, 0.1, 1.0), (0.0001, 0.001, 0.01)))

@@ -8,17 +8,17 @@ from tempfile import TemporaryDirectory
 from typing import NamedTuple
 from zlib import crc32
 
-from awkwardly import crew
-from awkwardly.history import accounts, contents, timeline
-from awkwardly.history.accounts import BEGINNING, AccountRow
-from awkwardly.history.database import Database
-from awkwardly.history.settling import settle
-from awkwardly.history.sync import Sync
-from awkwardly.history.timeline import Fate
+from awkwardly import pool
+from awkwardly.derive.stages import settle
 from awkwardly.mail.message import Message
 from awkwardly.mailboxes.opening import open_source
-from awkwardly.ranking.silence import settled
+from awkwardly.ranking.personal import settled
 from awkwardly.records import Action, Learned
+from awkwardly.store import accounts, contents, timeline
+from awkwardly.store.accounts import BEGINNING, AccountRow
+from awkwardly.store.database import Database
+from awkwardly.store.timeline import Fate
+from awkwardly.sync.changes import Sync
 
 
 class Labelled(NamedTuple):
@@ -44,7 +44,7 @@ def linked(mailbox: Path, stores: Path | None = None) -> Iterator[tuple[sqlite3.
         TemporaryDirectory() as scratch,
         closing(Database((stores or Path(scratch)) / mailbox.name)) as database,
     ):
-        with crew.on_call():
+        with pool.on_call():
             list(Sync(database, "owner", open_source(mailbox), {}, Learned()).run(lambda _: None))
         with database.writing() as sql:
             account = settle(sql, "owner", find_owner=True).account

@@ -11,7 +11,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from numpy.typing import ArrayLike
 
-from awkwardly.models.folder import write_atomically
+from awkwardly.research.folder import write_atomically
 
 
 def literal(text: str) -> str:

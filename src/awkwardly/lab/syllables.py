@@ -5,9 +5,9 @@ from pathlib import Path
 
 from awkwardly.errors import InputError
 from awkwardly.lab.datafiles import read_text
-from awkwardly.models.folder import write_atomically
 from awkwardly.replies.phrasings import written_words
 from awkwardly.replies.readability import syllables_by_spelling
+from awkwardly.research.folder import write_atomically
 
 
 def read_cmudict(path: Path) -> dict[str, int]:

@@ -11,7 +11,7 @@ from tokenizers.pre_tokenizers import BertPreTokenizer
 
 from awkwardly.errors import InputError
 from awkwardly.lab.datafiles import opened
-from awkwardly.models.vocabulary import NIL_ID, Vocabulary
+from awkwardly.research.tokens import NIL_ID, Vocabulary
 
 Vectors = NDArray[np.float32]
 _SPREAD = 0.5  # about the standard deviation of GloVe's values, for which the reports chose their rates

@@ -7,9 +7,8 @@ from typing import TYPE_CHECKING
 
 from awkwardly.errors import InputError, MessageError
 from awkwardly.mail import limits
-from awkwardly.mail.addresses import first_address, parse_addresses
+from awkwardly.mail.addresses import first_address, parse_addresses, without_via
 from awkwardly.mail.headers import Headers, from_base64, header_text, message_ids, parse_date, read_headers
-from awkwardly.mail.lists import list_address, real_author
 from awkwardly.mail.machine import is_draft, is_spam, is_urgent, machine_kind
 from awkwardly.mail.message import Address, Machine, Message, Quote
 from awkwardly.mail.mime import read_content
@@ -25,6 +24,9 @@ _MAIL_HEADERS = frozenset(
 )
 _FIRST_LINE = re.compile(rb"\s{0,100}+(?=>?From |[!-9;-~]{1,100}+[ \t]*+:)")
 _BYTE_ORDER_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
+
+_POSTING_HEADERS = ("list-post", "x-mailing-list", "x-beenthere", "mailing-list")
+_POSTING_ADDRESS = re.compile(r"(?:list |<?mailto:|<)?([^\s<>@:]++@[^\s<>?;,]++)")
 
 
 def parse_message(raw: bytes) -> Message:
@@ -175,3 +177,31 @@ def _enclosed_quote(raw: bytes) -> Quote | None:
     except MessageError:
         return None
     return Quote(inner.text, True, inner.sender, inner.subject)
+
+
+def list_address(headers: Headers, recipients: tuple[Address, ...]) -> str:
+    """Where posts go (RFC 2369), or "" for mail that came by no list that takes them."""
+    if headers.get("list-post", "").upper().startswith("NO"):
+        return ""
+    for name in _POSTING_HEADERS:
+        if name in headers and (found := _POSTING_ADDRESS.match(headers[name].lower())):
+            return found[1] if found[1].isprintable() else ""
+    # A newsletter has a List-Id too (RFC 2919), but is not addressed to it. Majordomo sets only Sender.
+    name = headers.get("list-id") or headers.get("sender", "").partition("owner-")[2]
+    if not name:
+        return ""
+    name = name.rpartition("<")[2].rstrip(">").lower().replace("@", ".")
+    return next((one.email for one in recipients if one.email.replace("@", ".") == name), "")
+
+
+def real_author(headers: Headers, sender: Address, posts_to: str) -> Address:
+    """The author, where a list put its own address into From to pass DMARC (RFC 7960, 4.1.3.1)."""
+    name = without_via(sender.name)
+    if sender.email != posts_to and name == sender.name:
+        return sender
+    for header in ("x-original-from", "x-original-sender", "reply-to", "cc"):
+        for one in parse_addresses(headers.get(header, "")):
+            stated = header.startswith("x-") or one.name == name != ""
+            if one.email not in ("", posts_to) and (stated or (header == "reply-to" and name != sender.name)):
+                return Address(one.email, one.name or name)
+    return sender

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from awkwardly.mail import limits
 from awkwardly.mail.headers import message_ids, parse_date, read_headers
 from awkwardly.mailboxes.roles import UNREAD
-from awkwardly.mailboxes.source import Arrived, Change, Filing, Gone, Refiled, Skipped
+from awkwardly.mailboxes.source import Arrived, Change, Filing, Gone, Outdated, Refiled, Skipped
 
 MAX_MESSAGE_BYTES = limits.MESSAGE_BYTES
 TOO_LARGE = f"larger than {MAX_MESSAGE_BYTES >> 20} MB"
@@ -53,7 +53,9 @@ def seconds(date: bytes) -> int | None:
 
 def is_known(was: Filing | None, now: Filing) -> bool:
     """Whether the store needs no bytes for this copy. It has none of former spam or a former draft."""
-    return was is not None and (was.role not in UNREAD or now.role in UNREAD)
+    if was is None or isinstance(was, Outdated):
+        return False
+    return was.role not in UNREAD or now.role in UNREAD
 
 
 def arrival(folder: str, copy: Copy, since: int | None) -> Iterator[Arrived]:

@@ -17,8 +17,8 @@ from awkwardly.mail.subjects import split_subject
 from awkwardly.mailboxes.copies import digest
 from awkwardly.mailboxes.login import Login
 from awkwardly.mailboxes.maildir_writing import MaildirDrafts, MaildirWriter
-from awkwardly.mailboxes.opening import open_source, writer_for
-from awkwardly.mailboxes.writing import DraftFolder
+from awkwardly.mailboxes.opening import open_source
+from awkwardly.mailboxes.source import DraftFolder
 
 _OUR_HEADER = re.compile(rb"(?im)^%s:.*\n" % DRAFT_HEADER.encode())
 
@@ -80,7 +80,7 @@ def save_draft(
     raw: bytes, location: str, *, near: str = "", login: Login | None = None, suggested: bool = False
 ) -> str:
     """Save a draft with the source that holds its parent in folder `near`, and say where it went."""
-    with writer_for(open_source(location, login=login)) as writer:
+    with open_source(location, login=login).writer() as writer:
         if writer is None:
             raise MailboxError(
                 f"{location} is an export and takes no drafts: name a Maildir, or save it as a file"

@@ -7,7 +7,9 @@ The store's folders are named by their path below the source: "a/" for the singl
 import os
 import time
 from collections.abc import Generator, Iterable, Iterator, Mapping
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from awkwardly.errors import MailboxError, MissingExtraError
@@ -22,11 +24,26 @@ from awkwardly.mailboxes.copies import (
     digest,
     unreadable,
 )
+from awkwardly.mailboxes.following import poll
 from awkwardly.mailboxes.kinds import HEAD_BYTES, Kind, kind_of
 from awkwardly.mailboxes.layout import directories, folder_name, role_in
 from awkwardly.mailboxes.maildir import is_maildir, maildir_changes, read_file, storable
+from awkwardly.mailboxes.maildir_writing import MaildirWriter
 from awkwardly.mailboxes.roles import UNREAD
-from awkwardly.mailboxes.source import Arrived, Change, Cursor, Filing, Gone, Role, Seen, Skipped
+from awkwardly.mailboxes.source import (
+    LOOK_AGAIN,
+    Arrived,
+    Change,
+    Cursor,
+    Filing,
+    Gone,
+    Listener,
+    Outdated,
+    Role,
+    Seen,
+    Skipped,
+    Writer,
+)
 
 _FORMATS = "give an mbox, a Maildir, .eml, .emlx, .msg or .pst files, or a folder or archive of them"
 
@@ -42,7 +59,6 @@ class FileSource:
         return str(self.path)
 
     def check(self) -> None:
-        """Raise what can be known to be wrong without reading the mail."""
         try:
             if self.path.is_dir():
                 os.scandir(self.path).close()
@@ -75,6 +91,18 @@ class FileSource:
                 raise MailboxError(self._no_mail(held))
             yield from held
         yield from changes
+
+    def is_writable(self) -> bool:
+        return bool(MaildirWriter(self.path).maildirs())
+
+    def writer(self) -> AbstractContextManager[Writer | None]:
+        return nullcontext(MaildirWriter(self.path) if self.is_writable() else None)
+
+    def listeners(self) -> list[Listener]:
+        return [partial(poll, self.path)]
+
+    def forget_secret(self) -> None:
+        """Files have no secret."""
 
     def _no_mail(self, changes: Iterable[Change]) -> str:
         for change in changes:
@@ -136,7 +164,7 @@ class _Scan:
             nonlocal settled
             for stamp in keys:
                 key, file = storable(stamp), prefix + stamp.partition("/")[0]
-                if key in known or role in UNREAD:
+                if role in UNREAD or (key in known and not isinstance(known[key], Outdated)):
                     yield Copy(key, known.get(key, Filing(role)), b"")
                     continue
                 try:
@@ -149,7 +177,7 @@ class _Scan:
                     yield Skipped(storable(file), str(error).removeprefix(f"{storable(file)} "))
 
         yield from compare(folder, found(), known, self.since)
-        yield Cursor(folder, position if settled else "retry")
+        yield Cursor(folder, position if settled else LOOK_AGAIN)
 
     def _loose_file(self, file: str, key: str, role: Role) -> Generator[Copy | Change, None, bool]:
         """What a file holds; the result says whether the file's size and time will show any later change."""

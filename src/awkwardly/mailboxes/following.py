@@ -1,47 +1,21 @@
-"""Noticing that a source has changed. Nothing here reads mail."""
+"""Noticing that mail on disk has changed. Nothing here reads mail."""
 
 import contextlib
 import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
-from threading import Event, Thread
+from threading import Event
 
 from awkwardly.mailboxes.bundle_files import CLOCK_TICK
-from awkwardly.mailboxes.files import FileSource
 from awkwardly.mailboxes.layout import directories
 from awkwardly.mailboxes.maildir import is_maildir
-from awkwardly.mailboxes.source import Role, Source
 
 _POLL_SECONDS = 0.3
 _CPU_SHARE = 0.02  # a tree of thousands of folders is looked at less often
 _FEW_FILES = 100  # so few may be mbox files, which grow without a change to their folder
 
 
-def follow(source: Source, notify: Callable[[], None], stop: Event) -> list[Thread]:
-    """Start threads that call `notify` whenever the source may have changed, until `stop` is set."""
-    threads = []
-    if isinstance(source, FileSource):
-        threads.append(Thread(target=_poll, args=(source.path, notify, stop), daemon=True))
-    else:
-        from awkwardly.mailboxes.imap.folders import list_folders
-        from awkwardly.mailboxes.imap.idle import idle
-        from awkwardly.mailboxes.imap.sync import ImapSource
-
-        assert isinstance(source, ImapSource)
-        with source.connection.explained():
-            folders = list_folders(source.connection)
-        # One connection hears of one folder. On Gmail, All Mail has the sent mail.
-        sent = [folder.name for folder in folders if folder.role is Role.SENT or folder.labelled][:1]
-        for name in ("INBOX", *sent):
-            threads.append(
-                Thread(target=idle, args=(source.connection.twin(), name, notify, stop), daemon=True)
-            )
-    for thread in threads:
-        thread.start()
-    return threads
-
-
-def _poll(root: Path, notify: Callable[[], None], stop: Event) -> None:
+def poll(root: Path, notify: Callable[[], None], stop: Event) -> None:
     """A few `stat` calls cost nothing, and unlike the systems' notices they work on every disk."""
     paths = list(_telling_paths(root))
     last: list[int | None] = []

@@ -17,7 +17,7 @@ from awkwardly.mailboxes.copies import (
 )
 from awkwardly.mailboxes.kinds import without_preamble
 from awkwardly.mailboxes.roles import UNREAD
-from awkwardly.mailboxes.source import Change, Cursor, Filing, Flags, Role, Seen, Skipped
+from awkwardly.mailboxes.source import LOOK_AGAIN, Change, Cursor, Filing, Flags, Role, Seen, Skipped
 
 _INFO = re.compile(r"[:;!]2,")  # Windows allows no colon in a name
 _DELIVERED = re.compile(r"\d{9,10}(?=\.)")
@@ -95,7 +95,7 @@ def maildir_changes(
                 yield unreadable(storable(f"{path}/{file}"), error)
 
     yield from compare(folder, copies(), known, since)
-    yield Cursor(folder, position if complete else "retry")
+    yield Cursor(folder, position if complete else LOOK_AGAIN)
 
 
 def read_file(path: str, limit: int) -> bytes:

@@ -14,8 +14,7 @@ from awkwardly.mailboxes.kinds import HEAD_BYTES
 from awkwardly.mailboxes.layout import directories, folder_name
 from awkwardly.mailboxes.maildir import is_maildir, key_and_letters, listing, read_file, with_letters
 from awkwardly.mailboxes.roles import is_drafts_name, role_of_name
-from awkwardly.mailboxes.source import Role
-from awkwardly.mailboxes.writing import DraftFolder, Mark, Place
+from awkwardly.mailboxes.source import DraftFolder, Mark, Place, Role
 
 
 @contextlib.contextmanager

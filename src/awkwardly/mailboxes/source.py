@@ -1,10 +1,23 @@
-"""What every kind of mailbox gives the store: the changes since it was last read."""
+"""What every kind of mailbox offers: the changes since it was last read, and a way to write to it.
 
-from collections.abc import Iterator, Mapping
+Only two things are ever written to a mailbox: a mark on a message, and a draft of our own.
+"""
+
+from collections.abc import Callable, Collection, Iterator, Mapping
+from contextlib import AbstractContextManager
 from enum import IntFlag, StrEnum
+from threading import Event
 from typing import NamedTuple, Protocol
 
 from awkwardly.errors import MailboxError
+
+KEYWORD = "awkwardly"  # lower case, as Thunderbird's tags are; on Gmail the label's name
+
+
+# A cursor that every source takes as "compare all of this folder with the store again".
+LOOK_AGAIN = "[]"
+# Calls its first argument whenever a source may have changed, until the event is set.
+Listener = Callable[[Callable[[], None], Event], None]
 
 
 class OfflineError(MailboxError):
@@ -40,6 +53,10 @@ class Filing(NamedTuple):
 
     role: Role
     flags: Flags = Flags.NONE
+
+
+class Outdated(Filing):
+    """The filing of a copy that an older parser read. The store wants its bytes again."""
 
 
 class Arrived(NamedTuple):
@@ -101,6 +118,49 @@ class Seen(Protocol):
         """The copies in a folder, by key; those whose bytes were spam, drafts or no mail too."""
 
 
+class Mark(StrEnum):
+    TAG = "tag"
+    FLAG = "flag"
+
+
+class Place(NamedTuple):
+    """Where a copy lies, as its source names it."""
+
+    folder: str
+    key: str
+
+
+class DraftFolder(Protocol):
+    @property
+    def name(self) -> str:
+        """For the owner to find it by."""
+
+    def read(self) -> Mapping[str, bytes]:
+        """Every draft in it, by key."""
+
+    def add(self, raw: bytes) -> None: ...
+
+    def remove(self, key: str) -> None:
+        """Delete this draft for good, and nothing else."""
+
+
+class Writer(Protocol):
+    def refusal(self, mark: Mark) -> str:
+        """Why this mark cannot be kept here; nothing if it can."""
+
+    def marks(self, mark: Mark, places: Collection[Place]) -> Mapping[Place, bool]:
+        """Whether each copy has the mark right now. Those that are gone are left out."""
+
+    def set_mark(self, mark: Mark, place: Place, *, on: bool) -> None:
+        """Change this one mark. A copy that is gone is passed over."""
+
+    def marked(self, mark: Mark) -> Mapping[Place, str]:
+        """The Message-ID of every copy with the mark, in any folder."""
+
+    def draft_folders(self, near: str = "") -> list[DraftFolder]:
+        """At least one, which is made when first written to. The best for mail in folder `near` is first."""
+
+
 class Source(Protocol):
     @property
     def location(self) -> str:
@@ -112,3 +172,18 @@ class Source(Protocol):
 
     def changes(self, seen: Seen) -> Iterator[Change]:
         """Stream what is new, without changing the mailbox."""
+
+    def check(self) -> None:
+        """Raise what can be known to be wrong without reading mail or contacting a server."""
+
+    def is_writable(self) -> bool:
+        """Whether `writer` would give one. No server is asked."""
+
+    def writer(self) -> AbstractContextManager[Writer | None]:
+        """The way to change the source, or None for an export. An account stays connected meanwhile."""
+
+    def listeners(self) -> list[Listener]:
+        """The functions that wait for changes to the source. Each needs a thread of its own."""
+
+    def forget_secret(self) -> None:
+        """Take the source's password or token out of the system's keyring, if it is there."""

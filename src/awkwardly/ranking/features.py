@@ -10,10 +10,10 @@ from zlib import crc32
 import numpy as np
 from numpy.typing import NDArray
 
-from awkwardly.history.envelope import Envelope
 from awkwardly.mail.message import Address, Message
-from awkwardly.ranking.form import Form, Reader, form
 from awkwardly.ranking.habits import NAMES as HABITS
+from awkwardly.ranking.message_features import Form, Reader, form
+from awkwardly.store.envelope import Envelope
 
 Floats = NDArray[np.float32]
 Terms = NDArray[np.uint32]
@@ -84,3 +84,20 @@ def _terms(words: list[bytes], message: Message, head: Envelope) -> Terms:
     first = np.ones(len(terms), bool)
     np.not_equal(terms[1:], terms[:-1], out=first[1:])
     return terms[first]
+
+
+class TermMatrix:
+    def __init__(self, rows: Sequence[Terms]) -> None:
+        self.sizes = np.array([len(row) for row in rows])  # never 0: every message has its sender's terms
+        self.starts = np.cumsum(self.sizes) - self.sizes
+        self.columns = np.concatenate(rows).astype(np.intp)
+        self.scale = (self.sizes**-0.5).astype(np.float32)
+
+    def times(self, weights: Floats) -> Floats:
+        sums: Floats = np.add.reduceat(weights.take(self.columns), self.starts, dtype=np.float32) * self.scale
+        return sums
+
+    def transposed_times(self, values: Floats, width: int) -> Floats:
+        sums = np.zeros(width, np.float32)
+        np.add.at(sums, self.columns, np.repeat(values.astype(np.float32) * self.scale, self.sizes))
+        return sums

@@ -4,11 +4,11 @@ from array import array
 from math import exp, log, log1p
 from typing import Generic, TypeVar
 
-from awkwardly.history.counters import Counters, Counts
-from awkwardly.history.envelope import Envelope
-from awkwardly.history.links import NO_ANSWER
-from awkwardly.history.timeline import DAY, Entry
 from awkwardly.mailboxes.source import Flags
+from awkwardly.store.counters import Counters, Counts
+from awkwardly.store.envelope import Envelope
+from awkwardly.store.links import NO_ANSWER
+from awkwardly.store.timeline import DAY, Entry
 
 MEMORY = 30 * DAY  # "recent" counts fade by 1/e in this time
 SENT_MAIL_SURVIVES = 7 * DAY  # longer after the last sent message, silence says nothing

@@ -2,9 +2,8 @@
 
 import numpy as np
 
-from awkwardly.models.layers import sigmoid, softmax
-from awkwardly.ranking.features import Floats
-from awkwardly.ranking.term_matrix import TermMatrix
+from awkwardly.ranking.features import Floats, TermMatrix
+from awkwardly.research.layers import sigmoid, softmax
 
 NEWTON_STEPS, CONJUGATE_STEPS = 4, 10
 FACTORS, FACTOR_SPREAD = (0.5, 1.0, 2.0, 4.0, 8.0), 1.0  # candidates, and the log-normal prior over them

@@ -7,15 +7,14 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 from safetensors.numpy import load, save
 
-from awkwardly.history.timeline import DAY, Fate
-from awkwardly.ranking.features import NAMES, TERM_SPACE, Floats, Observation, Terms
+from awkwardly.ranking.features import NAMES, TERM_SPACE, Floats, Observation, TermMatrix, Terms
 from awkwardly.ranking.habits import TYPICAL_RATE
 from awkwardly.ranking.logistic import fit_logistic, likeliest_spread
-from awkwardly.ranking.silence import settled
 from awkwardly.ranking.starter import Starter
-from awkwardly.ranking.term_matrix import TermMatrix
+from awkwardly.store.timeline import DAY, Fate
 
 WINDOW = 3000  # the latest received messages that it learns from
 REFIT_SHARE = 0.03  # it is fitted again once this share of them is new
@@ -25,6 +24,10 @@ _DENSE = len(NAMES) + 2
 MEMORY = 365 * DAY  # a lesson's weight fades by 1/e in this time
 # How far weights are expected to stray from the starter: the level, the slope on its log-odds, a feature's, a term's.
 SPREADS = (0.25, 0.15, 0.04, 0.8)
+
+PATIENCE = 3 * DAY  # nine answers in ten come sooner
+WEEK = 7 * DAY
+LEAST_SENT = 2
 
 
 class Lesson(NamedTuple):
@@ -121,3 +124,32 @@ def fit_personal(
 
 def _dense(standardised: Floats, prior: Floats) -> Floats:
     return np.column_stack([np.ones_like(prior), prior - np.float32(PRIOR_CENTRE), standardised])
+
+
+def settled(dates: Sequence[int], sent_dates: Sequence[int], now: int) -> NDArray[np.bool_]:
+    """Which received messages are some days old, and from a week whose sent mail survives."""
+    arrived, sent = np.asarray(dates, np.int64), np.asarray(sent_dates, np.int64)
+    sent_around = np.searchsorted(sent, np.minimum(arrived + WEEK // 2, now), "right") - np.searchsorted(
+        sent, arrived - WEEK // 2
+    )
+    sent_after = np.searchsorted(sent, np.minimum(arrived + WEEK, now), "right") - np.searchsorted(
+        sent, arrived
+    )
+    return (arrived <= now - PATIENCE) & (sent_after > 0) & (sent_around + sent_after >= LEAST_SENT)
+
+
+def personal_layers(
+    starter: Starter,
+    lessons: Sequence[Lesson],
+    sent_dates: Sequence[int],
+    start: int = 0,
+    refit_share: float = REFIT_SHARE,
+) -> list[tuple[slice, Personal]]:
+    """Cuts the lessons from `start` on into runs, each with the personal layer as it stood before the run."""
+    runs = []
+    while start < len(lessons):
+        past = lessons[max(start - WINDOW, 0) : start]
+        end = start + max(int(refit_share * len(past)), 10)
+        runs.append((slice(start, end), fit_personal(starter, past, sent_dates, lessons[start].fate.date)))
+        start = end
+    return runs

@@ -13,8 +13,7 @@ from safetensors.numpy import load_file
 from awkwardly.encoder.reading import Reading
 from awkwardly.encoder.runtime import open_session
 from awkwardly.errors import ModelError
-from awkwardly.ranking.features import NAMES, Floats, Terms
-from awkwardly.ranking.term_matrix import TermMatrix
+from awkwardly.ranking.features import NAMES, Floats, TermMatrix, Terms
 from awkwardly.starter import FOLDER
 
 FORMAT = 1

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,7 +10,6 @@ import numpy as np
 from awkwardly.mail.addresses import first_name
 from awkwardly.replies.courtesies import Sent
 from awkwardly.replies.expander import DEFAULTS, Scores, expand
-from awkwardly.replies.openings import opening
 from awkwardly.replies.phrasings import (
     Words,
     labelled_seeds,
@@ -30,6 +29,11 @@ _TRIED = 3  # of a wording's top intents
 _NEAR = 0.5  # the share of a discovered intent's score that one act must have, to be its act
 
 _NOT_A_PHRASE = re.compile(r"[\d@/\\<>\[\]{}=_|#$€£%*\"“”]|\w\.\w|\.\.|…")
+
+# A sentence runs over a line break only where the line was wrapped: the next starts in lower case.
+_SENTENCE = re.compile(r"(?:[^.!?\n]|[.!?](?=\w)|\n(?=[a-z]))++[.!?]*+(?: ?[:;]-?[)D](?!\w))?")
+_CLAUSE_END = re.compile(r",| - | ?-- ?|[–—]")
+_LAST_WORD = re.compile(r"(.*[^, ]),? ([^\W\d_]+)([.!]*)")
 
 
 @dataclass(frozen=True, slots=True)
@@ -145,3 +149,25 @@ def _names_something(text: str, stock: frozenset[str], names: set[str], prose: s
         and (place or f" {word.lower()}" not in prose)
         for place, word in enumerate(written_words(text))
     )
+
+
+def opening(reply: Sent, seeds: Container[Words], stock: frozenset[str]) -> str:
+    """The first sentence without the correspondent's name; of "Will do, once signed", the stock part."""
+    name = first_name(reply.to).lower()
+    text = (reply.core or reply.sign_off)[:200]
+    if name and text[: len(name) + 1].lower() in (f"{name},", f"{name}\n"):
+        text = text[len(name) + 1 :].lstrip()
+        text = text[:1].upper() + text[1:]
+    if not (found := _SENTENCE.match(text)):
+        return ""
+    text = " ".join(found[0].split()).strip(" ,;:-–—")
+    last = _LAST_WORD.fullmatch(text)
+    if last and (
+        last[2].lower() == name
+        or (last[2].istitle() and last[2].lower() not in stock and plain_words(last[1]) in seeds)
+    ):
+        text = last[1] + last[3]
+    clause = _CLAUSE_END.split(text, maxsplit=1)[0]
+    if clause != text and plain_words(clause) in seeds and not stock.issuperset(plain_words(text)):
+        text = clause
+    return text + "." if text[:1].isupper() and text[-1].isalpha() and not text.endswith(":D") else text

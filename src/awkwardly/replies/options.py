@@ -6,8 +6,8 @@ from collections.abc import Iterator, Sequence
 from awkwardly.encoder.excerpt import sentences
 from awkwardly.encoder.reading import Reading
 from awkwardly.encoder.wordlists import WORD, word_lists
-from awkwardly.replies.echo import DETAILS
 from awkwardly.replies.times import alternative_times, times_in
+from awkwardly.replies.yes_no import DETAILS
 
 Span = tuple[int, int]
 

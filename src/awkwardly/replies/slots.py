@@ -1,4 +1,7 @@
-"""Details that a reply takes from the message. A doubtful one is left out, and a plainer wording serves."""
+"""What a reply takes from the message: its tone, and details.
+
+A doubtful detail is left out, and a plainer wording is used.
+"""
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
@@ -6,11 +9,12 @@ from functools import cached_property
 
 from awkwardly.encoder.excerpt import sentences
 from awkwardly.encoder.reading import Reading
-from awkwardly.encoder.wordlists import word_lists
-from awkwardly.replies.echo import DETAILS, echo, is_plural
+from awkwardly.encoder.wordlists import terms, word_lists
+from awkwardly.mail.message import Message
 from awkwardly.replies.options import from_the_other_side, is_action
-from awkwardly.replies.reply_set import SLOT
+from awkwardly.replies.reply_set import SLOT, Register
 from awkwardly.replies.times import proposed_time
+from awkwardly.replies.yes_no import DETAILS, echo, is_plural
 
 _LONGEST_THING = 3  # words
 _OBJECT = re.compile(
@@ -18,6 +22,9 @@ _OBJECT = re.compile(
     r"(?=(the|your|my|our|an?|those|these|them)\b((?: [\w'-]+){0,5}))",
     re.I,
 )
+
+_ENDS = 300  # characters at each end, where the greeting, the request and the sign-off stand
+_FIRST_EMOJI = "\u2600"
 
 
 class Details:
@@ -96,3 +103,16 @@ def _filled(wording: str, values: Mapping[str, str]) -> str:
     text = SLOT.sub(lambda slot: values[slot[1]], wording).replace("..", ".")
     first_word = text.split(" ")[0]
     return text[0].upper() + text[1:] if wording[0] == "{" and first_word.islower() else text
+
+
+def register_of(message: Message) -> Register:
+    text = (
+        message.text if len(message.text) <= 2 * _ENDS else f"{message.text[:_ENDS]} {message.text[-_ENDS:]}"
+    )
+    lists, words = word_lists(DETAILS), terms(text)
+    marks = (text.islower(), "!!" in text, ":)" in text, max(text, default="") >= _FIRST_EMOJI)
+    casual = len(words & lists["casual"]) + sum(marks)
+    formal = len(words & lists["formal"]) + text.startswith("Dear ") - ("!" in text)
+    if casual > max(formal, 0):
+        return "casual"
+    return "formal" if formal - casual >= 2 else "neutral"

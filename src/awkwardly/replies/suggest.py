@@ -11,11 +11,10 @@ from awkwardly.encoder.reading import Reading, read
 from awkwardly.mail.message import Message
 from awkwardly.records import Suggestion, Suggestions
 from awkwardly.replies.options import is_action, offered
-from awkwardly.replies.register import register_of
 from awkwardly.replies.reply_set import Intent, ReplySet
 from awkwardly.replies.selection import MOST, Thresholds, choose_acts
 from awkwardly.replies.silence import NOTHING_FITS, is_no_joke, is_sensitive, reason_for_silence
-from awkwardly.replies.slots import Details
+from awkwardly.replies.slots import Details, register_of
 from awkwardly.replies.times import times_in
 
 if TYPE_CHECKING:

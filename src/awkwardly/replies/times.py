@@ -4,7 +4,7 @@ import re
 from itertools import pairwise
 
 from awkwardly.encoder.wordlists import WORD, terms, word_lists
-from awkwardly.replies.echo import DETAILS
+from awkwardly.replies.yes_no import DETAILS
 
 _WEEKDAY = r"(?:mon|tues|wednes|thurs|fri|satur|sun)day|tues?|thurs?|weds|fri"
 _MONTH = r"(?:jan|feb)(?:r?uary)?|march|april|may|june|july|aug(?:ust)?|(?:sept?|oct|nov|dec)(?:[eo]m?ber)?"

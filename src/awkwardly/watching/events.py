@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from awkwardly.mailboxes.writing import Mark
+from awkwardly.mailboxes.source import Mark
 from awkwardly.records import InboxItem
 
 Kind = Literal[

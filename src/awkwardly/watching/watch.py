@@ -6,20 +6,18 @@ import threading
 import time
 from collections.abc import Callable, Generator, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from datetime import datetime
+from functools import partial
 from queue import Empty, SimpleQueue
 
 from awkwardly.assistant import Assistant
 from awkwardly.errors import AwkwardlyError, InputError, MailboxError
-from awkwardly.mailboxes.following import follow
 from awkwardly.mailboxes.login import Login
-from awkwardly.mailboxes.opening import is_account, open_source, writer_for
-from awkwardly.mailboxes.source import OfflineError, RefusedError, Source
-from awkwardly.mailboxes.writing import Mark, Writer
+from awkwardly.mailboxes.opening import is_remote, open_source, open_with_options
+from awkwardly.mailboxes.source import Mark, OfflineError, RefusedError, Source, Writer
 from awkwardly.records import Learned
 from awkwardly.watching.events import Event, Orders
-from awkwardly.watching.keeper import Keeper
-from awkwardly.watching.lock import sole_writer
+from awkwardly.watching.reconcile import Keeper
+from awkwardly.watching.written import sole_writer
 
 Location = str | os.PathLike[str]
 
@@ -108,7 +106,7 @@ def watch(
         refusals: list[str] = []
         for source in (yield from _opened(assistant, sources, login)):
             try:
-                writer = held.enter_context(writer_for(source))
+                writer = held.enter_context(source.writer())
                 assistant.learn(source, login=login, progress=progress)
             except MailboxError as error:
                 # Going on without a server that is only out of reach would leave it unwatched for good.
@@ -139,7 +137,7 @@ def watch(
 def _possible(orders: Orders, location: str, writer: Writer | None) -> tuple[Orders, str]:
     """The orders that can be carried out in a source, and why any cannot."""
     if orders.dry_run and not (orders.marks or orders.drafts):
-        shown = Mark.TAG if is_account(location) else Mark.FLAG
+        shown = Mark.TAG if is_remote(location) else Mark.FLAG
         return Orders((shown,), drafts=True, dry_run=True) if writer else orders, ""
     if writer is None:
         asked = orders.marks or orders.drafts
@@ -148,7 +146,7 @@ def _possible(orders: Orders, location: str, writer: Writer | None) -> tuple[Ord
             f"{location} is an export, which is never written to: watch its account" if asked else "",
         )
     # Asking a server about keywords takes a SELECT, which is more than a dry run may do.
-    unasked = Mark.TAG not in orders.marks or (orders.dry_run and is_account(location))
+    unasked = Mark.TAG not in orders.marks or (orders.dry_run and is_remote(location))
     if unasked or not (cause := writer.refusal(Mark.TAG)):
         return orders, ""
     others = tuple(mark for mark in orders.marks if mark is not Mark.TAG)
@@ -161,9 +159,10 @@ def _follow(followers: list[_Follower], writable: list[str], stop: threading.Eve
     threads = []
     try:
         for each in followers:
-            threads += follow(each.source, each.wake.set, stop)
-            threads.append(threading.Thread(target=each.run, args=(writable, news.put, stop), daemon=True))
-            threads[-1].start()
+            jobs = [partial(listen, each.wake.set, stop) for listen in each.source.listeners()]
+            for job in (*jobs, partial(each.run, writable, news.put, stop)):
+                threads.append(threading.Thread(target=job, daemon=True))
+                threads[-1].start()
             yield Event("watching", each.source.location)
         while not stop.is_set():
             with contextlib.suppress(Empty):
@@ -189,7 +188,7 @@ def undo(
 ) -> Generator[Event, None, None]:
     """Remove each tag and flag that `watch` set, and each draft of ours that nobody has edited."""
     for source in (yield from _opened(assistant, sources, login)):
-        with writer_for(source) as writer:
+        with source.writer() as writer:
             if writer is None:
                 continue
             with sole_writer(assistant.home, source.location), _confined(assistant, source.location) as own:
@@ -213,8 +212,7 @@ def _opened(
             yield Event("problem", str(location), text=str(error))
             continue
         options = known.get(location, {}) | login.to_json()
-        since = datetime.fromisoformat(options["since"]) if "since" in options else None
-        opened[location] = open_source(location, since=since, login=Login.from_json(options, login.prompt))
+        opened[location] = open_with_options(location, options, login.prompt)
     return list(opened.values())
 
 

@@ -4,6 +4,8 @@ from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
+from hashlib import sha256
+from pathlib import Path
 
 from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
@@ -13,23 +15,25 @@ from starlette.types import ASGIApp
 
 from awkwardly import __version__
 from awkwardly.assistant import Assistant
-from awkwardly.crew import cores
 from awkwardly.errors import AwkwardlyError, InputError, MailboxError, NotFoundError
+from awkwardly.pool import cores
 from awkwardly.web.accounts import Accounts
-from awkwardly.web.asking import first_fault, media_type
 from awkwardly.web.catching_up import CatchingUp
-from awkwardly.web.feedback import feedback_routes
 from awkwardly.web.guard import REQUEST_BYTES, Access, Guard
 from awkwardly.web.judging import judging_routes
 from awkwardly.web.lists import list_routes
-from awkwardly.web.mail import mail_routes
-from awkwardly.web.page import page_files
-from awkwardly.web.responses import refuse, respond
-from awkwardly.web.shapes import Refusal, shape
+from awkwardly.web.mail import feedback_routes, mail_routes
+from awkwardly.web.requests import first_fault, media_type
+from awkwardly.web.responses import Refusal, refuse, respond, shape
 
 API = "/api/v1"
 HEALTH, OPENAPI = f"{API}/health", f"{API}/openapi.json"
 _STATUSES = {NotFoundError: 404, InputError: 422, MailboxError: 409, AwkwardlyError: 503}  # narrowest first
+
+STATIC = Path(__file__).with_name("static")
+# Not left to `mimetypes`: Windows' registry often calls .js plain text, and then no module loads.
+_MEDIA_TYPES = {".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml"}
+_LASTING = {"Cache-Control": "max-age=31536000, immutable"}
 
 
 @dataclass(frozen=True, slots=True)
@@ -102,3 +106,14 @@ def _described_app() -> FastAPI:
         return refuse(400, "the connection was closed in the middle of the request")
 
     return app
+
+
+def page_files() -> dict[str, Response]:
+    """By path. Scripts and styles lie under a digest of them all, so a browser may keep them for good."""
+    contents = {path: path.read_bytes() for path in sorted(STATIC.iterdir()) if path.suffix in _MEDIA_TYPES}
+    place = f"static/{sha256(b''.join(contents.values())).hexdigest()[:12]}/"
+    page = (STATIC / "index.html").read_text("utf-8").replace('"static/', f'"{place}')
+    return {"/": Response(page, media_type="text/html")} | {
+        f"/{place}{path.name}": Response(content, headers=_LASTING, media_type=_MEDIA_TYPES[path.suffix])
+        for path, content in contents.items()
+    }

@@ -8,7 +8,7 @@ from threading import Event, Thread
 
 from awkwardly.assistant import Assistant
 from awkwardly.errors import AwkwardlyError, MailboxError
-from awkwardly.mailboxes.opening import is_account
+from awkwardly.mailboxes.opening import is_remote
 from awkwardly.mailboxes.source import OfflineError
 from awkwardly.web.accounts import Accounts
 
@@ -64,7 +64,7 @@ class CatchingUp:
 
     def _look(self, account: str, location: str) -> float:
         """Learn what is new in one source, and say how long to leave it alone."""
-        started, remote, trouble = time.monotonic(), is_account(location), ""
+        started, remote, trouble = time.monotonic(), is_remote(location), ""
         pause: float = ACCOUNT_SECONDS if remote else LOCAL_SECONDS
         try:
             self._accounts.within(account).learn(location, progress=self._go_on)

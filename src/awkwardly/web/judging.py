@@ -13,9 +13,8 @@ from awkwardly.errors import MessageError
 from awkwardly.mail.parse import to_message
 from awkwardly.records import Highlight, Suggestions, Verdict
 from awkwardly.web.accounts import Accounts
-from awkwardly.web.asking import MESSAGE_BODY, AccountName, messages_in
-from awkwardly.web.responses import respond
-from awkwardly.web.shapes import Refusal, shape
+from awkwardly.web.requests import MESSAGE_BODY, AccountName, messages_in
+from awkwardly.web.responses import Refusal, respond, shape
 
 Judge = Callable[[Assistant, AnyMessage], object]
 

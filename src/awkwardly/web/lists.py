@@ -12,9 +12,8 @@ from fastapi import APIRouter, Query, Response
 from awkwardly.records import InboxItem, Status, WaitingItem
 from awkwardly.settings import LONGEST_LOOK_BACK
 from awkwardly.web.accounts import Accounts
-from awkwardly.web.asking import AccountName
-from awkwardly.web.responses import respond
-from awkwardly.web.shapes import shape
+from awkwardly.web.requests import AccountName
+from awkwardly.web.responses import respond, shape
 
 Days = Annotated[float | None, Query(gt=0, le=LONGEST_LOOK_BACK, description="Look back this many days.")]
 Everything = Annotated[bool, Query(alias="all", description="Add the rest of the unanswered mail.")]

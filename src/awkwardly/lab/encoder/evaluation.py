@@ -9,11 +9,11 @@ from awkwardly.encoder.reading import ASKS, Reading, read
 from awkwardly.lab.encoder.examples import Example
 from awkwardly.lab.encoder.written import Written
 from awkwardly.mail.message import Address, Message
-from awkwardly.models.metrics import auc
 from awkwardly.records import Suggestions
 from awkwardly.replies.reply_set import load_reply_set
 from awkwardly.replies.selection import Thresholds
 from awkwardly.replies.suggest import suggest
+from awkwardly.research.metrics import auc
 
 Case = tuple[Written | Example, Message, Reading]
 Sample = tuple[str, float]

@@ -15,11 +15,11 @@ from sklearn.preprocessing import normalize
 
 from awkwardly.lab.response.corpus import Corpus
 from awkwardly.lab.vectors import Vectors
-from awkwardly.models import inputs
-from awkwardly.models.design import Design
-from awkwardly.models.folder import Weights
-from awkwardly.models.inputs import Ids
-from awkwardly.models.layers import Floats, one_against_rest
+from awkwardly.research import inputs
+from awkwardly.research.design import Design
+from awkwardly.research.folder import Weights
+from awkwardly.research.inputs import Ids
+from awkwardly.research.layers import Floats, one_against_rest
 
 _PASSES = 50  # texts that occur under two labels keep the solver busy long after its predictions have settled
 

@@ -11,10 +11,9 @@ import numpy as np
 
 from awkwardly.errors import InputError
 from awkwardly.lab.outcomes import is_held_out
-from awkwardly.models.design import Design
-from awkwardly.models.inputs import Ids, is_read, stored_tokens
-from awkwardly.models.tokens import is_layout
-from awkwardly.models.vocabulary import Vocabulary, normalize
+from awkwardly.research.design import Design
+from awkwardly.research.inputs import Ids, is_read, stored_tokens
+from awkwardly.research.tokens import Vocabulary, is_layout, normalize
 
 SplitKind = Literal["random", "unshared", "mailbox"]
 MOST_LABELS = 100

@@ -9,7 +9,6 @@ from unicodedata import normalize
 
 from awkwardly.encoder.reading import read
 from awkwardly.errors import MessageError
-from awkwardly.history import contents
 from awkwardly.lab.datafiles import JSON_SUFFIXES, TABLE_SUFFIXES, Row, read_rows, suffix_of
 from awkwardly.lab.outcomes import known_fates, linked, mailboxes_in
 from awkwardly.lab.response.corpus import Example
@@ -21,8 +20,9 @@ from awkwardly.mailboxes.maildir import is_maildir
 from awkwardly.mailboxes.opening import open_source
 from awkwardly.mailboxes.roles import role_of_path
 from awkwardly.mailboxes.source import Arrived, Filing, Role, Skipped
-from awkwardly.models.classifier import text_of
 from awkwardly.records import Action
+from awkwardly.research.classifier import text_of
+from awkwardly.store import contents
 
 
 @dataclass(slots=True)

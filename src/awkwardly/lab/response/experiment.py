@@ -15,10 +15,10 @@ from awkwardly.lab.response.presets import Preset
 from awkwardly.lab.response.runs import Held, Run, save_run
 from awkwardly.lab.training import CHECKPOINT
 from awkwardly.lab.vectors import word_vectors
-from awkwardly.models.classifier import Classifier
-from awkwardly.models.folder import Model, prepare_folder
-from awkwardly.models.inputs import word_codes
-from awkwardly.models.vocabulary import Vocabulary
+from awkwardly.research.classifier import Classifier
+from awkwardly.research.folder import Model, prepare_folder
+from awkwardly.research.inputs import word_codes
+from awkwardly.research.tokens import Vocabulary
 
 _CHECKED = 50  # test examples on which the export must agree with the trained model
 _TOLERANCE = 0.02  # a GPU multiplies in TF32, with three digits

@@ -17,11 +17,11 @@ from awkwardly.lab.response.networks.lstm import Lstm
 from awkwardly.lab.response.presets import Preset
 from awkwardly.lab.training import Batch, batches, best_device, train
 from awkwardly.lab.vectors import Vectors
-from awkwardly.models import metrics
-from awkwardly.models.design import Design
-from awkwardly.models.inputs import Ids, full_stops
-from awkwardly.models.layers import Floats
-from awkwardly.models.vocabulary import Vocabulary
+from awkwardly.research import metrics
+from awkwardly.research.design import Design
+from awkwardly.research.inputs import Ids, full_stops
+from awkwardly.research.layers import Floats
+from awkwardly.research.tokens import Vocabulary
 
 _LENGTH_STEP = 8  # the kernels are planned anew for each shape, so there should be few
 

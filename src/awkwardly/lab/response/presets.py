@@ -5,7 +5,7 @@ from typing import Literal
 
 from awkwardly.errors import InputError
 from awkwardly.lab.training import Schedule
-from awkwardly.models.design import Design
+from awkwardly.research.design import Design
 
 _REPORT = Schedule(epochs=15, batch_size=32, rate=0.01, final_rate=0.001, betas=(0.9, 0.99), patience=3)
 _TUNED = replace(_REPORT, epochs=6, batch_size=128, rate=0.004, final_rate=0.0, warmup=0.03, clip=1.0)

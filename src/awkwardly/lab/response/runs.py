@@ -13,12 +13,12 @@ from awkwardly.errors import InputError
 from awkwardly.lab import plots
 from awkwardly.lab.tables import markdown_table
 from awkwardly.mail.text import one_line
-from awkwardly.models import folder as folders
-from awkwardly.models import metrics
-from awkwardly.models.classifier import ENSEMBLE, ensemble_evidence, member_folder
-from awkwardly.models.inputs import Ids
-from awkwardly.models.layers import Floats
-from awkwardly.models.vocabulary import Vocabulary
+from awkwardly.research import folder as folders
+from awkwardly.research import metrics
+from awkwardly.research.classifier import ENSEMBLE, ensemble_evidence, member_folder
+from awkwardly.research.inputs import Ids
+from awkwardly.research.layers import Floats
+from awkwardly.research.tokens import Vocabulary
 
 PREDICTIONS = "predictions.safetensors"
 _PARTS = ("development", "test")

@@ -9,8 +9,8 @@ import numpy as np
 
 from awkwardly.lab.plots import literal, panels
 from awkwardly.lab.response.corpus import Example, distinct_labels
-from awkwardly.models.folder import write_atomically
-from awkwardly.models.tokens import tokenize
+from awkwardly.research.folder import write_atomically
+from awkwardly.research.tokens import tokenize
 
 EXAMPLES, PLOT = "examples.jsonl", "statistics.png"
 

@@ -10,7 +10,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn.utils.rnn import pack_padded_sequence, pad_packed_sequence
 
-from awkwardly.models.vocabulary import NIL_ID
+from awkwardly.research.tokens import NIL_ID
 
 
 class Attention(nn.Module):

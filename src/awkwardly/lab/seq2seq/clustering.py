@@ -5,10 +5,10 @@ from collections.abc import Sequence
 import numpy as np
 
 from awkwardly.lab.kmeans import kmeans
-from awkwardly.replies.generated.networks import padded
-from awkwardly.replies.generated.pipeline import Clusterer, Group
-from awkwardly.replies.generated.writer import Writer
 from awkwardly.replies.reply_set import ReplySet
+from awkwardly.research.generated.networks import padded
+from awkwardly.research.generated.pipeline import Clusterer, Group
+from awkwardly.research.generated.writer import Writer
 
 
 def by_kmeans(writer: Writer, k: int) -> Clusterer:

@@ -20,12 +20,12 @@ from awkwardly.lab.seq2seq.clustering import by_kmeans
 from awkwardly.lab.seq2seq.corpus import Corpus
 from awkwardly.mail.message import Message
 from awkwardly.mail.text import one_line
-from awkwardly.models.folder import load_model, write_atomically
-from awkwardly.replies.generated.pipeline import by_expander, run_pipeline
-from awkwardly.replies.generated.writer import Writer
 from awkwardly.replies.phrasings import written_words
 from awkwardly.replies.reply_set import load_reply_set
 from awkwardly.replies.selection import MOST
+from awkwardly.research.folder import load_model, write_atomically
+from awkwardly.research.generated.pipeline import by_expander, run_pipeline
+from awkwardly.research.generated.writer import Writer
 
 INPUTS = 100
 REPLIES, JUDGEMENTS = "replies.jsonl", "judgements.csv"

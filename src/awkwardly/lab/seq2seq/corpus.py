@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from awkwardly.errors import InputError
 from awkwardly.lab.seq2seq.dialogues import Dialogue
-from awkwardly.replies.generated.text import MOST_WRITTEN, message_tokens, reply_tokens
+from awkwardly.research.generated.text import MOST_WRITTEN, message_tokens, reply_tokens
 
 HELD_OUT = 0.05  # of the pairs, for development and again for testing
 MOST_HELD_OUT = 5000

@@ -13,9 +13,9 @@ from awkwardly.lab.seq2seq.attention import Attention
 from awkwardly.lab.seq2seq.baseline import Baseline
 from awkwardly.lab.seq2seq.corpus import Pair
 from awkwardly.lab.training import Batch, batches
-from awkwardly.models.vocabulary import NIL_ID, Vocabulary
-from awkwardly.replies.generated.networks import padded
-from awkwardly.replies.generated.text import END_ID, START_ID
+from awkwardly.research.generated.networks import padded
+from awkwardly.research.generated.text import END_ID, START_ID
+from awkwardly.research.tokens import NIL_ID, Vocabulary
 
 Network = Baseline | Attention
 _MOST_LOGITS = {"cpu": 2**25, "cuda": 2**28}  # held at once, whatever the vocabulary

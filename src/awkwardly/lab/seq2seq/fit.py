@@ -18,10 +18,10 @@ from awkwardly.lab.seq2seq.examples import Examples, Network
 from awkwardly.lab.seq2seq.presets import Preset
 from awkwardly.lab.training import CHECKPOINT, best_device, train
 from awkwardly.lab.vectors import Vectors, word_vectors
-from awkwardly.models.folder import Model, save_model
-from awkwardly.models.vocabulary import NUM_ID, UNK_ID, Vocabulary, normalize
-from awkwardly.replies.generated.networks import padded, stored
-from awkwardly.replies.generated.text import END, END_ID, START, reply_tokens
+from awkwardly.research.folder import Model, save_model
+from awkwardly.research.generated.networks import padded, stored
+from awkwardly.research.generated.text import END, END_ID, START, reply_tokens
+from awkwardly.research.tokens import NUM_ID, UNK_ID, Vocabulary, normalize
 
 MOST_UNKNOWN = 0.05
 _SIMILARITY_SIZE = 64  # of the built-in vectors by which similar inputs are found

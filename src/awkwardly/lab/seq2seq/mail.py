@@ -4,11 +4,11 @@ import sys
 from pathlib import Path
 
 from awkwardly.encoder.excerpt import excerpt
-from awkwardly.history import answers, contents, timeline
 from awkwardly.lab.outcomes import linked
 from awkwardly.lab.seq2seq.dialogues import Dialogue
 from awkwardly.mail.message import Message
 from awkwardly.mail.signoff import split_courtesies
+from awkwardly.store import answers, contents, timeline
 
 OWNER = "me"
 

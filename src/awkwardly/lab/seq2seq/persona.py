@@ -6,11 +6,11 @@ from itertools import combinations, takewhile
 from pathlib import Path
 from statistics import fmean
 
-from awkwardly.models.folder import load_model
-from awkwardly.replies.generated.search import Found
-from awkwardly.replies.generated.text import STOPS
-from awkwardly.replies.generated.writer import Writer
 from awkwardly.replies.phrasings import load_phrasings, plain_words
+from awkwardly.research.folder import load_model
+from awkwardly.research.generated.search import Found
+from awkwardly.research.generated.text import STOPS
+from awkwardly.research.generated.writer import Writer
 
 SPEAKERS = 20  # those that the model heard most
 _QUESTIONS = Path(__file__).with_name("questions.toml")

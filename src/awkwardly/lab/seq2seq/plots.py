@@ -5,8 +5,8 @@ from pathlib import Path
 
 from awkwardly.lab.plots import figure, plot_losses
 from awkwardly.lab.seq2seq.corpus import Corpus
-from awkwardly.models.folder import Model
-from awkwardly.models.vocabulary import normalize
+from awkwardly.research.folder import Model
+from awkwardly.research.tokens import normalize
 
 
 def plot_run(model: Model, corpus: Corpus, out: Path) -> None:

@@ -8,7 +8,7 @@ from sklearn.decomposition import PCA
 from transformers import AutoModel, AutoTokenizer
 
 from awkwardly.errors import ModelError
-from awkwardly.models.folder import write_atomically
+from awkwardly.research.folder import write_atomically
 
 SIZE = 256
 

@@ -6,15 +6,15 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from awkwardly.history import contents, timeline
-from awkwardly.history.accounts import BEGINNING
-from awkwardly.history.timeline import Fate
+from awkwardly.derive import counting
 from awkwardly.lab.outcomes import known_fates, linked
 from awkwardly.mail.message import Message
-from awkwardly.ranking import walk
 from awkwardly.ranking.features import Floats, Observation, observe
-from awkwardly.ranking.form import Reader
 from awkwardly.ranking.habits import no_habits
+from awkwardly.ranking.message_features import Reader
+from awkwardly.store import contents, timeline
+from awkwardly.store.accounts import BEGINNING
+from awkwardly.store.timeline import Fate
 
 LEAST_REPLIES = 5  # with fewer, the sent mail is too incomplete to give labels
 COLD_EVERY = 8  # so often, a message is also seen as a new user would see it, with no history
@@ -46,7 +46,7 @@ def read_mailbox(path: Path, stores: Path | None) -> Mailbox | None:
             return None
         mailbox = Mailbox(path.name, [], [], [], {}, timeline.sent_dates(sql, account.id, BEGINNING))
         reader = Reader.of(account.owner)
-        for entry, seen in walk.observations(sql, account, BEGINNING):
+        for entry, seen in counting.observations(sql, account, BEGINNING):
             if entry.row in known:
                 message = contents.load(sql, entry.row)
                 if len(mailbox.fates) % COLD_EVERY == 0:

@@ -10,10 +10,9 @@ from sklearn.linear_model import LogisticRegression
 
 from awkwardly.lab.triage.examples import Mailbox
 from awkwardly.lab.triage.trees import grow
-from awkwardly.ranking.features import TERM_SPACE, WORD_SPACE, Floats
+from awkwardly.ranking.features import TERM_SPACE, WORD_SPACE, Floats, TermMatrix
 from awkwardly.ranking.logistic import fit_logistic
 from awkwardly.ranking.starter import logit
-from awkwardly.ranking.term_matrix import TermMatrix
 
 FOLDS = 4
 WORD_SPREAD = 1.0

@@ -7,12 +7,11 @@ from pathlib import Path
 import numpy as np
 
 from awkwardly.lab.triage.examples import Mailbox
-from awkwardly.models.layers import sigmoid
-from awkwardly.models.metrics import auc
 from awkwardly.ranking.features import Floats
-from awkwardly.ranking.personal import Lesson
-from awkwardly.ranking.replay import personal_layers
+from awkwardly.ranking.personal import Lesson, personal_layers
 from awkwardly.ranking.starter import Starter
+from awkwardly.research.layers import sigmoid
+from awkwardly.research.metrics import auc
 
 LEAST_POSITIVES = 10
 REFIT_SHARE = 0.1  # less often than in live use, to keep training short

@@ -65,10 +65,6 @@ def parse_server(text: str) -> Server:
     except ValueError:
         raise MailboxError(f"the account's host or port is not valid: write it like {_EXAMPLE}:993") from None
     user = unquote(url.username or "")
-    if url.scheme not in _PORTS:
-        raise MailboxError(
-            f"{url.scheme}:// is not a kind of mailbox: give a path, or an account like {_EXAMPLE}"
-        )
     if url.password is not None:
         raise MailboxError(
             "a password in the address is visible to others: leave it out, or set AWKWARDLY_PASSWORD"

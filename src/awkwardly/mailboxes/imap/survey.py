@@ -72,7 +72,7 @@ def survey(
 
     result = Survey(folder, now)
     known = seen.copies(folder.name)
-    if was.validity != now.validity and known:
+    if was.validity not in (now.validity, Position().validity) and known:
         result.changes.append(Gone(folder.name))
         known = {}
     if was[:2] != now[:2]:

@@ -12,7 +12,7 @@ from awkwardly.mailboxes.imap.client import Client, Row, uid_set
 from awkwardly.mailboxes.imap.connection import Connection
 from awkwardly.mailboxes.imap.folders import list_folders
 from awkwardly.mailboxes.imap.survey import key_of
-from awkwardly.mailboxes.writing import KEYWORD, DraftFolder, Mark, Place
+from awkwardly.mailboxes.source import KEYWORD, DraftFolder, Mark, Place
 
 _BATCH = 200
 _WORDS = re.compile(rb'"(?:[^"\\]|\\.)*+"|[^ ]++')

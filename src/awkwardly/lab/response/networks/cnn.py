@@ -5,8 +5,8 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from awkwardly.lab.response.networks.parts import Embed, dropout
-from awkwardly.models.design import Design
-from awkwardly.models.vocabulary import NIL_ID
+from awkwardly.research.design import Design
+from awkwardly.research.tokens import NIL_ID
 
 
 class Cnn(nn.Module):

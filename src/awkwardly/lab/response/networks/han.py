@@ -5,9 +5,9 @@ import torch
 from torch import Tensor, nn
 
 from awkwardly.lab.response.networks.parts import Attend, Embed, Recurrent
-from awkwardly.models.design import Design
-from awkwardly.models.inputs import Ids, places_in_sentences
-from awkwardly.models.vocabulary import NIL_ID
+from awkwardly.research.design import Design
+from awkwardly.research.inputs import Ids, places_in_sentences
+from awkwardly.research.tokens import NIL_ID
 
 
 class Han(nn.Module):

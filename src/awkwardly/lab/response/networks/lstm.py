@@ -4,8 +4,8 @@ import torch
 from torch import Tensor, nn
 
 from awkwardly.lab.response.networks.parts import Attend, Embed, Recurrent
-from awkwardly.models.design import Design
-from awkwardly.models.vocabulary import NIL_ID
+from awkwardly.research.design import Design
+from awkwardly.research.tokens import NIL_ID
 
 
 class Lstm(nn.Module):

@@ -5,8 +5,7 @@ import warnings
 import torch
 from torch import Tensor, nn
 
-from awkwardly.models.tokens import Casing
-from awkwardly.models.vocabulary import NIL_ID
+from awkwardly.research.tokens import NIL_ID, Casing
 
 
 class Embed(nn.Module):

@@ -1,1 +1,0 @@
-"""One account at work: its history, triage and voice together."""

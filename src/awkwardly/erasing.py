@@ -1,0 +1,49 @@
+"""`forget`: from the store, its derived data, its files and the keyring."""
+
+import os
+from collections.abc import Sequence
+from contextlib import suppress
+
+from awkwardly.errors import InputError, MailboxError
+from awkwardly.home import Home
+from awkwardly.mail.addresses import canonical
+from awkwardly.mail.message import Address
+from awkwardly.mailboxes.opening import is_remote, source_at
+from awkwardly.settings import expanded
+from awkwardly.store import accounts, forgetting
+from awkwardly.store.accounts import KnownSource
+
+
+def forget(home: Home, senders: Sequence[Address], location: str | None) -> int:
+    """Erase these senders or this source or, with neither, everything."""
+    with home.writing() as sql:
+        rows, known = accounts.every(sql), {each.location for each in accounts.sources(sql)}
+        if location is None and any(home.only not in (None, row.name) for row in rows):
+            raise InputError(
+                "this would reach every account; leave out --account, or forget one of its sources"
+            )
+        if own := [
+            each.email for each in senders if any(canonical(each.email) in row.addresses for row in rows)
+        ]:
+            raise InputError(
+                f"{own[0]} is your own address; forget a source as `awkwardly status` lists it, or --all"
+            )
+        if senders:
+            count = sum(forgetting.forget_sender(sql, each.email) for each in senders)
+        else:
+            count = forgetting.forget_source(sql, location) if location else forgetting.forget_everything(sql)
+        for row in accounts.every(sql):
+            home.account(row).learn_all()
+        dropped = known - {each.location for each in accounts.sources(sql)}
+    home.database.purge()
+    for each in dropped:
+        source_at(each).forget_secret()
+    return count
+
+
+def source_named(typed: str | os.PathLike[str], known: Sequence[KnownSource]) -> str | None:
+    meant = {str(expanded(typed).resolve())}
+    if is_remote(typed):
+        with suppress(MailboxError):  # an address of no known provider
+            meant.add(source_at(typed).location)
+    return next((each.location for each in known if each.location in meant), None)

@@ -1,0 +1,1 @@
+"""The lists that the owner sees, and drafts for their rows."""

@@ -1,0 +1,88 @@
+"""From a suggestion or a text to a draft, and into the mailbox that its parent came from."""
+
+import email.message
+from contextlib import suppress
+from dataclasses import dataclass
+from itertools import product
+from typing import TypeAlias
+
+from awkwardly.derive.account import Account
+from awkwardly.encoder.reading import read
+from awkwardly.errors import InputError, MailboxError
+from awkwardly.home import Home
+from awkwardly.inbox.rows import Lister
+from awkwardly.mail.drafts import compose, recipients
+from awkwardly.mail.message import Message
+from awkwardly.mail.parse import parse_message, to_message
+from awkwardly.mailboxes.drafts import fingerprint, save_draft
+from awkwardly.mailboxes.login import Login
+from awkwardly.mailboxes.opening import is_remote
+from awkwardly.records import Suggestion, Suggestions
+from awkwardly.store import accounts, contents, lookup
+
+IdOrMessage: TypeAlias = str | bytes | email.message.Message  # here a string is the id of a stored message
+
+
+@dataclass(frozen=True, slots=True)
+class Drafter:
+    home: Home
+    days: float
+
+    def offers(self, message: IdOrMessage) -> Suggestions:
+        with self.home.reading():
+            if isinstance(message, str):
+                account, row = self.home.find(message)
+                return Lister(self.home, account, self.days).offers(row)
+            account, parent = self._placed(message)
+            return account.suggest(parent, read(parent))
+
+    def pick(self, message: IdOrMessage, number: int) -> Suggestion:
+        if not (offered := self.offers(message)):
+            raise InputError(f"there is no suggestion for this message: {offered.silent_because}")
+        if not 1 <= number <= len(offered):
+            raise InputError(f"there is no suggestion {number}; choose from 1 to {len(offered)}")
+        return offered[number - 1]
+
+    def letter(self, message: IdOrMessage, reply: int | str | None) -> str:
+        if reply is None:
+            reply = "\n".join(each.text for each in self.offers(message))
+        elif isinstance(reply, int):
+            reply = self.pick(message, reply).text
+        with self.home.reading():
+            account, parent = self._placed(message)
+            to, _ = recipients(parent, account.row.owner)
+            return account.voice.letter(reply, to[0]) if to else reply
+
+    def draft(self, message: IdOrMessage, text: str, reply_all: bool) -> bytes:
+        with self.home.reading():
+            account, parent = self._placed(message)
+            return compose(parent, text, account.row.owner, reply_all=reply_all)
+
+    def save(self, id: str, draft: bytes, login: Login) -> str:
+        with self.home.reading() as sql:
+            options = {each.location: each.options for each in accounts.sources(sql)}
+            copies = lookup.copies_of(sql, self.home.find(id)[1])
+        failure = MailboxError("this message came from no account or Maildir; save the draft as a file")
+        suggested = self._is_suggested(id, draft)
+        for copy in sorted(copies, key=lambda copy: not is_remote(copy.source)):
+            try:
+                stored = Login.from_json(options[copy.source], login.prompt)
+                return save_draft(draft, copy.source, near=copy.folder, login=stored, suggested=suggested)
+            except MailboxError as error:
+                failure = error
+        raise failure
+
+    def _is_suggested(self, id: str, draft: bytes) -> bool:
+        """Whether a draft holds our words only. Any other is the owner's, and is never replaced or undone."""
+        ours = set()
+        for reply, reply_all in product([None, *range(1, len(self.offers(id)) + 1)], (False, True)):
+            with suppress(InputError):  # nobody but a list can be answered
+                ours.add(fingerprint(parse_message(self.draft(id, self.letter(id, reply), reply_all))))
+        return fingerprint(parse_message(draft)) in ours
+
+    def _placed(self, message: IdOrMessage) -> tuple[Account, Message]:
+        if isinstance(message, str):
+            account, row = self.home.find(message)
+            return account, contents.load(account.sql, row)
+        parsed = to_message(message)
+        return self.home.reader_of(parsed), parsed

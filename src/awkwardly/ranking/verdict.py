@@ -1,0 +1,95 @@
+"""From what was observed to a verdict."""
+
+from typing import NamedTuple
+from zlib import crc32
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from awkwardly.encoder.reading import ASKS, USUALLY_ANSWERED, USUALLY_FORWARDED
+from awkwardly.mail.addresses import canonical, first_name
+from awkwardly.mail.message import Address
+from awkwardly.ranking.features import NAMES, Floats, Observation
+from awkwardly.ranking.personal import Personal
+from awkwardly.ranking.reasons import SET_ASIDE, Facts, explain
+from awkwardly.ranking.starter import Cues, Starter
+from awkwardly.records import Verdict
+from awkwardly.replies.silence import MACHINE
+from awkwardly.research.layers import sigmoid
+
+OWN_MAIL = Verdict(0.0, 0.0, False, ("you wrote this",))
+# Thresholds on `reply`, chosen on held-out training mailboxes.
+IGNORED_BELOW = 0.17  # a request this unlikely to be answered is of a kind that the owner ignores
+HIGH, HIGH_OVER_USUAL, HIGHEST = 0.25, 2.0, 0.6
+KNOWN_OWNER, KNOWN_SENDER = 150, 12  # messages after which habits weigh in full
+ENOUGH_DISMISSALS, DISMISSAL_LOG_ODDS = 2, -0.6  # of one sender, since the owner last answered them
+ANSWERABLE = 2  # answers that show a robot's address, such as a help desk's, to be read by people
+_ROWS = np.vstack([np.zeros(len(NAMES), bool), SET_ASIDE])
+_TEXT_ROW = 1
+_NO_CUES = Cues(asks=0.3, machine=0.1, sensitive=0.01, answered=USUALLY_ANSWERED, forwarded=USUALLY_FORWARDED)
+
+
+class Priors(NamedTuple):
+    """The starter's log-odds: as the message is, and in further rows without each reason. No owner changes them."""
+
+    checksum: int  # of the observation
+    rows: list[list[float]]
+
+
+def priors_of(starter: Starter, seen: Observation, known: Priors | None = None) -> Priors:
+    """The trees take most of a verdict's time, so `known` is given back if it is for the same observation."""
+    checksum = crc32(seen.terms.data, crc32(seen.features.data))
+    if known and known.checksum == checksum:
+        return known
+    wording = _text_set_aside(starter.wording([seen.terms]), 0)
+    return Priors(checksum, starter.prior(_features(starter, seen), wording).tolist())
+
+
+def judge(
+    starter: Starter,
+    personal: Personal,
+    seen: Observation,
+    cues: Cues,
+    sender: Address,
+    priors: Priors | None = None,
+) -> Verdict:
+    prior = np.array((priors or priors_of(starter, seen)).rows, np.float32)
+    by_terms = _text_set_aside(personal.term_shift(seen.terms), 0)
+    by_cues = starter.cue_shift(prior, _text_set_aside(cues, _NO_CUES))
+    scores = prior + personal.shift(starter, _features(starter, seen), prior, by_terms, by_cues)
+    dismissals = personal.dismissals.get(canonical(sender.email), 0)
+    scores[:, 0] += DISMISSAL_LOG_ODDS * min(dismissals, ENOUGH_DISMISSALS)
+    reply, forward = sigmoid(scores[0]).tolist()
+
+    value = dict(zip(NAMES, seen.features.tolist(), strict=True))
+    machine = bool(value["machine"]) or cues.machine >= MACHINE
+    who = (first_name(sender) or "this sender") if any(sender) else ""
+    facts = Facts(value, who, cues.asks > ASKS and not machine, machine)
+    needs_reply = dismissals < ENOUGH_DISMISSALS and is_needed(reply, facts, personal)
+    reasons = explain(scores[0, 0] - scores[1:, 0], facts, needs_reply)
+    if not needs_reply and dismissals:
+        reasons = [f"you dismissed {who}'s mail", *reasons[:2]]
+    if not reasons:
+        reasons = ["you usually answer mail like this" if needs_reply else "you rarely answer mail like this"]
+    return Verdict(reply, forward, needs_reply, tuple(reasons))
+
+
+def is_needed(reply: float, facts: Facts, personal: Personal) -> bool:
+    """It asks and its like is not ignored, or an answer is likely for this owner. With no history, asking decides."""
+    if facts.value["machine"] and facts.value["sender.answered"] < ANSWERABLE:
+        return False
+    known = min(max(personal.lessons / KNOWN_OWNER, facts.value["sender.heard"] / KNOWN_SENDER), 1)
+    if facts.asks:
+        return reply >= IGNORED_BELOW * known
+    high = min(max(HIGH, HIGH_OVER_USUAL * personal.reply_rate), HIGHEST)
+    return reply >= 1 - (1 - high) * known
+
+
+def _features(starter: Starter, seen: Observation) -> Floats:
+    return np.where(_ROWS, starter.weights["typical"], seen.features)
+
+
+def _text_set_aside(row: ArrayLike, without_text: ArrayLike) -> Floats:
+    rows = np.repeat(np.array(row, np.float32, ndmin=2), len(_ROWS), axis=0)
+    rows[_TEXT_ROW] = without_text
+    return rows

@@ -1,0 +1,201 @@
+"""The SQLite file: opening it, its format version, transactions, and errors in the user's words."""
+
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, suppress
+from pathlib import Path
+from threading import RLock, Thread
+
+from awkwardly.errors import LockedError, StoreError
+
+FILE_NAME = "awkwardly.db"
+APPLICATION_ID = 0x41776B77  # "Awkw"
+# Step n takes a store from format n to n + 1. A released step never changes.
+MIGRATIONS = (Path(__file__).with_name("schema.sql"),)
+LOCK_WAIT_SECONDS = 10
+
+_TROUBLES = {
+    sqlite3.SQLITE_BUSY: "is locked by another program; let that finish or stop it, then try again",
+    sqlite3.SQLITE_FULL: "cannot grow because the disk is full; free some space, then try again",
+    sqlite3.SQLITE_READONLY: "is read-only; make it writable, or choose another folder with --home",
+    sqlite3.SQLITE_CANTOPEN: "cannot be opened; make its folder writable, or choose another with --home",
+    sqlite3.SQLITE_IOERR: "cannot be written; check that its disk has free space, then try again",
+    sqlite3.SQLITE_CORRUPT: "is damaged; restore it from a backup, or move it away and learn again",
+    sqlite3.SQLITE_NOTADB: "is not an Awkwardly store; move it away, or choose another folder with --home",
+}
+
+_FAULTS = {
+    "messages without contents": "SELECT count(*) FROM messages WHERE id NOT IN (SELECT message FROM contents)",
+    "messages without a copy": (
+        "SELECT count(*) FROM messages WHERE NOT EXISTS (SELECT 1 FROM copies WHERE message = messages.id)"
+    ),
+    "links that leave their account or point at nothing": (
+        "SELECT count(*) FROM messages AS child LEFT JOIN messages AS other ON other.id = child.parent"
+        " WHERE child.parent IS NOT NULL AND (other.account IS NOT child.account OR child.link IS NULL)"
+    ),
+    "rows that refer to deleted ones": "SELECT count(*) FROM pragma_foreign_key_check",
+    "damaged pages or indexes": "SELECT count(*) FROM pragma_integrity_check WHERE integrity_check != 'ok'",
+}
+
+
+class Database:
+    """One connection, which threads take in turn. A home without a store reads as empty until it is written."""
+
+    def __init__(self, home: Path) -> None:
+        self.path = home / FILE_NAME
+        self._connection: sqlite3.Connection | None = None
+        self._on_disk = False
+        self._lock = RLock()
+
+    @property
+    def sql(self) -> sqlite3.Connection:
+        """The connection, inside `reading` or `writing`."""
+        assert self._connection is not None
+        return self._connection
+
+    @contextmanager
+    def reading(self) -> Iterator[sqlite3.Connection]:
+        """A consistent view, which no writer blocks."""
+        with self._transaction("BEGIN"):
+            yield self.sql
+
+    @contextmanager
+    def writing(self) -> Iterator[sqlite3.Connection]:
+        """All or nothing."""
+        if not self._on_disk:
+            with self._explained():
+                self.path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+                if not self.path.exists():  # closing any descriptor of an open store would drop its locks
+                    self.path.touch(mode=0o600)
+        with self._transaction("BEGIN IMMEDIATE"):
+            yield self.sql
+
+    @contextmanager
+    def impatient(self) -> Iterator[None]:
+        """For writes that only save work later: they neither wait for a lock nor mind failing."""
+        with self._lock:
+            self.sql.execute("PRAGMA busy_timeout = 0")
+            try:
+                with suppress(StoreError):
+                    yield
+            finally:
+                self.sql.execute(f"PRAGMA busy_timeout = {1000 * LOCK_WAIT_SECONDS}")
+
+    @contextmanager
+    def checkpointing(self) -> Iterator[None]:
+        """Meanwhile another core moves the log into the file, which `close` would otherwise wait for."""
+
+        def checkpoint() -> None:
+            address = f"{self.path.absolute().as_uri()}?mode=rw"
+            with suppress(sqlite3.Error), closing(sqlite3.connect(address, uri=True)) as connection:
+                connection.execute("PRAGMA wal_checkpoint(PASSIVE)")
+
+        thread = Thread(target=checkpoint)
+        thread.start()
+        try:
+            yield
+        finally:
+            thread.join()
+
+    def purge(self) -> None:
+        """Rewrite the file and empty its log, so that no deleted text lingers in either."""
+        with self._lock, self._explained():
+            self.sql.execute("VACUUM")
+            if self.sql.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]:
+                raise StoreError(
+                    f"{self.path} is in use, so its log may still hold forgotten text; forget again"
+                )
+
+    def size(self) -> int:
+        return sum(path.stat().st_size for path in self.path.parent.glob(f"{FILE_NAME}*"))
+
+    def close(self) -> None:
+        with self._lock:
+            if self._connection is not None:
+                self._connection.close()
+            self._connection, self._on_disk = None, False
+
+    @contextmanager
+    def _transaction(self, begin: str) -> Iterator[None]:
+        with self._lock, self._explained():
+            if not self._on_disk:
+                self._connect()
+            if self.sql.in_transaction:
+                yield
+                return
+            self.sql.execute(begin)
+            with self.sql:
+                yield
+
+    def _connect(self) -> None:
+        on_disk = self.path.exists()
+        if self._connection is not None and (not on_disk or self._connection.in_transaction):
+            return
+        self.close()
+        connection = sqlite3.connect(
+            self.path if on_disk else ":memory:",
+            timeout=LOCK_WAIT_SECONDS,
+            isolation_level=None,
+            check_same_thread=False,
+        )
+        try:
+            self._prepare(connection)
+        except BaseException:
+            connection.close()
+            raise
+        self._connection, self._on_disk = connection, on_disk
+
+    def _prepare(self, connection: sqlite3.Connection) -> None:
+        current = self._format(connection) == len(MIGRATIONS)
+        connection.executescript(
+            "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON;"
+            "PRAGMA secure_delete = OFF; PRAGMA cache_size = -100000; PRAGMA journal_size_limit = 8000000;"
+            "PRAGMA wal_autocheckpoint = 16000;"  # an import rewrites the same index pages in every step
+        )
+        if current:
+            return
+        connection.execute("BEGIN IMMEDIATE")
+        with connection:
+            for step in MIGRATIONS[self._format(connection) :]:  # another process may have been first
+                for statement in step.read_text("utf-8").split(";\n"):
+                    connection.execute(statement)
+            connection.execute(f"PRAGMA application_id = {APPLICATION_ID}")
+            connection.execute(f"PRAGMA user_version = {len(MIGRATIONS)}")
+
+    def _format(self, connection: sqlite3.Connection) -> int:
+        version, application, tables = connection.execute(
+            "SELECT *, (SELECT count(*) FROM sqlite_master) FROM pragma_user_version, pragma_application_id"
+        ).fetchone()
+        if tables and application != APPLICATION_ID:
+            raise StoreError(f"{self.path} {_TROUBLES[sqlite3.SQLITE_NOTADB]}")
+        if version > len(MIGRATIONS):
+            raise StoreError(
+                f"{self.path} has format {version}, newer than the {len(MIGRATIONS)} that this version reads;"
+                " upgrade Awkwardly"
+            )
+        return int(version)
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        try:
+            yield
+        except sqlite3.Error as error:
+            trouble = _TROUBLES.get(getattr(error, "sqlite_errorcode", 0) & 0xFF)
+            if trouble is None:
+                raise
+            kind = LockedError if trouble == _TROUBLES[sqlite3.SQLITE_BUSY] else StoreError
+            raise kind(f"{self.path} {trouble}") from error
+        except OSError as error:
+            if error.filename is None or not self.path.is_relative_to(error.filename):
+                raise
+            raise StoreError(
+                f"cannot keep data in {self.path.parent}: {error.strerror}; choose another folder with --home"
+            ) from error
+
+
+def faults(sql: sqlite3.Connection) -> list[str]:
+    # Until the text index is read, SQLite checks it against a cached outline that another process may have outdated.
+    sql.execute("SELECT rowid FROM answered LIMIT 1").fetchall()
+    return [
+        f"{count} {fault}" for fault, query in _FAULTS.items() if (count := sql.execute(query).fetchone()[0])
+    ]

@@ -1,0 +1,1 @@
+"""From the changes that a source gives to stored messages."""

@@ -1,0 +1,73 @@
+"""The lasting record of what `watch` wrote where, and the lock that allows one writer for each source.
+
+The record holds ids and digests, and no text of any mail.
+"""
+
+import contextlib
+import sys
+from collections.abc import Iterator
+from dataclasses import dataclass
+from enum import StrEnum
+from pathlib import Path
+from typing import NamedTuple
+
+from awkwardly.assistant import Assistant
+from awkwardly.errors import InputError
+from awkwardly.mailboxes.copies import digest
+from awkwardly.mailboxes.source import Place
+from awkwardly.store.watch_state import Shelf
+
+DRAFT = "draft"
+
+
+class State(StrEnum):
+    INTENDED = "intended"  # noted before the write, so after a crash it may or may not be there
+    WRITTEN = "written"
+    THEIRS = "theirs"  # the owner's own flag or draft was there first
+    ASTRAY = "astray"  # to be cleared, but the message is in no folder that is read
+
+
+class Entry(NamedTuple):
+    state: State
+    place: Place
+    digest: str  # for a mark, of the Message-ID; for a draft, its fingerprint
+
+
+@dataclass(frozen=True, slots=True)
+class Ledger:
+    """One kind of writing (a tag, a flag or a draft) in one source, by the message's id."""
+
+    shelf: Shelf
+
+    def entries(self) -> dict[str, Entry]:
+        stored = self.shelf.items().items()
+        return {id: Entry(State(state), Place(*place), digest) for id, (state, place, digest) in stored}
+
+    def put(self, id: str, entry: Entry) -> None:
+        self.shelf.put(id, entry)
+
+    def remove(self, id: str) -> None:
+        self.shelf.remove(id)
+
+
+def ledger_of(assistant: Assistant, kind: str, location: str) -> Ledger:
+    return Ledger(assistant.shelf(f"{kind} {digest(location.encode(errors='replace'))}"))
+
+
+@contextlib.contextmanager
+def sole_writer(home: Path, location: str) -> Iterator[None]:
+    """The system lets go of the lock when the process ends, however it ends."""
+    home.mkdir(mode=0o700, parents=True, exist_ok=True)
+    with (home / f"watch-{digest(location.encode(errors='replace'))}.lock").open("ab") as file:
+        try:
+            if sys.platform == "win32":
+                import msvcrt
+
+                msvcrt.locking(file.fileno(), msvcrt.LK_NBLCK, 1)
+            else:
+                import fcntl
+
+                fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except (BlockingIOError, PermissionError):
+            raise InputError(f"another `awkwardly watch` is writing to {location}: stop it first") from None
+        yield
