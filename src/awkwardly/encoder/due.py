@@ -1,0 +1,130 @@
+"""The day that a sentence names, worked out from the day on which it was written."""
+
+import re
+import tomllib
+from calendar import monthrange
+from collections.abc import Iterator
+from datetime import date, timedelta
+from functools import cache
+from typing import NamedTuple
+
+from awkwardly.starter import FOLDER
+
+_FRIDAY = 4
+_FURTHEST = timedelta(days=270)  # a day without a year that is further ahead than this is one that has passed
+_LOOK_BACK = 40  # characters before a day, for words such as "by" or "last"
+_DAYS_AHEAD = {"today": 0, "tomorrow": 1, "in_two_days": 2}
+_ISO = "{year}-{month_number}-{day}"  # ISO 8601, in every language
+# Neither a letter of a spaced script nor a digit may touch a match.
+_START, _END = r"(?<![0-9A-Za-zÀ-ӿ/])", r"(?![0-9A-Za-zÀ-ӿ/]|:\d)"
+
+
+class _Language(NamedTuple):
+    forms: list[tuple[str, re.Pattern[str]]]  # each with what it means
+    names: dict[str, list[re.Pattern[str]]]  # of the weekdays, the months and the small numbers
+    before_deadline: re.Pattern[str]
+    before_past: re.Pattern[str]
+
+
+def due_in(sentence: str, written: date, language: str = "en") -> date | None:
+    """The earliest day that is worded as a deadline, or else the earliest that is still to come."""
+    if not (known := _language(language)):
+        return None
+    days = []
+    for meaning, found in _longest_matches(sentence, known):
+        before = sentence[max(found.start() - _LOOK_BACK, 0) : found.start()]
+        if not known.before_past.search(before):
+            coming = [day for day in _days(meaning, _numbers(found, known), written) if day >= written]
+            days += [(not known.before_deadline.search(before), min(coming))] if coming else []
+    return min(days)[1] if days else None
+
+
+def _longest_matches(sentence: str, known: _Language) -> Iterator[tuple[str, re.Match[str]]]:
+    matches = [(meaning, found) for meaning, form in known.forms for found in form.finditer(sentence)]
+    taken: set[int] = set()
+    for meaning, found in sorted(matches, key=lambda match: -len(match[1][0])):
+        if taken.isdisjoint(span := range(*found.span())):
+            taken.update(span)
+            yield meaning, found
+
+
+def _numbers(found: re.Match[str], known: _Language) -> dict[str, int]:
+    """What a match holds. Names count from 1, so Monday and January are 1."""
+    numbers = {}
+    for part, text in found.groupdict().items():
+        if text and text.isdecimal():
+            numbers[part] = int(text)
+        elif text:
+            numbers[part] = next(
+                place for place, name in enumerate(known.names[part], 1) if name.fullmatch(text)
+            )
+    return numbers
+
+
+def _days(meaning: str, numbers: dict[str, int], written: date) -> Iterator[date]:
+    """The days that a form may mean."""
+    monday = written - timedelta(written.weekday())
+    count, month = numbers.get("count", 0), numbers.get("month") or numbers.get("month_number")
+    match meaning:
+        case "today" | "tomorrow" | "in_two_days":
+            yield written + timedelta(_DAYS_AHEAD[meaning])
+        case "weekday":
+            yield written + timedelta((numbers["weekday"] - 1 - written.weekday()) % 7 or 7)
+        case "weekday_next_week":
+            yield monday + timedelta(6 + numbers["weekday"])
+        case "in_days" | "in_weeks" | "in_hours":
+            yield written + timedelta(
+                {"in_days": count, "in_weeks": 7 * count, "in_hours": count // 24}[meaning]
+            )
+        case "in_working_days":
+            later = (written + timedelta(days) for days in range(1, 2 * count + 3))
+            yield from [day for day in later if day.weekday() <= _FRIDAY][count - 1 : count]
+        case "end_of_week" | "end_of_next_week":
+            weeks = meaning == "end_of_next_week" or written.weekday() > _FRIDAY
+            yield monday + timedelta(_FRIDAY + 7 * weeks)
+        case "end_of_month":
+            for first in _dates(None, month or written.month, 1, written.replace(day=1)):
+                yield first.replace(day=monthrange(first.year, first.month)[1])
+        case "date" | "numbers_either_way":
+            yield from _dates(numbers.get("year"), month, numbers["day"], written)
+            if meaning == "numbers_either_way" and month:
+                yield from _dates(numbers.get("year"), numbers["day"], month, written)
+
+
+def _dates(year: int | None, month: int | None, day: int, written: date) -> Iterator[date]:
+    """What is not said is this year and month, or the next."""
+    if month is None:
+        later = written.replace(day=1) + timedelta(31)
+        months = [(written.year, written.month), (later.year, later.month)]
+    elif year is None:
+        months = [(written.year, month), (written.year + 1, month)]
+    else:
+        months = [(year if year >= 100 else 2000 + year, month)]
+    for whole_year, number in months:
+        if 1 <= number <= 12 and 1 <= day <= monthrange(whole_year, number)[1]:
+            found = date(whole_year, number, day)
+            if year is not None or timedelta() <= found - written <= _FURTHEST:
+                yield found
+
+
+@cache
+def _language(code: str) -> _Language | None:
+    path = FOLDER / "languages" / code / "dates.toml"
+    if not path.exists():
+        return None
+    table = tomllib.loads(path.read_text("utf-8"))
+    names = {"weekday": table["weekdays"], "month": table["months"], "count": table["numbers"]}
+    parts = {"day": r"\d\d?", "month_number": r"\d\d?", "year": r"(?:19|20)\d\d|(?<=[/.-])\d\d"}
+    parts |= {part: "|".join(each) for part, each in names.items()}
+    parts["count"] += r"|\d\d?"
+
+    def compiled(form: str) -> re.Pattern[str]:
+        filled = re.sub(r"\{([a-z_]+)\}", lambda part: f"(?P<{part[1]}>{parts[part[1]]})", form)
+        return re.compile(f"{_START}(?:{filled}){_END}", re.I)
+
+    forms = [(meaning, form) for meaning, each in table["forms"].items() for form in each]
+    return _Language(
+        [(meaning, compiled(form)) for meaning, form in (*forms, ("date", _ISO))],
+        {part: [re.compile(name, re.I) for name in each] for part, each in names.items()},
+        *(re.compile(rf"{_START}(?:{table[key]}) ?$", re.I) for key in ("before_deadline", "before_past")),
+    )
