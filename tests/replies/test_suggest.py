@@ -3,10 +3,10 @@ from dataclasses import replace
 
 import pytest
 
+from awkwardly.encoder.language import language_of
 from awkwardly.encoder.reading import read
 from awkwardly.mail.message import Address, Machine, Message
 from awkwardly.mail.parse import to_message
-from awkwardly.replies.language import is_english
 from awkwardly.replies.reply_set import load_reply_set
 from awkwardly.replies.selection import Thresholds, choose_acts
 from awkwardly.replies.suggest import suggest
@@ -171,14 +171,14 @@ def test_threads_agree():
     ],
 )
 def test_short_english_is_english(text):
-    assert is_english(text)
+    assert language_of(text) == "en"
 
 
 @pytest.mark.parametrize(
     "text", ["merci", "¿vienes?", "Was ist los?", "Dank je wel", "Ehditkö soittaa huomenna?", "谢谢", "Да"]
 )
 def test_short_foreign_text_is_not(text):
-    assert not is_english(text)
+    assert language_of(text) != "en"
 
 
 def chosen(sensible, likely):

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 
 from awkwardly.encoder.excerpt import sentences
+from awkwardly.encoder.language import ENGLISH, language_of
 from awkwardly.encoder.reading import Reading, read
 from awkwardly.mail.message import Message
 from awkwardly.mail.signoff import split_courtesies
 from awkwardly.records import PastAnswer
-from awkwardly.replies.language import is_english
 from awkwardly.replies.phrasings import load_phrasings, plain_words, written_words
 
 SAME_WORDS = 0.85  # overlap that needs no second opinion
@@ -61,7 +61,7 @@ def answered_before(
     alike.sort(key=lambda found: -min(found[0], SAME_WORDS))
     if alike and alike[0][0] >= SAME_WORDS:
         return alike[0][2]
-    if not alike or not is_english(question.text):  # the encoder finds all foreign text alike
+    if not alike or language_of(question.text) != ENGLISH:  # the encoder finds all foreign text alike
         return None
     meaning = (reading if reading.text == question.text else read(Message(text=question.text))).embedding
     for _, earlier, answer in alike[:_MOST_READ]:

@@ -1,9 +1,9 @@
 """When to suggest nothing, and the reason to give."""
 
 from awkwardly.encoder.excerpt import has_cue
+from awkwardly.encoder.language import ENGLISH, language_of
 from awkwardly.encoder.reading import Reading
 from awkwardly.mail.message import Machine, Message
-from awkwardly.replies.language import is_english
 
 MACHINE = 0.2  # unless it asks something, since ignoring a person is the worse mistake
 SENSITIVE = 0.3  # a breezy reply to a death costs far more than a missing one
@@ -50,7 +50,7 @@ def reason_for_silence(message: Message, reading: Reading, own: bool) -> str | N
         return "it is marked as spam"
     if not any(map(str.isalnum, reading.text)):
         return "it has no words to answer"
-    if not is_english(reading.text):
+    if language_of(reading.text) != ENGLISH:
         return "it is not in English"
     if reading.machine >= (_SURE if reading.asks > _SURE else MACHINE):
         return "it reads like automated mail"
