@@ -7,7 +7,7 @@ from datetime import datetime
 from typing import TYPE_CHECKING, Self, TypeAlias
 
 from awkwardly import erasing, learning
-from awkwardly.derive import expiry
+from awkwardly.derive import stages
 from awkwardly.encoder.reading import read
 from awkwardly.errors import InputError, NotFoundError
 from awkwardly.home import Home
@@ -19,7 +19,6 @@ from awkwardly.mail.parse import parse_message, to_message
 from awkwardly.mailboxes.login import Login
 from awkwardly.mailboxes.opening import source_at
 from awkwardly.ranking.highlights import highlights
-from awkwardly.ranking.starter import Cues
 from awkwardly.records import (
     Highlight,
     InboxItem,
@@ -35,11 +34,12 @@ from awkwardly.records import (
 )
 from awkwardly.replies.voice import Cluster
 from awkwardly.settings import home_folder, load_settings, own_addresses
-from awkwardly.store import accounts, contents, corrections, database, lookup, timeline
-from awkwardly.store.accounts import KnownSource
+from awkwardly.store import contents, corrections, database, derived, lookup, timeline
+from awkwardly.store.envelope import origin_of
 from awkwardly.store.intake import Intake
 from awkwardly.store.lookup import Copy
-from awkwardly.store.watch_state import Shelf
+from awkwardly.store.sources import KnownSource, known_sources
+from awkwardly.store.watch_state import WatchState
 
 if TYPE_CHECKING:
     from awkwardly.evaluation import Evaluation
@@ -93,15 +93,17 @@ class Assistant:
         parsed = parse_message(message) if isinstance(message, bytes) else to_message(message)
         with self._home.writing() as sql:
             account = self._home.to_write(self._home.name_for_message(parsed))
-            Intake(sql, account.row, Learned()).add(parsed, sent)
-            account.learn_one(parsed, sent)
+            Intake(sql, account.row, Learned()).add(
+                parsed, sent, origin_of(message) if isinstance(message, bytes) else None
+            )
+            stages.renew(account, added=parsed, sent=sent)
 
     def triage(self, message: AnyMessage) -> Verdict:
         """How likely the owner is to answer or forward it, whether it needs an answer, and why."""
         parsed = to_message(message)
-        cues = Cues.of(read(parsed))
+        reading = read(parsed)
         with self._home.reading():
-            return self._home.reader_of(parsed).triage(parsed, cues)[0]
+            return self._home.reader_of(parsed).triage(parsed, reading)[0]
 
     def suggest(self, message: AnyMessage, *, model: str | os.PathLike[str] | None = None) -> Suggestions:
         """Up to three replies, best first. `model` names a generating model to use instead of the reply set."""
@@ -136,7 +138,7 @@ class Assistant:
         """A stored message as `inbox` would show it. An id is a row's `id`, the start of one, or a Message-ID."""
         with self._home.reading():
             account, row = self._home.find(id)
-            return Lister(self._home, account, self._settings.days).item(row)
+            return Lister(account, self._settings.days).item(row)
 
     def is_open(self, id: str) -> bool:
         """Whether a message, of any age, is still unanswered, and neither put away nor dismissed."""
@@ -164,8 +166,7 @@ class Assistant:
             account, row = self._home.find(id)
             corrections.set_dismissed(sql, row, not undo)
             account.ranker.keep_example(row)
-            account.ranker.refit()
-            accounts.touch(sql, account.row.id)
+            stages.run(account, stages.FIT)
 
     def offers(self, message: IdOrMessage) -> Suggestions:
         """The suggestions that `choose`, `letter` and `draft` count: for the owner's own message, the nudge."""
@@ -177,8 +178,7 @@ class Assistant:
         with self._home.writing() as sql:
             account, row = self._home.find(id)
             corrections.set_chosen(sql, row, chosen)
-            expiry.after_choice(sql, account.row.id, row, chosen.act)
-            accounts.touch(sql, account.row.id)
+            derived.mark_changed(sql, account.row.id, stages.VOICE.name)
         return chosen
 
     def letter(self, message: IdOrMessage, reply: int | str | None = None) -> str:
@@ -252,16 +252,16 @@ class Assistant:
 
     def sources(self) -> list[KnownSource]:
         with self._home.reading() as sql:
-            return [each for each in accounts.sources(sql) if self._home.only in (None, each.account)]
+            return [each for each in known_sources(sql) if self._home.only in (None, each.account)]
 
     def copies(self, id: str) -> list[Copy]:
         """Where a stored message lies in its sources."""
         with self._home.reading() as sql:
             return lookup.copies_of(sql, self._home.find(id)[1])
 
-    def shelf(self, topic: str) -> Shelf:
-        """A place for lasting records, such as what was written into a mailbox."""
-        return Shelf(self._home.database, topic)
+    def watch_state(self, topic: str) -> WatchState:
+        """Where `watch` records what it wrote into a mailbox."""
+        return WatchState(self._home.database, topic)
 
     def revision(self) -> int:
         """A number that changes whenever any process changes what the lists would show."""

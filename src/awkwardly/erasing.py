@@ -4,6 +4,7 @@ import os
 from collections.abc import Sequence
 from contextlib import suppress
 
+from awkwardly.derive import stages
 from awkwardly.errors import InputError, MailboxError
 from awkwardly.home import Home
 from awkwardly.mail.addresses import canonical
@@ -11,13 +12,13 @@ from awkwardly.mail.message import Address
 from awkwardly.mailboxes.opening import is_remote, source_at
 from awkwardly.settings import expanded
 from awkwardly.store import accounts, forgetting
-from awkwardly.store.accounts import KnownSource
+from awkwardly.store.sources import KnownSource, known_sources
 
 
 def forget(home: Home, senders: Sequence[Address], location: str | None) -> int:
     """Erase these senders or this source or, with neither, everything."""
     with home.writing() as sql:
-        rows, known = accounts.every(sql), {each.location for each in accounts.sources(sql)}
+        rows, known = accounts.every(sql), {each.location for each in known_sources(sql)}
         if location is None and any(home.only not in (None, row.name) for row in rows):
             raise InputError(
                 "this would reach every account; leave out --account, or forget one of its sources"
@@ -33,8 +34,8 @@ def forget(home: Home, senders: Sequence[Address], location: str | None) -> int:
         else:
             count = forgetting.forget_source(sql, location) if location else forgetting.forget_everything(sql)
         for row in accounts.every(sql):
-            home.account(row).learn_all()
-        dropped = known - {each.location for each in accounts.sources(sql)}
+            stages.renew(home.account(row))
+        dropped = known - {each.location for each in known_sources(sql)}
     home.database.purge()
     for each in dropped:
         source_at(each).forget_secret()

@@ -4,17 +4,18 @@ import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
-from functools import cached_property
 from pathlib import Path
 
-from awkwardly.derive.account import Account, derivation
+from awkwardly.derive import stages
+from awkwardly.derive.account import Account
 from awkwardly.errors import NotFoundError
 from awkwardly.mail.addresses import canonical
 from awkwardly.mail.message import Address, Message
-from awkwardly.replies.reply_set import ReplySet, load_reply_set
+from awkwardly.replies.reply_set import FILE_NAME, ReplySet, load_reply_set
 from awkwardly.store import accounts, lookup, owner
 from awkwardly.store.accounts import AccountRow
 from awkwardly.store.database import Database
+from awkwardly.store.sources import known_sources
 
 DEFAULT_ACCOUNT = "default"
 
@@ -24,27 +25,31 @@ class Home:
         self.folder, self.me, self.only = folder, me, only
         self.database = Database(folder)
         self._open: dict[str, Account] = {}
+        self._reply_set: tuple[object, ReplySet] | None = None
 
-    @cached_property
+    @property
     def reply_set(self) -> ReplySet:
-        return load_reply_set(self.folder)
-
-    @cached_property
-    def wordings(self) -> str:
-        """Changes when the owner edits their reply set."""
-        return " ".join(str(path.stat().st_mtime_ns) for path in self.folder.glob("replies.toml"))
+        """The reply set as the owner's replies.toml has it now."""
+        try:
+            edited = (self.folder / FILE_NAME).stat()
+            key = (edited.st_mtime_ns, edited.st_size)
+        except OSError:
+            key = None
+        if self._reply_set is None or self._reply_set[0] != key:
+            self._reply_set = key, load_reply_set(self.folder)
+        return self._reply_set[1]
 
     @contextmanager
     def reading(self) -> Iterator[sqlite3.Connection]:
-        """Derived data that another version made is made again first."""
+        """A consistent view of the store. If another version made its derived data, that is renewed first."""
         with self.database.reading() as sql:
-            outdated = [row.name for row in accounts.every(sql) if row.derived_by not in ("", derivation())]
+            outdated = [row.name for row in accounts.every(sql) if stages.is_outdated(sql, row.id)]
             if not outdated:
                 yield sql
                 return
         with self.writing() as sql:
             for name in outdated:
-                self.named(name).learn_all()
+                stages.renew(self.named(name))
         with self.database.reading() as sql:
             yield sql
 
@@ -54,7 +59,7 @@ class Home:
             with self.database.writing() as sql:
                 yield sql
         except BaseException:
-            self._open = {}  # they hold what was just rolled back
+            self._open = {}  # The open accounts may hold what was just rolled back.
             raise
 
     def rows(self) -> list[AccountRow]:
@@ -69,9 +74,9 @@ class Home:
         return [self.account(row) for row in rows]
 
     def account(self, row: AccountRow) -> Account:
-        known = self._open.get(row.name)
-        if known is None or known.row != row or known.sql is not self.database.sql:
-            known = self._open[row.name] = Account(self.database.sql, row, self.reply_set)
+        known, sql, reply_set = self._open.get(row.name), self.database.sql, self.reply_set
+        if known is None or known.row != row or known.sql is not sql or known.reply_set is not reply_set:
+            known = self._open[row.name] = Account(sql, row, reply_set)
         return known
 
     def named(self, name: str) -> Account:
@@ -92,7 +97,7 @@ class Home:
         return self.account(row)
 
     def reader_of(self, message: Message) -> Account:
-        """The account that a message belongs to. Among several, one that cannot be placed gets none's habits."""
+        """The account that a message belongs to. One addressed to none of several is judged by the starter alone."""
         row = self._row_for(message)
         if row is None:
             return self.account(AccountRow(0, "", owner=self.me))
@@ -105,10 +110,10 @@ class Home:
         return row.name if row else self.only or DEFAULT_ACCOUNT
 
     def name_for_source(self, location: str, address: str) -> str:
-        """A source stays in its account. A login of its own gets an account of its own, so no wording crosses."""
+        """A known source stays in its account. A new login gets its own, so that two people's habits never mix."""
         if self.only is not None:
             return self.only
-        known = [each.account for each in accounts.sources(self.database.sql) if each.location == location]
+        known = [each.account for each in known_sources(self.database.sql) if each.location == location]
         same_owner = [row.name for row in self.rows() if address and _claim(row, address) == 0]
         return next(iter(known + same_owner), address or DEFAULT_ACCOUNT)
 
@@ -125,7 +130,7 @@ class Home:
 
 
 def _claim(row: AccountRow, address: str) -> int | None:
-    """0 for an address that the account itself shows, and 1 for one that was given as the owner's in general."""
+    """How weakly an account owns an address: 0 if its mail shows that, 1 if only `me` says so, None if it does not."""
     email = canonical(address)
     if email not in row.addresses:
         return None

@@ -1,13 +1,15 @@
 """`learn`: from sources to a store, to models, to an inbox that is ready to show."""
 
 import os
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from datetime import datetime
+from functools import partial
 from typing import Any, NamedTuple, TypeAlias
 
 from awkwardly import pool
-from awkwardly.derive.account import load_models
-from awkwardly.derive.readings import Readings
+from awkwardly.derive import stages
+from awkwardly.derive.account import Account
+from awkwardly.derive.readings import Readings, load_models
 from awkwardly.errors import InputError, MailboxError
 from awkwardly.home import Home
 from awkwardly.inbox.lists import prepare_inbox, status
@@ -17,6 +19,7 @@ from awkwardly.mailboxes.opening import open_source, open_with_options
 from awkwardly.mailboxes.source import Source
 from awkwardly.records import Learned
 from awkwardly.store import accounts
+from awkwardly.store.sources import KnownSource, known_sources
 from awkwardly.sync.changes import Sync
 
 Location: TypeAlias = str | os.PathLike[str] | Source
@@ -40,7 +43,7 @@ def learn(
     report = Learned()
     failures: list[MailboxError] = []
     with home.reading() as sql:
-        known = [each for each in accounts.sources(sql) if home.only in (None, each.account)]
+        known = [each for each in known_sources(sql) if home.only in (None, each.account)]
         jobs = [_job(home, location, since, login, known) for location in locations]
         if not locations and not known:
             raise InputError("no mail is known yet; give a folder, a file or an IMAP account to learn from")
@@ -50,35 +53,16 @@ def learn(
             except MailboxError as error:
                 failures.append(error)
 
-    def digest(names: Iterable[str]) -> None:
-        with home.reading() as sql:
-            names = [name for name in names if accounts.named(sql, name)]
-        if not names:
-            return
-        report.step = "learning"
-        progress(report)
-        pool.offer(load_models)  # so that a helper is not idle while the replies are linked
-        readings = {name: Readings() for name in names}
-        for name in names:
-            with home.writing():
-                account = home.to_write(name)
-                account.learn_all(Lister(home, account, days, readings[name]).begin_inbox)
-        report.step = "judging"
-        progress(report)
-        with home.database.checkpointing():
-            prepare_inbox(home, days, readings)
-        report.step = "reading"
-
     names = list(dict.fromkeys(job.account for job in jobs))
-    with pool.on_call():
+    with pool.allowed():
         for job in jobs:
             try:
                 for _ in Sync(home.database, *job, report).run(progress):
-                    digest([job.account])
+                    _train_and_judge(home, [job.account], days, report, progress)
             except MailboxError as error:
                 failures.append(error)
-        if report.new or len(failures) < len(jobs):
-            digest(names)
+        if report.new or report.read_again or len(failures) < len(jobs):
+            _train_and_judge(home, names, days, report, progress)
     if failures:
         raise failures[0] if len(failures) == 1 else MailboxError("; ".join(map(str, failures)))
     report.step = "done"
@@ -86,18 +70,45 @@ def learn(
     return report
 
 
+def _train_and_judge(
+    home: Home, names: list[str], days: float, report: Learned, progress: Callable[[Learned], None]
+) -> None:
+    """Renew these accounts' stages, and then store all that their inbox shows."""
+    with home.reading() as sql:
+        readings = {name: Readings() for name in names if accounts.named(sql, name)}
+    if not readings:
+        return
+    report.step = "learning"
+    progress(report)
+    pool.offer(load_models)  # A helper would otherwise be idle while the replies are linked.
+    for name, begun in readings.items():
+        with home.writing():
+            account = home.to_write(name)
+            stages.renew(account, after=partial(_begin_encoding, account, days, begun))
+    report.step = "judging"
+    progress(report)
+    prepare_inbox(home, days, readings)
+    report.step = "reading"
+
+
+def _begin_encoding(account: Account, days: float, readings: Readings, ended: stages.Stage) -> None:
+    """The links show which mail is unanswered, so helpers can encode that while this process counts and fits."""
+    if ended is stages.LINK:
+        Lister(account, days, readings).read_ahead()
+
+
 def _job(
     home: Home,
     location: Location,
     since: datetime | None,
     login: Login,
-    known: list[accounts.KnownSource],
+    known: list[KnownSource],
 ) -> _Job:
     """Options that are not given again stay as they were."""
     source = open_source(location) if isinstance(location, str | os.PathLike) else location
     options = next((each.options for each in known if each.location == source.location), {}) | login.to_json()
     if since is not None:
         options["since"] = since.isoformat()
-    if source is not location:  # opened here, and only now are its options known
+    if source is not location:  # It was opened above without its options, only to learn its location.
         source = open_with_options(source.location, options, login.prompt)
     return _Job(home.name_for_source(source.location, source.owner), source, options)

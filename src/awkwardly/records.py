@@ -159,6 +159,7 @@ class Learned:
     step: str = "reading"
     new: int = 0
     duplicates: int = 0
+    read_again: int = 0  # stored messages that a newer parser has read
     skipped: dict[str, int] = field(default_factory=dict)  # by reason
     examples: dict[str, str] = field(default_factory=dict)  # for each reason, the first place where it arose
     accounts: tuple[AccountStatus, ...] = ()

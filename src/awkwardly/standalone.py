@@ -7,7 +7,7 @@ from awkwardly.mail.parse import to_message
 from awkwardly.ranking.features import addressed, observe
 from awkwardly.ranking.habits import no_habits
 from awkwardly.ranking.personal import Personal
-from awkwardly.ranking.starter import Cues, shipped_starter
+from awkwardly.ranking.starter import shipped_starter
 from awkwardly.ranking.verdict import judge
 from awkwardly.records import Suggestions, Verdict
 from awkwardly.replies.reply_set import load_reply_set
@@ -23,7 +23,7 @@ def triage(message: "AnyMessage") -> Verdict:
     parsed, reader = addressed(to_message(message), ())
     head = arriving(parsed)
     seen = observe(parsed, head, no_habits(reader.addresses).features(head, None), reader)
-    return judge(shipped_starter(), Personal(), seen, Cues.of(read(parsed)), parsed.sender)
+    return judge(shipped_starter(), Personal(), seen, parsed, read(parsed), ())
 
 
 def suggest(message: "AnyMessage") -> Suggestions:

@@ -10,7 +10,7 @@ import pytest
 from invented import history, write_mailbox
 
 from awkwardly import Assistant, pool
-from awkwardly.pool.helper import Helper
+from awkwardly.pool import Helper
 from awkwardly.sync import changes, pending
 
 
@@ -38,8 +38,8 @@ def is_running(process):
 
 
 def test_each_task_gets_its_own_result_however_large():
-    with pool.on_call():
-        pool.hire("os")
+    with pool.allowed():
+        pool.start("os")
         tasks = [pool.offer(partial(operator.mul, bytes([n]) * 30_000 * n, 2)) for n in range(60)]
         assert [left_to_helpers(task) for task in tasks] == [bytes([n]) * 60_000 * n for n in range(60)]
         helper = left_to_helpers(pool.offer(os.getpid))
@@ -47,29 +47,26 @@ def test_each_task_gets_its_own_result_however_large():
 
 
 def test_without_helpers_the_caller_does_the_work():
-    pool.hire("os")
-    assert not pool.at_work() and pool.offer(os.getpid).result() == os.getpid()
+    pool.start("os")
+    assert not pool.is_started() and pool.offer(os.getpid).result() == os.getpid()
 
 
 def test_the_outermost_block_sets_the_number_of_helpers():
-    with pool.on_call(most=0), pool.on_call():
-        pool.hire("os")
-        assert not pool.at_work()
+    with pool.allowed(most=0), pool.allowed():
+        pool.start("os")
+        assert not pool.is_started()
 
 
-def test_work_that_can_wait_is_done_last():
-    with pool.on_call(most=1):
-        pool.hire("os")
-        for _ in range(2):
-            pool.offer(partial(time.sleep, 0.2))
-        later = pool.offer(time.time_ns, can_wait=True)
-        sooner = [pool.offer(time.time_ns) for _ in range(3)]
-        assert left_to_helpers(later) > left_to_helpers(sooner[0])
+def test_an_error_in_a_helper_alone_is_shown(capfd):
+    with pool.allowed(most=1):
+        pool.start("no_such_module")
+        assert left_to_helpers(pool.offer(os.getpid)) == os.getpid()
+    assert "No module named 'no_such_module'" in capfd.readouterr().err
 
 
 def test_an_error_reaches_the_caller_and_other_work_goes_on():
-    with pool.on_call():
-        pool.hire("os")
+    with pool.allowed():
+        pool.start("os")
         bad, good = pool.offer(partial(int, "x")), pool.offer(partial(int, "7"))
         time.sleep(0.3)
         with pytest.raises(ValueError, match="'x'"):
@@ -78,8 +75,8 @@ def test_an_error_reaches_the_caller_and_other_work_goes_on():
 
 
 def test_a_killed_helper_loses_no_work():
-    with pool.on_call():
-        pool.hire("os")
+    with pool.allowed():
+        pool.start("os")
         helper = left_to_helpers(pool.offer(os.getpid))
         slow = [pool.offer(partial(time.sleep, 0.05)) for _ in range(6)]
         tasks = [pool.offer(partial(abs, -n)) for n in range(50)]
@@ -90,8 +87,8 @@ def test_a_killed_helper_loses_no_work():
 @pytest.mark.parametrize("python", ["/no/such/python", "/bin/false", ""])
 def test_a_python_that_does_not_start_leaves_the_work_to_the_caller(monkeypatch, python):
     monkeypatch.setattr(sys, "executable", python)
-    with pool.on_call():
-        pool.hire("os")
+    with pool.allowed():
+        pool.start("os")
         assert pool.offer(os.getpid).result() == os.getpid()
 
 
@@ -102,10 +99,10 @@ def test_helpers_end_with_a_killed_parent_and_neither_rerun_it_nor_import_from_i
         "import os, time\n"
         "from awkwardly import pool\n"
         "pool.cores = lambda: 2\n"
-        "with pool.on_call():\n"
-        "    pool.hire('os')\n"
+        "with pool.allowed():\n"
+        "    pool.start('os')\n"
         "    task = pool.offer(os.getpid)\n"
-        "    while pool.at_work() and not task.ended: time.sleep(0.01)\n"
+        "    while pool.is_started() and not task.ended: time.sleep(0.01)\n"
         "    print(task.result(), flush=True)\n"
         "    time.sleep(60)\n"
     )
@@ -134,8 +131,8 @@ def test_mail_is_stored_step_by_step_after_one_of_two_helpers_dies(tmp_path, mon
     monkeypatch.setattr(pending, "BATCH_MESSAGES", 5)
     monkeypatch.setattr(changes, "STEP_SECONDS", 0)
     mails, stored = history(days=200)[0], []
-    with pool.on_call(), Assistant() as assistant:
-        pool.hire("awkwardly.store.intake")
+    with pool.allowed(), Assistant() as assistant:
+        pool.start("awkwardly.store.intake")
         left_to_helpers(pool.offer(os.getpid))
         learned = assistant.learn(
             write_mailbox(tmp_path / "mail", mails),
@@ -159,7 +156,7 @@ def test_learning_with_helpers_ends_as_without_them(tmp_path, monkeypatch):
 
         def patient(task):
             helped.append(task)
-            while not task.ended and pool.at_work():
+            while not task.ended and pool.is_started():
                 time.sleep(0.001)
             return result(task)
 

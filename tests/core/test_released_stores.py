@@ -29,9 +29,9 @@ def test_a_released_store_opens_whole(home, store):
         assert assistant.message(mails[0].id).text == mails[0].body
         listed = {item.message_id for item in assistant.inbox()}
         assert {"open@example.org", "club@example.org"} <= listed and "dismissed@example.org" not in listed
-        assert assistant.shelf("notes").items() == {"kept": [1, 2]}
+        assert assistant.watch_state("notes").items() == {"kept": [1, 2]}
         with assistant._home.reading() as sql:
-            assert [each.act for each in corrections.chosen(sql, 1)] == ["will_do"]
+            assert [each.act for each in corrections.chosen(sql, 1).values()] == ["will_do"]
 
         assistant.add(mails[0].raw)
         assistant.add(Mail(sender="pat@example.net").raw)  # who was forgotten

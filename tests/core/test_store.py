@@ -72,12 +72,27 @@ def test_a_migration_is_all_or_nothing(store, monkeypatch, tmp_path):
     assert run(store, "PRAGMA user_version") == [(len(database.MIGRATIONS),)]
 
 
+def test_a_migration_can_hold_a_trigger_of_several_lines(store, monkeypatch, tmp_path):
+    (step := tmp_path / "next.sql").write_text(
+        "CREATE TABLE colours (name);\n"
+        "CREATE TRIGGER paint AFTER UPDATE ON accounts BEGIN\n"
+        "    INSERT INTO colours VALUES ('red;');\n"
+        "    INSERT INTO colours VALUES ('blue');\n"
+        "END;\n"
+        "UPDATE accounts SET name = name"
+    )
+    monkeypatch.setattr(database, "MIGRATIONS", (*database.MIGRATIONS, step))
+    with Assistant() as assistant:
+        assistant.status()
+    assert run(store, "SELECT name FROM colours") == [("red;",), ("blue",)]
+
+
 def test_derived_data_of_another_version_is_rebuilt_and_corrections_stay(store):
     with Assistant() as assistant:
         assistant.dismiss(assistant.inbox()[0].id)
         before = assistant.inbox()
     run(store, "UPDATE examples SET features = x'00'")
-    run(store, "UPDATE accounts SET derived_by = 'an earlier version'")
+    run(store, "UPDATE stages SET version = 1")
     with Assistant() as assistant:
         assert assistant.inbox() == before
 

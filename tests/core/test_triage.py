@@ -1,4 +1,5 @@
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from datetime import timedelta
 from email import message_from_bytes
 
@@ -9,7 +10,9 @@ from mailbox_tools import make_maildir
 
 import awkwardly
 from awkwardly import Assistant
+from awkwardly.encoder.reading import read
 from awkwardly.errors import InputError, NotFoundError
+from awkwardly.mail.parse import to_message
 from awkwardly.ranking.features import TermMatrix
 from awkwardly.ranking.logistic import fit_logistic
 from awkwardly.ranking.personal import settled
@@ -221,3 +224,34 @@ def test_an_unfinished_learn_is_owned_up_to(assistant, tmp_path):
     assert assistant.inbox().unfinished and assistant.status().accounts[0].unfinished
     assistant.learn()
     assert not assistant.inbox().unfinished
+
+
+def test_closer_matches_in_another_account_hide_no_past_answer(tmp_path):
+    question = "What is the password for the guest wifi in the annex?"
+    others = [Mail("password guest annex wifi what", f"Wifi {n}", hours=n) for n in range(40)]
+    mine = Mail(f"Hello there, hoping that everything is going well. {question}", "Guests")
+    for name, asked in (("club", others), ("work", [mine])):
+        with Assistant(account=name) as assistant:
+            assistant.learn(
+                write_mailbox(tmp_path / name, [*asked, *(each.answer("On the door.") for each in asked)])
+            )
+    with Assistant(account="work") as assistant:
+        assert assistant.suggest(Mail(question, "Wifi", hours=99).raw).answered_before.text == "On the door."
+
+
+@pytest.mark.parametrize(("name", "greeted"), [("Martin", True), ("Maria", False), ("Martina", False)])
+def test_only_the_owners_own_name_counts_as_greeting_them(name, greeted):
+    me = "Martin Vale <martin@example.com>"
+    with Assistant(me=me) as assistant:
+        verdict = assistant.triage(Mail(f"Hi {name},\n\nCould you send me the budget?", to=me).raw)
+    assert ("greets you by name" in verdict.reasons) == greeted
+
+
+@pytest.mark.parametrize("asks", [0.1, 0.6, 0.9])
+@pytest.mark.parametrize("machine", [0.1, 0.3, 0.6])
+def test_mail_that_is_called_automated_gets_no_replies(assistant, monkeypatch, asks, machine):
+    raw = Mail().raw
+    reading = replace(read(to_message(raw)), asks=asks, machine=machine)
+    monkeypatch.setattr("awkwardly.assistant.read", lambda *_: reading)
+    called_automated = "reads like automated mail" in assistant.triage(raw).reasons
+    assert called_automated == (not assistant.suggest(raw))

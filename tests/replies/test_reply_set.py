@@ -2,6 +2,7 @@ import re
 
 import pytest
 
+from awkwardly import Assistant
 from awkwardly.encoder.reading import read, starter_encoder
 from awkwardly.errors import InputError
 from awkwardly.mail.parse import to_message
@@ -88,3 +89,20 @@ def test_a_faulty_file_names_the_cause(tmp_path, content, cause):
     with pytest.raises(InputError, match=re.escape(cause)) as error:
         owners(tmp_path, content)
     assert "replies.toml" in str(error.value)
+
+
+@pytest.mark.parametrize(
+    ("polarity", "place", "beside_a_no"), [("neither", 0, False), ("yes", 0, True), ("no", 1, False)]
+)
+def test_polarity_keeps_a_no_from_the_first_place_and_puts_one_beside_a_yes(
+    home, polarity, place, beside_a_no
+):
+    text = "Could you review my draft by Friday?"
+    home.mkdir()
+    (home / "replies.toml").write_text(
+        f'[mine]\nact = "other"\nneutral = "My own."\npolarity = "{polarity}"\nanswers = ["{text}"]\n'
+    )
+    with Assistant() as assistant:
+        replies = assistant.suggest(text)
+    assert replies[place].text == "My own."
+    assert (load_reply_set(home)[replies[1].intent].polarity == "no") == (beside_a_no or polarity == "no")

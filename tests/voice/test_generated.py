@@ -99,3 +99,11 @@ def test_a_wrong_model_or_speaker_is_named(tmp_path):
         load_generator(tmp_path)
     with pytest.raises(InputError, match="no speaker 'kit'"):
         load_generator("seq2seq", "kit")
+
+
+def test_mail_that_may_be_sensitive_is_not_left_to_the_model():
+    text = "had to have Tilly put to sleep this morning. cant stop crying"
+    with Assistant() as assistant:
+        replies = assistant.suggest(text, model="seq2seq")
+        assert replies == assistant.suggest(text)
+    assert {each.act for each in replies} <= {"sympathy"}

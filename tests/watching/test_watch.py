@@ -386,3 +386,14 @@ def test_the_command(account):
     ]
     assert "Undid 1 change." in run("--undo").stderr
     assert account.flags() == {1: set(), 2: set()}
+
+
+def test_an_address_that_is_given_stays_beside_those_of_the_settings(home, tmp_path):
+    home.mkdir()
+    (home / "config.toml").write_text('me = "other@example.com"')
+    root = make_maildir(tmp_path / "Maildir", {"cur/0:2,S": newsletter()})
+    with Assistant(me=ME) as assistant:
+        with following(assistant, root, Orders()) as wait_for:
+            (root / "new/1").write_bytes(question("budget"))
+            wait_for("judged", "budget")
+        assert set(assistant.status().accounts[0].owner) == {ME, "other@example.com"}

@@ -9,7 +9,7 @@ from typing import Any
 
 from awkwardly import __version__, pool
 from awkwardly.assistant import Assistant
-from awkwardly.derive.account import derivation
+from awkwardly.derive.stages import VERDICT, WORD, version_of
 from awkwardly.errors import AwkwardlyError, InputError
 from awkwardly.mail.text import one_line
 from awkwardly.mailboxes.opening import open_source
@@ -57,7 +57,7 @@ def find_jobs(folder: Path, homes: Path, *, evaluate: bool = False) -> list[Job]
 def work(job: Job) -> Result:
     start = time.perf_counter()
     try:
-        with pool.on_call(most=0):  # the other cores have mailboxes of their own
+        with pool.allowed(most=0):  # the other cores have mailboxes of their own
             result = _work(job)
     except Exception as error:  # whatever one mailbox does, the others go on
         result = failure(job, error)
@@ -84,7 +84,7 @@ def _work(job: Job) -> Result:
 
 def _evaluation(assistant: Assistant, counts: list[int]) -> dict[str, Any]:
     """Made again only when the mail, the code or the models have changed."""
-    path, made_from = assistant.home / FIGURES, [__version__, derivation(), *counts]
+    path, made_from = assistant.home / FIGURES, [__version__, version_of(VERDICT), version_of(WORD), *counts]
     with suppress(FileNotFoundError, ValueError):
         kept: dict[str, Any] = json.loads(path.read_bytes())
         if kept.pop("made_from", None) == made_from:

@@ -65,12 +65,12 @@ def learn(
 
 @contextmanager
 def _helpers_at_once(wanted: bool) -> Iterator[None]:
-    """For a named source there is likely to be work, and they can do their imports during ours."""
+    """Start the helper processes early, so that they import their modules while this process imports its own."""
     from awkwardly import pool
 
-    with pool.on_call():
+    with pool.allowed():
         if wanted:
-            pool.hire("awkwardly.derive.account")
+            pool.start("awkwardly.derive.readings")
         yield
 
 
@@ -83,7 +83,7 @@ def progress_line() -> Iterator[Callable[[Learned], None]]:
         nonlocal shown
         step = _STEPS[report.step]
         if sys.stderr.isatty():
-            seen = report.new + report.duplicates + sum(report.skipped.values())
+            seen = report.new + report.duplicates + report.read_again + sum(report.skipped.values())
             sys.stderr.write(f"\r\x1b[K{step}… {counted(seen, 'message')}\r")
             sys.stderr.flush()
         elif step != shown:
@@ -104,6 +104,8 @@ def show_learned(learned: Learned) -> None:
     facts = [
         ("Read", f"{new}, and {counted(learned.duplicates, 'duplicate')}" if learned.duplicates else new)
     ]
+    if learned.read_again:
+        facts.append(("Read again", f"{counted(learned.read_again, 'message')}, with this version's parser"))
     for reason, count in learned.skipped.items():
         expected = reason in ("spam", "drafts", "forgotten")
         facts.append(

@@ -1,53 +1,27 @@
-"""Keeping one account's models up with its mail, and using them on a message."""
+"""One account's models: using them on a message, and the stages that make them from its mail."""
 
-import json
 import sqlite3
-from collections.abc import Callable
 from dataclasses import replace
-from functools import cache, cached_property, partial
-from pathlib import Path
-from zlib import crc32
+from functools import cached_property
 
-from awkwardly import pool
-from awkwardly.derive import expiry
 from awkwardly.derive.counting import Ranker
-from awkwardly.derive.stages import settle
-from awkwardly.encoder.reading import Reading, starter_encoder
+from awkwardly.encoder.reading import Reading
 from awkwardly.mail.addresses import canonical
 from awkwardly.mail.message import Message
 from awkwardly.ranking.personal import REFIT_SHARE
-from awkwardly.ranking.starter import Cues, shipped_starter
 from awkwardly.ranking.verdict import OWN_MAIL, Priors, judge, priors_of
-from awkwardly.records import Suggestions, Verdict
+from awkwardly.records import PastAnswer, Suggestion, Suggestions, Verdict
 from awkwardly.replies.answered import answered_before
 from awkwardly.replies.reply_set import ReplySet
-from awkwardly.replies.silence import MACHINE, SENSITIVE
 from awkwardly.replies.suggest import suggest
 from awkwardly.replies.voice import Voice, learn_voice
-from awkwardly.store import accounts, answers, contents, corrections, derived
+from awkwardly.store import accounts, answers, contents, corrections, derived, links
 from awkwardly.store.accounts import BEGINNING, AccountRow
+from awkwardly.traits import is_automated, is_sensitive
 
-_DERIVING = (
-    *(f"{package}/*.*" for package in ("derive", "ranking", "replies", "encoder")),
-    *("store/links.py", "store/timeline.py", "starter/replies.toml", "starter/encoder/*.json"),
-)
 VOICE_REPLIES = 2000
+VOICE_SHARE = 0.1  # `add` learns the voice again once this share of its replies is new
 LIKE_ANSWERS = 6
-VOICE_SHARE = 0.1  # the voice is learned again once this share of its replies is new
-
-
-@cache
-def derivation() -> str:
-    """A digest of the code and the models that derive data. What was made under another one is made again."""
-    package, state = Path(__file__).parents[1], 0
-    for path in sorted(path for pattern in _DERIVING for path in package.glob(pattern)):
-        state = crc32(path.read_bytes(), state)
-    return f"{shipped_starter().version} {state:08x}"
-
-
-def load_models() -> None:
-    starter_encoder()
-    shipped_starter().trees  # noqa: B018 - loaded on first use
 
 
 class Account:
@@ -57,104 +31,79 @@ class Account:
         self.sql, self.row, self.reply_set = sql, row, reply_set
         self.ranker = Ranker(sql, row)
 
+    def reload(self) -> None:
+        """Take in this transaction's own changes to the account's row."""
+        self.row = self.ranker.account = accounts.get(self.sql, self.row.name)
+
     @cached_property
     def voice(self) -> Voice:
-        stored = derived.model(self.sql, self.row.id, "voice")
-        voice = Voice.from_json(stored.decode()) if stored else Voice()
-        return voice.choosing(corrections.chosen(self.sql, self.row.id))
+        return self._learned_voice().choosing(self._choices.values())
 
     def wrote(self, message: Message) -> bool:
         return canonical(message.sender.email) in self.row.addresses
 
     def triage(
-        self, message: Message, cues: Cues, stored_as: int | None = None, known: Priors | None = None
+        self, message: Message, reading: Reading, stored_as: int | None = None, known: Priors | None = None
     ) -> tuple[Verdict, Priors | None]:
         if self.wrote(message):
             return OWN_MAIL, None
         ranker = self.ranker
         seen = ranker.observe(message, stored_as)
         priors = priors_of(ranker.starter, seen, known)
-        return judge(ranker.starter, ranker.personal, seen, cues, message.sender, priors), priors
+        return judge(ranker.starter, ranker.personal, seen, message, reading, self.row.owner, priors), priors
 
     def suggest(self, message: Message, reading: Reading) -> Suggestions:
-        own = self.wrote(message)
-        suggestions = suggest(message, reading, self.reply_set, voice=self.voice, own=own)
-        if own or message.machine or reading.machine >= MACHINE or reading.sensitive >= SENSITIVE:
-            return suggestions
-        alike = answers.like(self.sql, self.row.id, message, LIKE_ANSWERS)
-        return replace(suggestions, answered_before=answered_before(message, reading, alike))
+        return replace(self.replies(message, reading), answered_before=self.past_answer(message, reading))
 
-    def learn_all(self, linked: Callable[[], None] = lambda: None) -> None:
-        """Bring everything derived up to date with the stored mail. `linked` is called before the long part."""
-        if self.row.derived_by != derivation():
-            accounts.mark_changed(self.sql, self.row.id, BEGINNING)
-            derived.clear_account(self.sql, self.row.id)
-        since = self._settle(find_owner=self._is_behind())
-        if since is not None or any(self._backlog()[:2]):
-            voice = pool.offer(self._voice_to_learn(), can_wait=True)
-            linked()
-            if since is not None:
-                self._catch_up(since)
-            self.ranker.refit()
-            self._save_backlog(0, 0, self._keep_voice(*voice.result()))
-        self._finish()
+    def replies(self, message: Message, reading: Reading, stored_as: int | None = None) -> Suggestions:
+        """A choice has no effect on the message that it was made for, so that its suggestions keep their numbers."""
+        voice = self.voice
+        if stored_as in self._choices:
+            others = [choice for row, choice in self._choices.items() if row != stored_as]
+            voice = self._learned_voice().choosing(others)
+        return suggest(message, reading, self.reply_set, voice=voice, own=self.wrote(message))
 
-    def learn_one(self, message: Message, sent: bool) -> None:
-        """The same after one more message, at a cost that does not grow with the mailbox."""
-        if self.row.derived_by != derivation():
-            self.learn_all()
-            return
-        arrivals, replies, known_replies = self._backlog()
-        # A guess from the first few messages may be wrong, so mail for somebody else prompts another.
-        doubt = not arrivals and self.row.addresses.isdisjoint(canonical(each.email) for each in message.to)
-        since = self._settle(find_owner=not self.wrote(message) if sent else doubt)
-        if since is not None:
-            self._catch_up(since)
-            arrivals, replies = arrivals + 1, replies + (sent or self.wrote(message))
-            if arrivals > REFIT_SHARE * self.ranker.personal.lessons:
-                self.ranker.refit()
-                arrivals = 0
-            if replies > VOICE_SHARE * known_replies:
-                replies, known_replies = 0, self._keep_voice(*self._voice_to_learn()())
-            self._save_backlog(arrivals, replies, known_replies)
-        self._finish()
+    def past_answer(self, message: Message, reading: Reading) -> PastAnswer | None:
+        if self.wrote(message) or is_automated(message, reading) or is_sensitive(reading):
+            return None
+        return answered_before(message, reading, answers.like(self.sql, self.row.id, message, LIKE_ANSWERS))
 
-    def _is_behind(self) -> bool:
-        return accounts.get(self.sql, self.row.name).changed_from is not None
+    # The stages. Each takes the date from which its inputs have changed, and gives the date from which its output has.
 
-    def _settle(self, find_owner: bool) -> int | None:
-        self.row, since, answered = settle(self.sql, self.row.name, find_owner=find_owner)
-        expiry.after_new_answers(self.sql, self.row.id, answered)
+    def link(self, since: int) -> int:
+        since = links.relink(self.sql, self.row.id, since)
+        answers.index(self.sql, self.row.id, since - links.CLOCK_ERROR)
         return since
 
-    def _catch_up(self, since: int) -> None:
-        self.ranker.catch_up(self.row, since)
-        derived.expire_verdicts(self.sql, self.row.id, since)
-        accounts.mark_derived(self.sql, self.row.id, derivation())
+    def count(self, since: int) -> int:
+        self.ranker.catch_up(since)
+        return since
 
-    def _finish(self) -> None:
-        self.row = self.ranker.account = accounts.get(self.sql, self.row.name)
+    def fit(self, since: int) -> int:
+        self.ranker.refit()
+        return BEGINNING
 
-    def _voice_to_learn(self) -> Callable[[], tuple[bytes, int]]:
-        return partial(_learned_voice, answers.latest(self.sql, self.row.id, VOICE_REPLIES), self.reply_set)
+    def learn_voice(self, since: int) -> int | None:
+        """Its output counts as changed only if some reply is now worded differently."""
+        replies = answers.latest(self.sql, self.row.id, VOICE_REPLIES)
+        voice = learn_voice(map(contents.from_row, replies), self.reply_set)
+        old = self.voice if since > BEGINNING else None  # What an older version stored may be unreadable.
+        derived.save_model(self.sql, self.row.id, "voice", voice.to_json().encode())
+        derived.save_model(self.sql, self.row.id, "voice replies", b"%d" % len(replies))
+        self.voice = voice.choosing(self._choices.values())
+        same = old and all(old.wording(each.name) == self.voice.wording(each.name) for each in self.reply_set)
+        return None if same else BEGINNING
 
-    def _keep_voice(self, voice: bytes, replies: int) -> int:
-        if voice != derived.model(self.sql, self.row.id, "voice"):
-            old = self.voice
-            derived.save_model(self.sql, self.row.id, "voice", voice)
-            del self.voice
-            expiry.after_new_voice(self.sql, self.row.id, old, self.voice, self.reply_set)
-        return replies
+    def fit_slack(self) -> float:
+        return REFIT_SHARE * self.ranker.personal.lessons
 
-    def _backlog(self) -> list[int]:
-        """Messages since the personal layer was fitted, sent ones since the voice was, and the voice's replies."""
-        counts: list[int] = json.loads(derived.model(self.sql, self.row.id, "backlog") or "[0, 0, 0]")
-        return counts
+    def voice_slack(self) -> float:
+        return VOICE_SHARE * int(derived.model(self.sql, self.row.id, "voice replies") or 0)
 
-    def _save_backlog(self, *counts: int) -> None:
-        derived.save_model(self.sql, self.row.id, "backlog", json.dumps(counts).encode())
-        accounts.touch(self.sql, self.row.id)
+    @cached_property
+    def _choices(self) -> dict[int, Suggestion]:
+        return corrections.chosen(self.sql, self.row.id)
 
-
-def _learned_voice(replies: list[contents.Row], reply_set: ReplySet) -> tuple[bytes, int]:
-    return learn_voice(map(contents.from_row, replies), reply_set).to_json().encode(), len(replies)
+    def _learned_voice(self) -> Voice:
+        stored = derived.model(self.sql, self.row.id, "voice")
+        return Voice.from_json(stored.decode()) if stored else Voice()

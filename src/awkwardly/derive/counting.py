@@ -1,4 +1,4 @@
-"""One account's triage: keeping its counters, examples and personal layer up with its mail."""
+"""Going through an account's mail in order, so that each message is seen with only what came before it."""
 
 import sqlite3
 from array import array
@@ -25,7 +25,6 @@ from awkwardly.store.links import find_parent
 from awkwardly.store.timeline import Entry
 
 STRIDE = 500  # messages between two checkpoints
-
 OLD_STRIDE = 40 * STRIDE  # old mail seldom changes, so its checkpoints are far apart
 SCORED_TOGETHER = 100
 MOST_SCORING = 40  # batches in memory; only mail that shares one date has more than the window's
@@ -79,7 +78,7 @@ def observations(
 
 
 class Ranker:
-    """Valid for one revision of the account; only `catch_up` carries it over to the next."""
+    """An account's habits and personal layer. It is valid for one revision, unless it made the changes itself."""
 
     def __init__(self, sql: sqlite3.Connection, account: AccountRow) -> None:
         self._sql, self.account, self.starter = sql, account, shipped_starter()
@@ -100,9 +99,9 @@ class Ranker:
             self._personal = Personal.from_bytes(stored) if stored else Personal()
         return self._personal
 
-    def catch_up(self, account: AccountRow, since: int) -> None:
+    def catch_up(self, since: int) -> None:
         """Count and observe the mail again from the earliest change on."""
-        sql, past, self.account = self._sql, self._habits, account
+        sql, past, account = self._sql, self._habits, self.account
         if past is None or since <= past.counters.position[0]:
             past = self._habits = habits_before(sql, account, since)
         past.counters.drop_later_checkpoints()
@@ -117,7 +116,9 @@ class Ranker:
             recent = past.counters.position[0] >= window
             if past.counters.since_checkpoint >= (STRIDE if recent else OLD_STRIDE):
                 past.counters.save_checkpoint()
-        for task in reversed(scoring):  # the helpers begin at the other end
+        for task in reversed(
+            scoring
+        ):  # The helpers take tasks from the front, so this process starts at the back.
             derived.save_examples(sql, task.result())
 
     def refit(self) -> None:
@@ -133,7 +134,6 @@ class Ranker:
             self.starter, lessons, timeline.sent_dates(sql, account, window - WEEK), now
         )
         derived.save_model(sql, account, "personal", self._personal.to_bytes())
-        derived.expire_verdicts(sql, account)
 
     def keep_example(self, row: int) -> None:
         """Make sure that a message can be learned from, even an old one."""
@@ -145,7 +145,8 @@ class Ranker:
         """A stored message as it looked on arrival, and any other against all that is known now."""
         message, reader = addressed(message, self.account.owner)
         head = arriving(message)
-        row = row or find_copy(self._sql, self.account.id, head, message.message_id)
+        if row is None and (known := find_copy(self._sql, self.account.id, head, message.message_id)):
+            row = known.row
         if row is not None and (stored := derived.example_of(self._sql, row)):
             return Observation.from_bytes(*stored)
         return observe(message, head, self.habits.features(head, self._parent(head)), reader)

@@ -1,15 +1,21 @@
-"""The encoder's readings of stored messages, begun on spare cores before they are asked for."""
+"""The encoder's readings of stored messages: beginning them on spare cores, and storing them whole."""
 
+import json
 import sqlite3
 from collections.abc import Sequence
+from dataclasses import fields
 from functools import partial
 
+import numpy as np
+
 from awkwardly import pool
-from awkwardly.encoder.reading import Reading, read
+from awkwardly.encoder.reading import Reading, read, starter_encoder
+from awkwardly.ranking.starter import shipped_starter
 from awkwardly.store import contents
 
 AT_ONCE = 6
 WORTH_HELP = 100  # messages; reading fewer takes less time than loading the encoder elsewhere
+_TABLES = ("likely", "sensible", "intents")
 
 
 class Readings:
@@ -17,26 +23,51 @@ class Readings:
         self._begun: dict[int, tuple[contents.Row, pool.Task[list[Reading]], int]] = {}
 
     def expect(self, sql: sqlite3.Connection, rows: Sequence[int]) -> None:
-        """These are wanted next, in this order, and those that were expected before no longer are."""
+        """Begin reading these messages, in this order. Readings that were begun for others are dropped."""
         self._begun = {row: self._begun[row] for row in rows if row in self._begun}
         new = [row for row in rows if row not in self._begun]
         if len(new) >= WORTH_HELP:
-            pool.hire(__name__)
-        if not pool.at_work():
+            pool.start(__name__)
+        if not pool.is_started():
             return
         for start in range(0, len(new), AT_ONCE):
             batch = {row: contents.fetch(sql, row, whole=False) for row in new[start : start + AT_ONCE]}
-            task = pool.offer(partial(_read_all, list(batch.values())), can_wait=True)
+            task = pool.offer(partial(_read_all, list(batch.values())))
             for place, (row, content) in enumerate(batch.items()):
                 self._begun[row] = content, task, place
 
     def of(self, sql: sqlite3.Connection, row: int) -> Reading:
         content = contents.fetch(sql, row, whole=False)
         given, task, place = self._begun.get(row, (None, None, 0))
-        if task and given == content:  # else `forget` has changed it meanwhile
+        if task and given == content:  # `forget` may have changed the message meanwhile.
             return task.result()[place]
         return read(contents.from_row(content))
 
 
 def _read_all(batch: list[contents.Row]) -> list[Reading]:
     return [read(contents.from_row(content)) for content in batch]
+
+
+def load_models() -> None:
+    starter_encoder()
+    shipped_starter().trees  # noqa: B018 - loaded on first use
+
+
+def reading_to_bytes(reading: Reading) -> bytes:
+    """A line of JSON, and then the numbers of the tables of chances and of the embedding."""
+    plain = {each.name: getattr(reading, each.name) for each in fields(reading)}
+    numbers = [*(list(plain[name].values()) for name in _TABLES), plain.pop("embedding")]
+    plain |= {name: " ".join(plain[name]) for name in _TABLES}
+    return json.dumps(plain).encode() + b"\n" + np.concatenate(numbers, dtype=np.float32).tobytes()
+
+
+def reading_from_bytes(stored: bytes) -> Reading:
+    line, _, rest = stored.partition(b"\n")
+    plain, numbers = json.loads(line), np.frombuffer(rest, np.float32)
+    for name in _TABLES:
+        keys = plain[name].split()
+        plain[name], numbers = (
+            dict(zip(keys, numbers[: len(keys)].tolist(), strict=True)),
+            numbers[len(keys) :],
+        )
+    return Reading(**plain | {"options": tuple(map(tuple, plain["options"])), "embedding": numbers})

@@ -11,10 +11,10 @@ import numpy as np
 from awkwardly.derive import counting
 from awkwardly.derive.account import VOICE_REPLIES, Account
 from awkwardly.encoder.reading import read
-from awkwardly.mail.message import Message
+from awkwardly.mail.message import Address, Message
 from awkwardly.ranking.features import Observation
 from awkwardly.ranking.personal import WEEK, WINDOW, Lesson, personal_layers, settled
-from awkwardly.ranking.starter import Cues, Starter
+from awkwardly.ranking.starter import Starter
 from awkwardly.ranking.verdict import judge
 from awkwardly.records import Verdict
 from awkwardly.store import answers, contents, timeline
@@ -53,6 +53,7 @@ class Past:
     cases: list[Case] = field(default_factory=list)
     later: int = 0  # the first case in the later half of the history
     earlier_replies: list[Message] = field(default_factory=list)  # sent before that case, newest first
+    owner: tuple[Address, ...] = ()
 
     @property
     def scored(self) -> list[Case]:
@@ -86,7 +87,7 @@ def read_past(account: Account) -> Past:
     replies = map(contents.from_row, answers.latest(sql, row.id, most))
     earlier = islice((reply for reply in replies if reply.date and reply.date < middle), VOICE_REPLIES)
     arrivals = [(fate, seen[fate.row][1]) for fate in replayed]
-    return Past(row.name, len(fates), sent_dates, skipped, arrivals, cases, later, list(earlier))
+    return Past(row.name, len(fates), sent_dates, skipped, arrivals, cases, later, list(earlier), row.owner)
 
 
 def _walk(
@@ -123,7 +124,8 @@ def replay(starter: Starter, past: Past, progress: Callable[[int, int], None]) -
             layers = personal_layers(starter, lessons[: max(cases) + 1], past.sent_dates, min(cases))
             for run, personal in layers:
                 for case in filter(None, map(cases.get, range(run.start, run.stop))):
-                    cues = Cues.of(next(readings))
-                    verdicts.append(judge(starter, personal, seen[case.place], cues, case.message.sender))
+                    verdicts.append(
+                        judge(starter, personal, seen[case.place], case.message, next(readings), past.owner)
+                    )
                 progress(len(verdicts), len(past.cases))
     return verdicts

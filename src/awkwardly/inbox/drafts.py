@@ -18,7 +18,8 @@ from awkwardly.mailboxes.drafts import fingerprint, save_draft
 from awkwardly.mailboxes.login import Login
 from awkwardly.mailboxes.opening import is_remote
 from awkwardly.records import Suggestion, Suggestions
-from awkwardly.store import accounts, contents, lookup
+from awkwardly.store import contents, lookup
+from awkwardly.store.sources import known_sources
 
 IdOrMessage: TypeAlias = str | bytes | email.message.Message  # here a string is the id of a stored message
 
@@ -32,7 +33,7 @@ class Drafter:
         with self.home.reading():
             if isinstance(message, str):
                 account, row = self.home.find(message)
-                return Lister(self.home, account, self.days).offers(row)
+                return Lister(account, self.days).offers(row)
             account, parent = self._placed(message)
             return account.suggest(parent, read(parent))
 
@@ -60,7 +61,7 @@ class Drafter:
 
     def save(self, id: str, draft: bytes, login: Login) -> str:
         with self.home.reading() as sql:
-            options = {each.location: each.options for each in accounts.sources(sql)}
+            options = {each.location: each.options for each in known_sources(sql)}
             copies = lookup.copies_of(sql, self.home.find(id)[1])
         failure = MailboxError("this message came from no account or Maildir; save the draft as a file")
         suggested = self._is_suggested(id, draft)

@@ -14,19 +14,20 @@ from awkwardly.inbox.rows import Lister, lateness, moment
 from awkwardly.records import AccountStatus, InboxItem, Listing, Status, WaitingItem
 from awkwardly.settings import LONGEST_LOOK_BACK
 from awkwardly.store import accounts, timeline
+from awkwardly.store.sources import known_sources
 
 Item = TypeVar("Item")
 
 
 def inbox(home: Home, days: float, only_needed: bool) -> Listing[InboxItem]:
-    with pool.on_call():
+    with pool.allowed():
         items = _listed(home, days, lambda lister: lister.inbox(only_needed))
     items.sort(key=lambda item: (not item.needs_reply, -item.reply, item.id))
     return items
 
 
 def prepare_inbox(home: Home, days: float, begun: Mapping[str, Readings]) -> None:
-    """Store all that `inbox` shows. A list would not wait for the lock to do that; this does, for a while."""
+    """Make and store all that `inbox` shows. Unlike a list, this waits for the write lock, for up to ten seconds."""
     with suppress(LockedError):
         _listed(home, days, lambda lister: lister.inbox(only_needed=False), begun, patient=True)
 
@@ -40,7 +41,7 @@ def waiting(home: Home, days: float) -> Listing[WaitingItem]:
 def status(home: Home) -> Status:
     found = []
     with home.reading() as sql:
-        sources = accounts.sources(sql)
+        sources = known_sources(sql)
         for row in (account.row for account in home.in_view()):
             span = timeline.span(sql, row.id)
             found.append(
@@ -69,12 +70,13 @@ def _listed(
             f"cannot look back {days:g} days; give a number above 0 and up to {LONGEST_LOOK_BACK}"
         )
     with home.reading():
-        listers = [Lister(home, each, days, begun.get(each.row.name)) for each in home.in_view()]
+        listers = [Lister(each, days, begun.get(each.row.name)) for each in home.in_view()]
         items = [item for lister in listers for item in rows_of(lister)]
-    if any(lister.judgements.fresh for lister in listers):
-        with nullcontext() if patient else home.database.impatient(), home.database.writing():
+    if any(lister.results.unsaved for lister in listers):
+        with nullcontext() if patient else home.database.impatient(), home.database.writing() as sql:
             for lister in listers:
-                lister.judgements.save()
+                if row := accounts.named(sql, lister.account.row.name):
+                    lister.results.save(home.account(row))
     latest = max(listers, key=lambda lister: lister.as_of, default=None)
     as_of, ended = (latest.as_of, latest.mail_ended) if latest else (int(time.time()), False)
     return Listing(

@@ -4,11 +4,10 @@ import time
 from datetime import UTC, datetime
 from functools import cache
 
+from awkwardly import traits
 from awkwardly.derive.account import Account
 from awkwardly.derive.readings import Readings
-from awkwardly.derive.verdicts import Judgements
-from awkwardly.encoder.reading import ASKS
-from awkwardly.home import Home
+from awkwardly.derive.results import Results
 from awkwardly.mail.addresses import canonical
 from awkwardly.mail.message import Message
 from awkwardly.mail.signoff import split_courtesies
@@ -19,7 +18,6 @@ from awkwardly.records import (
     ThreadMessage,
     WaitingItem,
 )
-from awkwardly.replies.silence import SENSITIVE
 from awkwardly.starter import FOLDER
 from awkwardly.store import contents, lookup, timeline
 from awkwardly.store.envelope import short_id
@@ -28,7 +26,6 @@ from awkwardly.store.timeline import DAY
 JUDGED_PER_THREAD = 3  # a request still stands when a "+1" has followed it
 AT_ONCE = 25  # threads that get their verdicts before their suggestions, which keeps each model in the cache
 READ_AHEAD = 60 * AT_ONCE  # it bounds the readings in memory
-SURELY_ASKS = 0.9  # an answer with no question in it seldom waits for another
 PREVIEW_CHARACTERS = 200
 DEFAULT_DELAY = 3 * DAY
 LEAST_DELAY = DAY // 2  # someone who answers in minutes is not overdue after an hour
@@ -37,8 +34,8 @@ LEAST_DELAY = DAY // 2  # someone who answers in minutes is not overdue after an
 class Lister:
     """Lists one account's mail from the last `days`."""
 
-    def __init__(self, home: Home, account: Account, days: float, begun: Readings | None = None) -> None:
-        self.judgements, self.account = Judgements(account, home.wordings, begun), account
+    def __init__(self, account: Account, days: float, begun: Readings | None = None) -> None:
+        self.results, self.account = Results(account, begun), account
         now = int(time.time())
         _, last = timeline.span(self.account.sql, self.account.row.id) or (now, now)
         self.mail_ended = last < now - days * DAY
@@ -46,11 +43,10 @@ class Lister:
         self._since = int(self.as_of - days * DAY)
 
     def inbox(self, only_needed: bool) -> list[InboxItem]:
-        items, threads, verdict = [], self._open_threads(), self.judgements.verdict
+        items, threads, verdict = [], self._open_threads(), self.results.verdict
         for start in range(0, len(threads), AT_ONCE):
             if start % READ_AHEAD == 0:
-                ahead = threads[start : start + READ_AHEAD]
-                self.judgements.read_ahead(ahead, for_suggestions=not only_needed)
+                self.results.read_ahead(threads[start : start + READ_AHEAD])
             batch = threads[start : start + AT_ONCE]
             needed = [next((row for row in rows if verdict(row).needs_reply), None) for rows in batch]
             items += [
@@ -60,15 +56,15 @@ class Lister:
             ]
         return items
 
-    def begin_inbox(self) -> None:
-        """Start on the part of `inbox` that needs the links between messages, and nothing else."""
-        self.judgements.read_ahead(self._open_threads()[:READ_AHEAD], for_suggestions=True)
+    def read_ahead(self) -> None:
+        """Have spare cores begin to encode what `inbox` will list."""
+        self.results.read_ahead(self._open_threads()[:READ_AHEAD])
 
     def item(self, row: int) -> InboxItem:
-        message, head = self.judgements.message(row), timeline.head_of(self.account.sql, row)
-        verdict = self.judgements.verdict(row)
-        delicate = self.judgements.cues(row).sensitive >= SENSITIVE  # no time to be told about lateness
+        message, head = self.results.message(row), timeline.head_of(self.account.sql, row)
+        verdict = self.results.verdict(row)
         delay = self.account.ranker.habits.usual_delay(head.sender, mine=True)
+        late = verdict.needs_reply and delay is not None and self._is_late(head.date, delay)
         return InboxItem(
             id=short_id(head.key),
             account=self.account.row.name,
@@ -82,28 +78,28 @@ class Lister:
             forward=verdict.forward,
             needs_reply=verdict.needs_reply,
             reasons=verdict.reasons,
-            suggestions=self.judgements.suggestions(row),
+            suggestions=self.results.suggestions(row),
             usual_delay=delay,
-            overdue=verdict.needs_reply
-            and not delicate
-            and delay is not None
-            and self._is_late(head.date, delay),
+            overdue=late
+            and not traits.is_sensitive(self.results.reading(row)),  # Sensitive mail is never late.
         )
 
     def offers(self, row: int) -> Suggestions:
         if timeline.head_of(self.account.sql, row).sent:
             return Suggestions((_nudge(),))
-        return self.judgements.suggestions(row)
+        return self.results.suggestions(row)
 
     def waiting(self) -> list[WaitingItem]:
         account, items = self.account, []
         for row in lookup.last_words(account.sql, account.row.id, self._since):
-            message, head = self.judgements.message(row), timeline.head_of(account.sql, row)
+            message, head = self.results.message(row), timeline.head_of(account.sql, row)
             to = next(
                 (each for each in message.to if canonical(each.email) not in account.row.addresses), None
             )
-            least = SURELY_ASKS if head.prefix == "reply" and not head.asks else ASKS
-            if to is None or not message.text or self.judgements.cues(row).asks <= least:
+            if to is None or not message.text:
+                continue
+            is_plain_reply = head.prefix == "reply" and not head.asks
+            if not traits.awaits_answer(self.results.reading(row), is_plain_reply=is_plain_reply):
                 continue
             delay = account.ranker.habits.usual_delay(canonical(to.email), mine=False)
             items.append(

@@ -9,12 +9,11 @@ from typing import NamedTuple
 from zlib import crc32
 
 from awkwardly import pool
-from awkwardly.derive.stages import settle
 from awkwardly.mail.message import Message
 from awkwardly.mailboxes.opening import open_source
 from awkwardly.ranking.personal import settled
 from awkwardly.records import Action, Learned
-from awkwardly.store import accounts, contents, timeline
+from awkwardly.store import accounts, contents, links, owner, timeline
 from awkwardly.store.accounts import BEGINNING, AccountRow
 from awkwardly.store.database import Database
 from awkwardly.store.timeline import Fate
@@ -44,11 +43,14 @@ def linked(mailbox: Path, stores: Path | None = None) -> Iterator[tuple[sqlite3.
         TemporaryDirectory() as scratch,
         closing(Database((stores or Path(scratch)) / mailbox.name)) as database,
     ):
-        with pool.on_call():
+        with pool.allowed():
             list(Sync(database, "owner", open_source(mailbox), {}, Learned()).run(lambda _: None))
         with database.writing() as sql:
-            account = settle(sql, "owner", find_owner=True).account
-            accounts.mark_derived(sql, account.id, "")
+            owner.refresh(sql, accounts.get(sql, "owner"))
+            account = accounts.get(sql, "owner")
+            if account.changed_from is not None:
+                links.relink(sql, account.id, account.changed_from)
+            accounts.mark_current(sql, account.id)
         with database.reading() as sql:
             yield sql, account
 

@@ -19,6 +19,9 @@ from awkwardly.mail.text import decode, printable
 if TYPE_CHECKING:
     import email.message
 
+# Raise this when stored mail should be read again: after a change to what mail/ or store/envelope.py makes of it.
+VERSION = 1
+
 _MAIL_HEADERS = frozenset(
     ("from", "to", "subject", "date", "message-id", "received", "return-path", "mime-version", "content-type")
 )

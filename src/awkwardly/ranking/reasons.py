@@ -18,6 +18,7 @@ class Facts(NamedTuple):
     who: str  # the sender's first name, "this sender", or nothing where there is none
     asks: bool
     machine: bool
+    greeted: bool  # by the owner's very first name; the feature `greets_me` also takes names that begin alike
 
 
 class Reason(NamedTuple):
@@ -118,7 +119,7 @@ REASONS = (
     ),
     Reason(
         ("greet*", "names_me"),
-        lambda facts: "greets you by name" if facts.value["greets_me"] else None,
+        lambda facts: "greets you by name" if facts.greeted else None,
         lambda _: None,
     ),
     Reason(

@@ -15,6 +15,7 @@ from awkwardly.encoder.runtime import open_session
 from awkwardly.errors import ModelError
 from awkwardly.ranking.features import NAMES, Floats, TermMatrix, Terms
 from awkwardly.starter import FOLDER
+from awkwardly.traits import chance_of_asking
 
 FORMAT = 1
 SHIPPED = FOLDER / "triage"
@@ -36,10 +37,7 @@ class Cues(NamedTuple):
     @classmethod
     def of(cls, reading: Reading) -> "Cues":
         cues = cls(*(getattr(reading, name) for name in cls._fields))
-        wordless = not any(
-            each.isalnum() or each == "?" for each in reading.text
-        )  # emoji are unknown to the encoder
-        return cues._replace(asks=0.0) if wordless else cues
+        return cues._replace(asks=chance_of_asking(reading))
 
 
 # Office mail would teach that sensitive news goes unanswered.

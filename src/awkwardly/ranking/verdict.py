@@ -6,16 +6,17 @@ from zlib import crc32
 import numpy as np
 from numpy.typing import ArrayLike
 
-from awkwardly.encoder.reading import ASKS, USUALLY_ANSWERED, USUALLY_FORWARDED
+from awkwardly import traits
+from awkwardly.encoder.reading import USUALLY_ANSWERED, USUALLY_FORWARDED, Reading
 from awkwardly.mail.addresses import canonical, first_name
-from awkwardly.mail.message import Address
-from awkwardly.ranking.features import NAMES, Floats, Observation
+from awkwardly.mail.message import Address, Message
+from awkwardly.ranking.features import NAMES, Floats, Observation, addressed
 from awkwardly.ranking.personal import Personal
 from awkwardly.ranking.reasons import SET_ASIDE, Facts, explain
 from awkwardly.ranking.starter import Cues, Starter
 from awkwardly.records import Verdict
-from awkwardly.replies.silence import MACHINE
 from awkwardly.research.layers import sigmoid
+from awkwardly.store.envelope import name_in
 
 OWN_MAIL = Verdict(0.0, 0.0, False, ("you wrote this",))
 # Thresholds on `reply`, chosen on held-out training mailboxes.
@@ -30,7 +31,7 @@ _NO_CUES = Cues(asks=0.3, machine=0.1, sensitive=0.01, answered=USUALLY_ANSWERED
 
 
 class Priors(NamedTuple):
-    """The starter's log-odds: as the message is, and in further rows without each reason. No owner changes them."""
+    """The starter's log-odds, which are the same for every owner. Each row after the first leaves out one reason."""
 
     checksum: int  # of the observation
     rows: list[list[float]]
@@ -49,10 +50,12 @@ def judge(
     starter: Starter,
     personal: Personal,
     seen: Observation,
-    cues: Cues,
-    sender: Address,
+    message: Message,
+    reading: Reading,
+    owner: tuple[Address, ...],
     priors: Priors | None = None,
 ) -> Verdict:
+    cues, sender = Cues.of(reading), message.sender
     prior = np.array((priors or priors_of(starter, seen)).rows, np.float32)
     by_terms = _text_set_aside(personal.term_shift(seen.terms), 0)
     by_cues = starter.cue_shift(prior, _text_set_aside(cues, _NO_CUES))
@@ -62,9 +65,9 @@ def judge(
     reply, forward = sigmoid(scores[0]).tolist()
 
     value = dict(zip(NAMES, seen.features.tolist(), strict=True))
-    machine = bool(value["machine"]) or cues.machine >= MACHINE
     who = (first_name(sender) or "this sender") if any(sender) else ""
-    facts = Facts(value, who, cues.asks > ASKS and not machine, machine)
+    greeted = name_in(message.text, sent=False) in addressed(message, owner)[1].first_names
+    facts = Facts(value, who, traits.asks(message, reading), traits.is_automated(message, reading), greeted)
     needs_reply = dismissals < ENOUGH_DISMISSALS and is_needed(reply, facts, personal)
     reasons = explain(scores[0, 0] - scores[1:, 0], facts, needs_reply)
     if not needs_reply and dismissals:
@@ -75,7 +78,10 @@ def judge(
 
 
 def is_needed(reply: float, facts: Facts, personal: Personal) -> bool:
-    """It asks and its like is not ignored, or an answer is likely for this owner. With no history, asking decides."""
+    """A request needs an answer unless the owner ignores such mail. Other mail does if an answer is likely.
+
+    With no history, only requests do.
+    """
     if facts.value["machine"] and facts.value["sender.answered"] < ANSWERABLE:
         return False
     known = min(max(personal.lessons / KNOWN_OWNER, facts.value["sender.heard"] / KNOWN_SENDER), 1)

@@ -11,6 +11,7 @@ from awkwardly.mail.message import Message
 from awkwardly.mail.signoff import split_courtesies
 from awkwardly.records import PastAnswer
 from awkwardly.replies.phrasings import load_phrasings, plain_words, written_words
+from awkwardly.traits import may_ask
 
 SAME_WORDS = 0.85  # overlap that needs no second opinion
 SOME_WORDS = 0.4  # overlap below which the encoder is not asked
@@ -48,8 +49,8 @@ def answered_before(
     message: Message, reading: Reading, candidates: Iterable[tuple[Message, Message]]
 ) -> PastAnswer | None:
     """The newest answer among (received, reply) pairs whose message closely resembles this one."""
-    if reading.asks < 0.5 and "?" not in message.text[:_LOOKED_AT]:
-        return None  # before the candidates are searched for
+    if not may_ask(message, reading):
+        return None  # `candidates` is lazy, so this spares the search.
     if not (pairs := [pair for pair in candidates if not _same_message(message, pair[0])]):
         return None
     question = _question(message)

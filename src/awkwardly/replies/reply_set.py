@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from functools import cache, cached_property
 from pathlib import Path
 from typing import Any, Literal, get_args
+from zlib import crc32
 
 import webencodings
 
@@ -47,6 +48,7 @@ class Intent:
 @dataclass(frozen=True)
 class ReplySet:
     intents: Mapping[str, Intent]
+    checksum: int = 0  # of the files that it was read from
 
     def __iter__(self) -> Iterator[Intent]:
         return iter(self.intents.values())
@@ -87,7 +89,8 @@ def _starter() -> ReplySet:
 
 def _extended(base: ReplySet, path: Path) -> ReplySet:
     try:
-        text, _ = webencodings.decode(path.read_bytes(), "utf-8", errors="strict")  # or as its BOM says
+        content = path.read_bytes()
+        text, _ = webencodings.decode(content, "utf-8", errors="strict")  # or as its BOM says
         tables = tomllib.loads(text)
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror}; mend or remove it") from error
@@ -101,7 +104,7 @@ def _extended(base: ReplySet, path: Path) -> ReplySet:
             intents[name] = _intent(name, table, base)
         except ValueError as error:
             raise InputError(f"{path}, [{name}]: {error}") from error
-    return ReplySet(intents)
+    return ReplySet(intents, crc32(content, base.checksum))
 
 
 def _intent(name: str, table: Any, base: ReplySet) -> Intent:

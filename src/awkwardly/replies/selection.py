@@ -1,6 +1,6 @@
 """Which acts to show: the safest, then those whose chance of being the answer outweighs their risk."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 
 from awkwardly.encoder.reading import Reading
@@ -32,14 +32,19 @@ class Thresholds:
     caution: float = 0.7  # the worth of being sensible, against that of being the real answer
 
 
-def choose_acts(reading: Reading, lifts: Mapping[str, float], limits: Thresholds) -> list[str]:
-    """Best first. `lifts` has the acts that can be worded, with factors for the owner's past choices."""
+def choose_acts(
+    reading: Reading, lifts: Mapping[str, float], limits: Thresholds, noes: Collection[str] = _NOES
+) -> list[str]:
+    """Best first. `lifts` has the acts that can be worded, with factors for the owner's past choices.
+
+    `noes` are the acts whose wording has the polarity "no".
+    """
     sensible = {act: reading.sensible[act] for act in lifts if reading.sensible[act] >= limits.least}
     if not sensible:
         return []
     likely = {act: lifts[act] * reading.likely[act] for act in sensible}
     # A no is never the reply that one key sends, unless nothing else makes sense.
-    first = max(sensible, key=lambda act: (act not in _NOES, sensible[act] + _NEAR_TIE * likely[act]))
+    first = max(sensible, key=lambda act: (act not in noes, sensible[act] + _NEAR_TIE * likely[act]))
     # A reply performs one act, so the chances add up. This is the Lagrangian of "hold the real answer
     # as often as possible, with a given share of sensible replies", and each act is judged alone.
     par = limits.par - limits.openness * sum(sorted(reading.likely.values())[:-MOST])

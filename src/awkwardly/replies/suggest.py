@@ -11,11 +11,12 @@ from awkwardly.encoder.reading import Reading, read
 from awkwardly.mail.message import Message
 from awkwardly.records import Suggestion, Suggestions
 from awkwardly.replies.options import is_action, offered
-from awkwardly.replies.reply_set import Intent, ReplySet
+from awkwardly.replies.reply_set import Intent, Polarity, ReplySet
 from awkwardly.replies.selection import MOST, Thresholds, choose_acts
-from awkwardly.replies.silence import NOTHING_FITS, is_no_joke, is_sensitive, reason_for_silence
+from awkwardly.replies.silence import NOTHING_FITS, reason_for_silence
 from awkwardly.replies.slots import Details, register_of
 from awkwardly.replies.times import times_in
+from awkwardly.traits import is_no_joke, is_sensitive
 
 if TYPE_CHECKING:
     from awkwardly.replies.voice import Voice
@@ -46,7 +47,9 @@ def suggest(
         replies = _Wording(message, reading, reply_set, None).sympathy()
     else:
         wording = _Wording(message, reading, reply_set, voice)
-        replies = wording.by_example() + (wording.choices() or wording.by_act(thresholds))
+        replies = wording.choices() or wording.by_act(thresholds)
+        if own_reply := wording.by_example():
+            replies = wording.beside(own_reply, replies, thresholds)
     distinct = {reply.text.rstrip(".!").lower(): reply for reply in reversed(replies)}.values()
     shown = tuple(reply for reply in dict.fromkeys(replies) if reply in distinct)[:MOST]
     return Suggestions(shown, None if shown else NOTHING_FITS)
@@ -74,11 +77,10 @@ class _Wording:
         acts = [act for act, chance in self.reading.sensible.items() if chance >= thresholds.least]
         if "amused" in acts and is_no_joke(self.reading):
             acts.remove("amused")
-        best = {
-            act: reply for act in acts if (reply := next(filter(None, map(self.say, self.ranked(act))), None))
-        }
+        best = {act: reply for act in acts if (reply := self.best(act))}
         lifts = {act: self.lift(reply.intent) for act, reply in best.items()}
-        return [best[act] for act in choose_acts(self.reading, lifts, thresholds)]
+        noes = {act for act, reply in best.items() if self.polarity(reply) == "no"}
+        return [best[act] for act in choose_acts(self.reading, lifts, thresholds, noes)]
 
     def choices(self) -> list[Suggestion]:
         """One reply for each option that the message offers, and a way to say neither."""
@@ -98,15 +100,33 @@ class _Wording:
             names = ("get_well", "sorry_to_hear")
         return [*filter(None, (self.say(self.reply_set[name]) for name in names))]
 
-    def by_example(self) -> list[Suggestion]:
+    def by_example(self) -> Suggestion | None:
         """The owner's own intent whose examples are most like this message, if any is."""
         likeness = {
             intent.name: max(float(_read(text).embedding @ self.reading.embedding) for text in intent.answers)
             for intent in self.reply_set.with_examples
         }
         name = max(likeness, key=likeness.__getitem__, default=None)
-        reply = self.say(self.reply_set[name]) if name and likeness[name] >= _LIKE_EXAMPLE else None
-        return [reply] if reply else []
+        return self.say(self.reply_set[name]) if name and likeness[name] >= _LIKE_EXAMPLE else None
+
+    def beside(self, own: Suggestion, others: list[Suggestion], thresholds: Thresholds) -> list[Suggestion]:
+        """The owner's own reply comes first, unless it is a no. If it is a yes, a no follows where one makes sense."""
+        if self.polarity(own) == "no":
+            return [*[each for each in others if self.polarity(each) != "no"][:1], own, *others]
+        if self.polarity(own) != "yes":
+            return [own, *others]
+        sensible = self.reading.sensible
+        acts = sorted(
+            (act for act in sensible if sensible[act] >= thresholds.refusal), key=lambda act: -sensible[act]
+        )
+        replies = filter(None, [*others, *map(self.best, acts)])
+        return [own, *[each for each in replies if self.polarity(each) == "no"][:1], *others]
+
+    def polarity(self, reply: Suggestion) -> Polarity:
+        return self.reply_set[reply.intent].polarity
+
+    def best(self, act: str) -> Suggestion | None:
+        return next(filter(None, map(self.say, self.ranked(act))), None)
 
     def ranked(self, act: str) -> list[Intent]:
         """An act's intents that are not far behind the best one, best first; none if that is untrue."""

@@ -1,11 +1,10 @@
-"""Accounts, their sources, and the marks that say how much of their derived data is still good."""
+"""Accounts, and the date from which each one's mail has changed."""
 
 import json
 import sqlite3
 import time
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, NamedTuple
 
 from awkwardly.mail.addresses import canonical
 from awkwardly.mail.message import Address
@@ -19,28 +18,22 @@ class AccountRow:
     name: str
     declared: tuple[Address, ...] = ()
     owner: tuple[Address, ...] = ()  # the most used first
-    changed_from: int | None = None
-    derived_by: str = ""
-    revision: int = 0
+    changed_from: int | None = None  # the earliest date of mail that the stages have not taken in yet
+    revision: int = 0  # rises with every change, so that other processes can tell that their caches are old
 
     @cached_property
     def addresses(self) -> frozenset[str]:
         return frozenset(canonical(address.email) for address in self.owner)
 
 
-class KnownSource(NamedTuple):
-    account: str
-    location: str
-    options: dict[str, Any]
-
-
 def every(sql: sqlite3.Connection) -> list[AccountRow]:
     def addresses(encoded: str) -> tuple[Address, ...]:
         return tuple(map(Address._make, json.loads(encoded)))
 
+    rows = sql.execute("SELECT id, name, declared, owner, changed_from, revision FROM accounts ORDER BY id")
     return [
         AccountRow(row, name, addresses(declared), addresses(owner), *marks)
-        for row, name, declared, owner, *marks in sql.execute("SELECT * FROM accounts ORDER BY id")
+        for row, name, declared, owner, *marks in rows
     ]
 
 
@@ -75,26 +68,5 @@ def mark_changed(sql: sqlite3.Connection, account: int, date: int) -> None:
     )
 
 
-def mark_derived(sql: sqlite3.Connection, account: int, version: str) -> None:
-    sql.execute(
-        "UPDATE accounts SET changed_from = NULL, derived_by = ?, revision = revision + 1 WHERE id = ?",
-        (version, account),
-    )
-
-
-def remember_source(
-    sql: sqlite3.Connection, account: int, location: str, options: dict[str, Any], login: str
-) -> int:
-    (source,) = sql.execute(
-        "INSERT INTO sources (account, location, options, owner) VALUES (?, ?, ?, ?)"
-        " ON CONFLICT DO UPDATE SET options = excluded.options RETURNING id",
-        (account, location, json.dumps(options), login),
-    ).fetchone()
-    return int(source)
-
-
-def sources(sql: sqlite3.Connection) -> list[KnownSource]:
-    rows = sql.execute(
-        "SELECT name, location, options FROM sources JOIN accounts ON accounts.id = account ORDER BY sources.id"
-    )
-    return [KnownSource(account, location, json.loads(options)) for account, location, options in rows]
+def mark_current(sql: sqlite3.Connection, account: int) -> None:
+    sql.execute("UPDATE accounts SET changed_from = NULL, revision = revision + 1 WHERE id = ?", (account,))

@@ -12,8 +12,8 @@ SEARCHED_WORDS = 6
 _WORD = re.compile(r"[^\W\d_]{4,}")
 
 
-def index(sql: sqlite3.Connection, account: int, since: int) -> list[int]:
-    """Make the messages that were answered from this date on searchable, or the latest of them. Gives the new ones."""
+def index(sql: sqlite3.Connection, account: int, since: int) -> None:
+    """Make the messages that were answered from this date on searchable, up to INDEXED_ANSWERS of the latest."""
     found = sql.execute(
         "SELECT message, substr(text, 1, ?) FROM contents WHERE message IN"
         " (SELECT parent FROM messages WHERE account = ? AND date >= ? AND sent AND link = 'reply'"
@@ -21,7 +21,20 @@ def index(sql: sqlite3.Connection, account: int, since: int) -> list[int]:
         (INDEXED_CHARACTERS, account, since, INDEXED_ANSWERS),
     ).fetchall()
     sql.executemany("INSERT INTO answered (rowid, words) VALUES (?, ?)", found)
-    return [row for row, _ in found]
+
+
+def newest_row(sql: sqlite3.Connection) -> int:
+    return int(sql.execute("SELECT ifnull(max(id), 0) FROM messages").fetchone()[0])
+
+
+def answered_after(sql: sqlite3.Connection, account: int, row: int, limit: int) -> list[int]:
+    """The answered messages that were stored later than this row, or whose answer was."""
+    reply = "SELECT parent FROM messages WHERE +account = :account AND sent AND link = 'reply'"
+    rows = sql.execute(
+        f"{reply} AND id > :row UNION {reply} AND parent > :row LIMIT :limit",
+        {"account": account, "row": row, "limit": limit},
+    )
+    return [parent for (parent,) in rows]
 
 
 def like(
@@ -38,11 +51,13 @@ def like(
         """
         SELECT hit,
             (SELECT id FROM messages WHERE parent = hit AND sent AND link = 'reply' ORDER BY date, key) AS answer
-        FROM (SELECT rowid AS hit, rank FROM answered WHERE answered MATCH ? ORDER BY rank LIMIT ?)
-        CROSS JOIN messages ON id = hit WHERE account = ? AND NOT sent AND answer IS NOT NULL
+        FROM (
+            SELECT id AS hit, date, rank FROM answered CROSS JOIN messages ON id = answered.rowid
+            WHERE answered MATCH ? AND account = ? AND NOT sent ORDER BY rank LIMIT ?
+        ) WHERE answer IS NOT NULL
         ORDER BY rank, date DESC LIMIT ?
         """,
-        (" OR ".join(f'"{word}"' for word in words[:SEARCHED_WORDS]), 5 * limit, account, limit),
+        (" OR ".join(f'"{word}"' for word in words[:SEARCHED_WORDS]), account, 5 * limit, limit),
     ).fetchall()
     for question, answer in rows:
         yield contents.load(sql, question), contents.load(sql, answer)

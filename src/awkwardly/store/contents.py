@@ -6,6 +6,7 @@ from dataclasses import fields
 from typing import Any, NamedTuple
 
 from awkwardly.mail.message import Address, Machine, Message, Quote
+from awkwardly.store.envelope import Envelope
 
 KEPT_CHARACTERS = 30_000  # of each text: enough to read and to judge
 
@@ -29,12 +30,21 @@ def save(sql: sqlite3.Connection, row: int, content: Row) -> None:
     sql.execute("INSERT INTO contents VALUES (?, ?, ?, ?, ?, ?, ?)", (row, *content))
 
 
+def rewrite(sql: sqlite3.Connection, row: int, head: Envelope, content: Row) -> None:
+    """Replace what is stored of a message, apart from its key."""
+    columns = ", ".join(f"{name} = :{name}" for name in Envelope._fields if name != "key")
+    sql.execute(f"UPDATE messages SET {columns} WHERE id = :row", head._asdict() | {"row": row})
+    sql.execute("DELETE FROM contents WHERE message = ?", (row,))
+    sql.execute("DELETE FROM answered WHERE rowid = ?", (row,))
+    save(sql, row, content)
+
+
 def load(sql: sqlite3.Connection, row: int) -> Message:
     return from_row(fetch(sql, row))
 
 
 def fetch(sql: sqlite3.Connection, row: int, *, whole: bool = True) -> Row:
-    """Unless `whole`, its own text stands in for its body, which is mostly quoted history."""
+    """Without `whole`, the body is left out. It is mostly quoted history, and the own text takes its place."""
     return Row._make(sql.execute(_WHOLE if whole else _BRIEF, (row,)).fetchone())
 
 

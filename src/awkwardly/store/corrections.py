@@ -19,10 +19,11 @@ def set_chosen(sql: sqlite3.Connection, row: int, suggestion: Suggestion) -> Non
     )
 
 
-def chosen(sql: sqlite3.Connection, account: int) -> list[Suggestion]:
+def chosen(sql: sqlite3.Connection, account: int) -> dict[int, Suggestion]:
+    """The suggestion that was chosen for each message, oldest first."""
     rows = sql.execute(
-        "SELECT value FROM corrections CROSS JOIN messages ON id = message WHERE kind = 'chosen' AND account = ?"
-        " ORDER BY date",
+        "SELECT message, value FROM corrections CROSS JOIN messages ON id = message"
+        " WHERE kind = 'chosen' AND account = ? ORDER BY date",
         (account,),
     )
-    return [Suggestion(**json.loads(value)) for (value,) in rows]
+    return {row: Suggestion(**json.loads(value)) for row, value in rows}

@@ -2,16 +2,16 @@
 
 import sqlite3
 from collections.abc import Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
-from threading import RLock, Thread
+from threading import RLock
 
 from awkwardly.errors import LockedError, StoreError
 
 FILE_NAME = "awkwardly.db"
 APPLICATION_ID = 0x41776B77  # "Awkw"
 # Step n takes a store from format n to n + 1. A released step never changes.
-MIGRATIONS = (Path(__file__).with_name("schema.sql"),)
+MIGRATIONS = (Path(__file__).with_name("format-1.sql"), Path(__file__).with_name("format-2.sql"))
 LOCK_WAIT_SECONDS = 10
 
 _TROUBLES = {
@@ -72,7 +72,7 @@ class Database:
 
     @contextmanager
     def impatient(self) -> Iterator[None]:
-        """For writes that only save work later: they neither wait for a lock nor mind failing."""
+        """Within this block, a write does not wait for the lock, and its failure is ignored. Use it for caches."""
         with self._lock:
             self.sql.execute("PRAGMA busy_timeout = 0")
             try:
@@ -80,22 +80,6 @@ class Database:
                     yield
             finally:
                 self.sql.execute(f"PRAGMA busy_timeout = {1000 * LOCK_WAIT_SECONDS}")
-
-    @contextmanager
-    def checkpointing(self) -> Iterator[None]:
-        """Meanwhile another core moves the log into the file, which `close` would otherwise wait for."""
-
-        def checkpoint() -> None:
-            address = f"{self.path.absolute().as_uri()}?mode=rw"
-            with suppress(sqlite3.Error), closing(sqlite3.connect(address, uri=True)) as connection:
-                connection.execute("PRAGMA wal_checkpoint(PASSIVE)")
-
-        thread = Thread(target=checkpoint)
-        thread.start()
-        try:
-            yield
-        finally:
-            thread.join()
 
     def purge(self) -> None:
         """Rewrite the file and empty its log, so that no deleted text lingers in either."""
@@ -157,7 +141,7 @@ class Database:
         connection.execute("BEGIN IMMEDIATE")
         with connection:
             for step in MIGRATIONS[self._format(connection) :]:  # another process may have been first
-                for statement in step.read_text("utf-8").split(";\n"):
+                for statement in _statements(step.read_text("utf-8")):
                     connection.execute(statement)
             connection.execute(f"PRAGMA application_id = {APPLICATION_ID}")
             connection.execute(f"PRAGMA user_version = {len(MIGRATIONS)}")
@@ -193,7 +177,19 @@ class Database:
             ) from error
 
 
+def _statements(script: str) -> Iterator[str]:
+    """One statement at a time, since `executescript` would commit the transaction around a migration."""
+    statement = ""
+    for line in script.splitlines(keepends=True):
+        statement += line
+        if sqlite3.complete_statement(statement):
+            yield statement
+            statement = ""
+    yield statement
+
+
 def faults(sql: sqlite3.Connection) -> list[str]:
+    """What is wrong with the store. Even after a crash, nothing should be."""
     # Until the text index is read, SQLite checks it against a cached outline that another process may have outdated.
     sql.execute("SELECT rowid FROM answered LIMIT 1").fetchall()
     return [

@@ -1,14 +1,14 @@
-"""Data that can be made again from the mail: training examples, personal models and stored verdicts."""
+"""Data that can be made again from the mail: the stages' progress, examples, models and results."""
 
-import json
 import sqlite3
-from collections.abc import Iterable
-from typing import Any, NamedTuple
+from collections.abc import Iterable, Mapping
+from typing import NamedTuple
 
-from awkwardly.store.accounts import BEGINNING
+from awkwardly.store import accounts
 from awkwardly.store.timeline import DISMISSED, FATE, Fate
 
-_OF_ACCOUNT = "(SELECT account FROM messages WHERE id = message) = ?"
+TABLES = ("stages", "counters", "checkpoints", "examples", "results", "models", "answered")
+PARSE = "parse"  # the one stage that runs while mail is stored
 
 
 class Example(NamedTuple):
@@ -20,17 +20,22 @@ class Example(NamedTuple):
     prior: bytes
 
 
-class Judgement(NamedTuple):
-    """Plain JSON values. The cues and priors outlive the rest, which spares the encoder and the trees."""
+class Progress(NamedTuple):
+    """A row of `stages`; format-2.sql explains the fields."""
 
-    cues: Any = None
-    priors: Any = None
-    verdict: Any = None
-    suggestions: Any = None
+    version: int = 0
+    revision: int = 0
+    waiting: int = 0
+
+
+class Result(NamedTuple):
+    basis: int
+    state: int
+    value: bytes
 
 
 def clear(sql: sqlite3.Connection) -> None:
-    for table in ("counters", "checkpoints", "examples", "judgements", "models", "answered"):
+    for table in TABLES:
         sql.execute(f"DELETE FROM {table}")
     sql.execute("INSERT INTO answered (answered) VALUES ('rebuild')")  # else its index keeps deleted words
 
@@ -71,48 +76,50 @@ def save_model(sql: sqlite3.Connection, account: int, name: str, value: bytes) -
     sql.execute("INSERT OR REPLACE INTO models VALUES (?, ?, ?)", (account, name, value))
 
 
-def judgement(sql: sqlite3.Connection, row: int) -> Judgement:
+def progress(sql: sqlite3.Connection, account: int) -> dict[str, Progress]:
+    rows = sql.execute("SELECT name, version, revision, waiting FROM stages WHERE account = ?", (account,))
+    return {name: Progress(*rest) for name, *rest in rows}
+
+
+def save_progress(sql: sqlite3.Connection, account: int, stage: str, version: int, waiting: int = 0) -> None:
+    sql.execute(
+        "INSERT INTO stages (account, name, version, waiting) VALUES (?, ?, ?, ?)"
+        " ON CONFLICT DO UPDATE SET version = excluded.version, waiting = excluded.waiting",
+        (account, stage, version, waiting),
+    )
+
+
+def mark_changed(sql: sqlite3.Connection, account: int, stage: str) -> None:
+    """Record that a stage's output has changed, which makes stale all results that were made from it."""
+    accounts.touch(sql, account)
+    sql.execute(
+        "INSERT INTO stages (account, name, revision) SELECT id, ?, revision FROM accounts WHERE id = ?"
+        " ON CONFLICT DO UPDATE SET revision = excluded.revision",
+        (stage, account),
+    )
+
+
+def mark_rewritten(sql: sqlite3.Connection, account: int) -> None:
+    """Record that the text of stored messages has changed, through a newer parser or `forget`."""
+    mark_changed(sql, account, PARSE)
+
+
+def result(sql: sqlite3.Connection, row: int, stage: str) -> Result | None:
     found = sql.execute(
-        "SELECT cues, verdict, suggestions FROM judgements WHERE message = ?", (row,)
+        "SELECT basis, state, value FROM results WHERE message = ? AND stage = ?", (row, stage)
     ).fetchone()
-    if found is None:
-        return Judgement()
-    (cues, priors), verdict, suggestions = (part and json.loads(part) for part in found)
-    return Judgement(cues, priors, verdict, suggestions)
+    return Result._make(found) if found else None
 
 
-def save_judgement(sql: sqlite3.Connection, row: int, judged: Judgement) -> None:
-    lasting = (judged.cues, judged.priors)  # they share the column `cues`
-    parts = [part and json.dumps(part) for part in (lasting, judged.verdict, judged.suggestions)]
-    sql.execute(
-        "INSERT OR REPLACE INTO judgements SELECT id, ?, ?, ? FROM messages WHERE id = ?", (*parts, row)
+def stamp(sql: sqlite3.Connection, row: int, stage: str) -> tuple[int, int] | None:
+    """The basis and the state of a result, without its value."""
+    query = "SELECT basis, state FROM results WHERE message = ? AND stage = ?"
+    found: tuple[int, int] | None = sql.execute(query, (row, stage)).fetchone()
+    return found
+
+
+def save_results(sql: sqlite3.Connection, stage: str, results: Mapping[int, Result]) -> None:
+    sql.executemany(
+        "INSERT OR REPLACE INTO results SELECT id, ?, ?, ?, ? FROM messages WHERE id = ?",
+        [(stage, *each, row) for row, each in results.items()],
     )
-
-
-def expire_verdicts(sql: sqlite3.Connection, account: int, since: int = BEGINNING) -> None:
-    sql.execute(
-        "UPDATE judgements SET verdict = NULL WHERE verdict IS NOT NULL"
-        " AND EXISTS (SELECT 1 FROM messages WHERE id = message AND account = ? AND date >= ?)",
-        (account, since),
-    )
-
-
-def suggested(sql: sqlite3.Connection, account: int) -> dict[int, Any]:
-    """The stored suggestions by message, newest first."""
-    rows = sql.execute(
-        "SELECT message, suggestions FROM judgements CROSS JOIN messages ON id = message"
-        " WHERE suggestions IS NOT NULL AND account = ? ORDER BY date DESC",
-        (account,),
-    )
-    return {row: json.loads(suggestions) for row, suggestions in rows}
-
-
-def expire_suggestions(sql: sqlite3.Connection, rows: Iterable[int]) -> None:
-    sql.executemany("UPDATE judgements SET suggestions = NULL WHERE message = ?", [(row,) for row in rows])
-
-
-def clear_account(sql: sqlite3.Connection, account: int) -> None:
-    for table in ("examples", "judgements"):
-        sql.execute(f"DELETE FROM {table} WHERE {_OF_ACCOUNT}", (account,))
-    for table in ("checkpoints", "models"):
-        sql.execute(f"DELETE FROM {table} WHERE account = ?", (account,))

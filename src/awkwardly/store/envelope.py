@@ -19,10 +19,13 @@ _GREETED = re.compile(
 )
 # A Thread-Index is 22 bytes for the thread and 5 more for each reply ([MS-OXOMSG] 2.2.1.3), here in hexadecimal.
 _INDEX_ROOT, _INDEX_STEP = 44, 10
+_HEAD_END = re.compile(rb"\n\r?\n")
+_NAMING_HEADER = re.compile(rb"\n((?:message-id|date|from|to|subject):.*(?:\n[ \t].*)*)")
+_HEAD_BYTES = 200_000
 
 
 class Envelope(NamedTuple):
-    key: int  # equal for copies of one message, whatever their Message-ID
+    key: int  # equal for copies of one message, whatever their Message-ID; a stored message keeps its first
     date: int
     sent: bool
     sender: str
@@ -42,6 +45,16 @@ class Envelope(NamedTuple):
 
 def digest(text: str) -> int:
     return int.from_bytes(blake2b(text.encode(errors="replace"), digest_size=8).digest(), signed=True)
+
+
+def origin_of(raw: bytes) -> int | None:
+    """A digest of the raw headers that name a message. Stores hold these, so this function must never change."""
+    end = _HEAD_END.search(raw, 0, _HEAD_BYTES)
+    head = b"\n" + raw[: end.start() if end else _HEAD_BYTES].lower()
+    headers = sorted(b"".join(header.split()) for header in _NAMING_HEADER.findall(head))
+    if not any(header.startswith((b"date", b"message-id")) for header in headers):
+        return None  # Sender and subject alone are shared by many messages.
+    return digest(b"\n".join(headers).decode("latin-1"))
 
 
 def letters(text: str, length: int = OPENING_LENGTH) -> str:

@@ -9,12 +9,12 @@ from typing import Any
 from awkwardly.mail.addresses import canonical
 from awkwardly.mail.message import Message, Quote
 from awkwardly.mail.subjects import split_subject
-from awkwardly.store import accounts, contents, derived
+from awkwardly.store import accounts, contents, derived, timeline
 from awkwardly.store.envelope import digest, envelope, letters
 
 TELLING = 16  # letters from which a clause is known again; shorter ones are everybody's
 _ADDRESS = re.compile(r"[\w.+'-]{1,64}@[\w-]{1,63}(?:\.[\w-]{1,63})+")
-# Clauses survive re-wrapping; lines find those that a heading runs into.
+# A clause is found again after re-wrapping. Whole lines are marked too, since a heading can run into a clause.
 _CLAUSE = re.compile(r"(?:[^.,:;?!\n]++|\n(?![> ]{0,20}\n))++[.,:;?!]*")
 _LINE = re.compile(r"[^\n]+")
 _FORMER_SUBJECT = re.compile(r"[(\[]was:?(.*)", re.IGNORECASE)
@@ -25,6 +25,11 @@ def forget_sender(sql: sqlite3.Connection, address: str) -> int:
     sender = canonical(address)
     sql.execute(
         "INSERT OR IGNORE INTO forgotten VALUES (?, ?)", (digest(person_mark(sender)), digest(sender))
+    )
+    # By their origins, further copies are known even if a later parser finds another sender in them.
+    sql.execute(
+        "INSERT OR IGNORE INTO forgotten SELECT origin, ? FROM messages WHERE sender = ? AND origin IS NOT NULL",
+        (digest(sender), sender),
     )
     rows = sql.execute("SELECT id FROM messages WHERE sender = ?", (sender,))
     return _erase(sql, [row for (row,) in rows], digest(sender))
@@ -42,14 +47,14 @@ def forget_source(sql: sqlite3.Connection, location: str) -> int:
 
 
 def recall_source(sql: sqlite3.Connection, location: str) -> None:
-    """A source that the owner names again is wanted again."""
+    """Let a forgotten source's mail return, because the owner has named it again."""
     sql.execute("DELETE FROM forgotten WHERE cause = ?", (digest(location),))
 
 
 def forget_everything(sql: sqlite3.Connection) -> int:
     derived.clear(sql)
     count = sql.execute("DELETE FROM messages").rowcount
-    for table in ("copies", "sources", "forgotten", "shelf", "accounts"):
+    for table in ("copies", "sources", "forgotten", "watch_state", "accounts"):
         sql.execute(f"DELETE FROM {table}")
     return count
 
@@ -61,19 +66,18 @@ def _erase(sql: sqlite3.Connection, rows: list[int], cause: int) -> int:
         sql.execute("DELETE FROM messages WHERE id = ?", (row,))
         sql.execute("UPDATE messages SET parent = NULL, link = NULL WHERE parent = ?", (row,))
     forgotten = Forgotten(sql)
-    for row, date, sent in sql.execute("SELECT id, date, sent FROM messages").fetchall():
+    for (row,) in sql.execute("SELECT id FROM messages").fetchall():
         message = contents.load(sql, row)
         if (scrubbed := forgotten.scrub(message)) != message:
-            sql.execute("DELETE FROM contents WHERE message = ?", (row,))
-            contents.save(sql, row, contents.to_row(scrubbed))
-            sql.execute(
-                "UPDATE messages SET recipients = :recipients, copied = :copied, topic = :topic, stem = :stem,"
-                " named = :named, opening = :opening, quoting = :quoting WHERE id = :row",
-                envelope(scrubbed, date, sent)._asdict() | {"row": row},
-            )
+            head = timeline.head_of(sql, row)
+            # Whether it answers or forwards, and what, is no trace of the forgotten mail, so that stays.
+            fresh = envelope(scrubbed, head.date, head.sent)
+            kept = {name: getattr(head, name) for name in ("prefix", "asks", "answers", "branch")}
+            contents.rewrite(sql, row, fresh._replace(**kept), contents.to_row(scrubbed))
     derived.clear(sql)
     for account in accounts.every(sql):
         accounts.mark_changed(sql, account.id, accounts.BEGINNING)
+        derived.mark_rewritten(sql, account.id)
     return len(rows)
 
 
@@ -96,7 +100,7 @@ def marks_of(message: Message) -> Iterator[str]:
 
 @dataclass(frozen=True, slots=True)
 class Forgotten:
-    """Asks the store about each mark, since a forgotten source can leave millions."""
+    """The marks of erased mail. Each is looked up in the store, since a forgotten source can leave millions."""
 
     sql: sqlite3.Connection | None  # None: nothing was ever forgotten
 
@@ -109,6 +113,10 @@ class Forgotten:
 
     def includes(self, address: str) -> bool:
         return self._holds(person_mark(address))
+
+    def bars(self, sender: str, origin: int | None) -> bool:
+        """Whether a message that arrives is from a forgotten person, and so must not be stored."""
+        return self.includes(sender) or self._holds_digest(origin)
 
     def scrub(self, message: Message) -> Message:
         """The message without forgotten people, and without what it took from forgotten mail."""
@@ -133,7 +141,7 @@ class Forgotten:
         )
         if not (follows or (borrowed and addressed) or self._repeats_forgotten(message)):
             return message
-        # Only here are its own words touched: elsewhere an equal sentence is a coincidence, or a habit.
+        # Only a message that follows forgotten mail loses words of its own. In others, an equal sentence is chance.
         text = self._without_forgotten(message.text)
         quote = message.quote
         if quote is not None:  # an empty one still shows that it answers something that is not here
@@ -170,10 +178,11 @@ class Forgotten:
         return text.strip()
 
     def _holds(self, mark: str) -> bool:
-        if self.sql is None or not mark:
-            return False
-        return (
-            self.sql.execute("SELECT 1 FROM forgotten WHERE mark = ?", (digest(mark),)).fetchone() is not None
+        return bool(mark) and self._holds_digest(digest(mark))
+
+    def _holds_digest(self, mark: int | None) -> bool:
+        return bool(
+            self.sql and self.sql.execute("SELECT 1 FROM forgotten WHERE mark = ?", (mark,)).fetchone()
         )
 
 

@@ -1,38 +1,55 @@
-"""Storing messages, with one row for a message however many copies it has."""
+"""Storing messages: one row for a message, however many copies it has and however often it is parsed."""
 
 import sqlite3
 import time
 from dataclasses import replace
 from typing import NamedTuple
 
-from awkwardly.errors import MessageError
+from awkwardly.mail import parse
 from awkwardly.mail.message import Message
-from awkwardly.mail.parse import parse_message
 from awkwardly.mailboxes.source import Filing, Role
 from awkwardly.records import Learned
-from awkwardly.store import accounts, contents
+from awkwardly.store import accounts, contents, derived, sources, timeline
 from awkwardly.store.accounts import AccountRow
 from awkwardly.store.envelope import Envelope, believable_date, digest, envelope, name_in
 from awkwardly.store.forgetting import Forgotten
 
 KEPT_REFERENCES = 4  # the latest ones; with the first, they tie a thread together
-_UNREAD = {Role.SPAM: "spam", Role.DRAFTS: "drafts"}
+FORGOTTEN = "forgotten"
 
 _INSERT = (
-    f"INSERT INTO messages (account, {', '.join(Envelope._fields)}, flags, filed_sent, dated)"
-    f" VALUES (?, {'?, ' * len(Envelope._fields)}?, ?, ?)"
+    f"INSERT INTO messages (account, {', '.join(Envelope._fields)}, flags, filed_sent, dated, origin, parser)"
+    f" VALUES (?, {'?, ' * len(Envelope._fields)}?, ?, ?, ?, ?)"
 )
+# Each line is one way to recognise a message; `find_copy` explains them.
+_FIND_COPY = """
+    SELECT id, parser FROM messages WHERE key = :key AND account = :account
+    UNION ALL SELECT id, parser FROM messages WHERE newer_key = :key AND +account = :account
+    UNION ALL SELECT id, parser FROM messages WHERE origin = :origin AND +account = :account AND parser < :parser
+    UNION ALL SELECT id, parser FROM names CROSS JOIN messages ON id = message
+        WHERE name = :name AND own = 1 AND account = :account AND date = :date
+        AND ((sender = :sender AND topic = :topic AND opening = :opening) OR (origin IS NULL AND parser < :parser))
+    LIMIT 1
+"""
 
 
 class Packed(NamedTuple):
+    """A message made ready for the store. That needs no store, so a helper process can do it."""
+
     head: Envelope
     dated: bool  # whether the date is its own
     content: contents.Row
     own_names: list[int]
     cited_names: list[int]
+    origin: int | None
 
 
-def pack(message: Message, filed_sent: bool, received: int | None) -> Packed | str:
+class Known(NamedTuple):
+    row: int
+    parser: int
+
+
+def pack(message: Message, filed_sent: bool, received: int | None, origin: int | None) -> Packed | str:
     """Its rows, or the reason not to learn from it."""
     if not filed_sent and (message.draft or message.spam):  # mutt sends a draft with its headers
         return "drafts" if message.draft else "spam"
@@ -44,23 +61,8 @@ def pack(message: Message, filed_sent: bool, received: int | None) -> Packed | s
         contents.to_row(message if message.date == date else replace(message, date=date)),
         [digest(name) for name in (message.message_id, message.thread_index) if name],
         [digest(name) for name in cited if name],
+        origin,
     )
-
-
-def pack_arrivals(arrivals: list[tuple[bytes, Role, int | None]]) -> list[Packed | str]:
-    # One step at a time for all of them is 7% quicker: each step's code stays in the processor's cache.
-    parsed = [_UNREAD.get(role) or _parsed(raw) for raw, role, _ in arrivals]
-    return [
-        message if isinstance(message, str) else pack(message, role is Role.SENT, received)
-        for message, (_, role, received) in zip(parsed, arrivals, strict=True)
-    ]
-
-
-def _parsed(raw: bytes) -> Message | str:
-    try:
-        return parse_message(raw)
-    except MessageError as error:
-        return str(error)
 
 
 def note_skipped(report: Learned, where: str, reason: str) -> None:
@@ -76,52 +78,27 @@ class Intake:
         self._forgotten = Forgotten.load(sql)
         self._earliest: int | None = None
 
-    def add(self, message: Message, sent: bool) -> None:
+    def add(self, message: Message, sent: bool, origin: int | None) -> None:
         """Take one message that belongs to no source."""
         filing = Filing(Role.SENT if sent else Role.OTHER)
-        new_before = self._report.new
-        row = self.store(pack(message, sent, int(time.time())), filing, "the message")
-        if self._report.new > new_before:
-            self.file(None, "", row, filing)
+        packed, new_before = self._wanted(pack(message, sent, int(time.time()), origin)), self._report.new
+        if not isinstance(packed, str):
+            row = self._store(packed, filing)
+            if self._report.new > new_before:
+                sources.file_copy(self._sql, None, "", row, filing)
 
-    def store(self, packed: Packed | str, filing: Filing, where: str) -> int | None:
-        """The message's row, new or old, or nothing if it is not to be learned from."""
-        if isinstance(packed, str):
+    def arrive(self, folder: int, key: str, packed: Packed | str, filing: Filing, where: str) -> None:
+        """Take one copy from a source. `packed` may be the reason not to learn from it."""
+        row = sources.outdated_copy(self._sql, folder, key)
+        packed = self._wanted(packed)
+        if not isinstance(packed, str):
+            row = self._store(packed, filing, row)
+        elif row is None:  # A stored message that the new parser refuses stays as it is.
             note_skipped(self._report, where, packed)
-            return None
-        if self._forgotten and self._forgotten.includes(packed.head.sender):
-            note_skipped(self._report, where, "forgotten")
-            return None
-        sql, account = self._sql, self._account
-        head, dated, content, own, cited = packed
-        filed_sent = head.sent
-        if not filed_sent and head.sender in account.addresses:
-            head = head._replace(sent=True, named=name_in(content.text, sent=True))
-        if (row := find_copy(sql, account.id, head, content.message_id)) is not None:
-            self._report.duplicates += 1
-            sql.executemany("INSERT OR IGNORE INTO names VALUES (?, 1, ?)", [(name, row) for name in own])
-            if filed_sent:
-                sql.execute("UPDATE messages SET named = ? WHERE id = ? AND NOT sent", (head.named, row))
-            self.absorb(row, filing)
-            return row
-        if self._forgotten:
-            message = contents.from_row(content)
-            if (scrubbed := self._forgotten.scrub(message)) != message:
-                head = envelope(scrubbed, head.date, head.sent)._replace(key=head.key)
-                content = contents.to_row(scrubbed)
-        row = sql.execute(_INSERT, (account.id, *head, int(filing.flags), filed_sent, dated)).lastrowid
-        assert row is not None
-        contents.save(sql, row, content)
-        sql.executemany(
-            "INSERT OR IGNORE INTO names VALUES (?, ?, ?)",
-            [(name, 1, row) for name in own] + [(name, 0, row) for name in cited],
-        )
-        self._changed(head.date)
-        self._report.new += 1
-        return row
+        sources.file_copy(self._sql, folder, key, row, filing, forgotten=packed == FORGOTTEN)
 
     def absorb(self, row: int | None, filing: Filing) -> None:
-        """What one copy says of a message, that it was sent or answered, holds for all."""
+        """Record what one copy's filing says of the whole message: that it was sent, answered or forwarded."""
         if filing.flags or filing.role is Role.SENT:
             for (date,) in self._sql.execute(
                 "UPDATE messages SET flags = flags | :flags, filed_sent = filed_sent OR :sent, sent = sent OR :sent"
@@ -130,11 +107,92 @@ class Intake:
             ).fetchall():
                 self._changed(date)
 
-    def file(self, folder: int | None, key: str, row: int | None, filing: Filing) -> None:
-        copy = (folder, key, row, str(filing.role), int(filing.flags))
-        # To be able to replace, SQLite journals each statement, which takes three times as long.
-        if not self._sql.execute("INSERT OR IGNORE INTO copies VALUES (?, ?, ?, ?, ?)", copy).rowcount:
-            self._sql.execute("REPLACE INTO copies VALUES (?, ?, ?, ?, ?)", copy)
+    def _wanted(self, packed: Packed | str) -> Packed | str:
+        if isinstance(packed, str) or not self._forgotten:
+            return packed
+        return FORGOTTEN if self._forgotten.bars(packed.head.sender, packed.origin) else packed
+
+    def _store(self, packed: Packed, filing: Filing, read_before_as: int | None = None) -> int:
+        """The message's row, new or old. `read_before_as` is the row that an older parser made of this very copy."""
+        sql = self._sql
+        known = None if read_before_as is None else _if_outdated(sql, read_before_as)
+        known = known or find_copy(
+            sql, self._account.id, packed.head, packed.content.message_id, packed.origin
+        )
+        if known is None:
+            self._report.new += 1
+            return self._insert(packed, filing)
+        if known.parser < parse.VERSION:
+            self._rewrite(known.row, packed)
+            self._report.read_again += 1
+        elif read_before_as is None:
+            self._report.duplicates += 1
+        self._save_names(known.row, packed.own_names, [])
+        if packed.head.sent:
+            sql.execute(
+                "UPDATE messages SET named = ? WHERE id = ? AND NOT sent", (packed.head.named, known.row)
+            )
+        self.absorb(known.row, filing)
+        return known.row
+
+    def _insert(self, packed: Packed, filing: Filing) -> int:
+        filed_sent = packed.head.sent
+        head, content = self._as_stored(packed, filed_sent)
+        values = (
+            self._account.id,
+            *head,
+            int(filing.flags),
+            filed_sent,
+            packed.dated,
+            packed.origin,
+            parse.VERSION,
+        )
+        row = self._sql.execute(_INSERT, values).lastrowid
+        assert row is not None
+        contents.save(self._sql, row, content)
+        self._save_names(row, packed.own_names, packed.cited_names)
+        self._changed(head.date)
+        return row
+
+    def _rewrite(self, row: int, packed: Packed) -> None:
+        """Put the present parser's reading in place of an older one. The row and the key stay the same."""
+        sql, old = self._sql, timeline.head_of(self._sql, row)
+        (filed_sent,) = sql.execute("SELECT filed_sent FROM messages WHERE id = ?", (row,)).fetchone()
+        if not packed.dated:  # It keeps the date on which it was first found.
+            dated = contents.to_row(replace(contents.from_row(packed.content), date=old.date))
+            packed = packed._replace(head=packed.head._replace(date=old.date), content=dated)
+        head, content = self._as_stored(packed, filed_sent or packed.head.sent)
+        sql.execute(
+            "UPDATE messages SET parser = ?, origin = ifnull(?, origin), newer_key = nullif(?, key), dated = ?"
+            " WHERE id = ?",
+            (parse.VERSION, packed.origin, head.key, packed.dated, row),
+        )
+        head = head._replace(key=old.key)
+        if (head, content) != (old, contents.fetch(sql, row)):
+            contents.rewrite(sql, row, head, content)
+            sql.execute("DELETE FROM names WHERE message = ? AND own = 0", (row,))
+            self._save_names(row, [], packed.cited_names)
+            self._changed(min(old.date, head.date))
+            derived.mark_rewritten(sql, self._account.id)
+
+    def _as_stored(self, packed: Packed, filed_sent: bool) -> tuple[Envelope, contents.Row]:
+        """The message as sent mail if it is the owner's, and without what it repeats of forgotten mail."""
+        head, content = packed.head, packed.content
+        if not head.sent and (filed_sent or head.sender in self._account.addresses):
+            head = head._replace(sent=True, named=name_in(content.text, sent=True))
+        if self._forgotten:
+            message = contents.from_row(content)
+            if (scrubbed := self._forgotten.scrub(message)) != message:
+                return envelope(scrubbed, head.date, head.sent)._replace(key=head.key), contents.to_row(
+                    scrubbed
+                )
+        return head, content
+
+    def _save_names(self, row: int, own: list[int], cited: list[int]) -> None:
+        self._sql.executemany(
+            "INSERT OR IGNORE INTO names VALUES (?, ?, ?)",
+            [(name, 1, row) for name in own] + [(name, 0, row) for name in cited],
+        )
 
     def _changed(self, date: int) -> None:
         if self._earliest is None or date < self._earliest:
@@ -142,15 +200,22 @@ class Intake:
             accounts.mark_changed(self._sql, self._account.id, date)
 
 
-def find_copy(sql: sqlite3.Connection, account: int, head: Envelope, message_id: str) -> int | None:
-    """The stored message with the same content, or with the same Message-ID, date, sender and subject.
-
-    The second finds the copy that a list sends back with its footer. A reused Message-ID alone proves nothing.
-    """
+def _if_outdated(sql: sqlite3.Connection, row: int) -> Known | None:
     found = sql.execute(
-        "SELECT id FROM messages WHERE key = ? AND account = ? UNION ALL"
-        " SELECT id FROM names CROSS JOIN messages ON id = message WHERE name = ? AND own = 1 AND account = ?"
-        " AND date = ? AND sender = ? AND topic = ? AND opening = ? LIMIT 1",
-        (head.key, account, digest(message_id), account, head.date, head.sender, head.topic, head.opening),
+        "SELECT id, parser FROM messages WHERE id = ? AND parser < ?", (row, parse.VERSION)
     ).fetchone()
-    return found[0] if found else None
+    return Known(*found) if found else None
+
+
+def find_copy(
+    sql: sqlite3.Connection, account: int, head: Envelope, message_id: str, origin: int | None = None
+) -> Known | None:
+    """The stored message of which this is a copy.
+
+    Copies have the same key. The one that a list sends back with its footer has the same Message-ID, date, sender,
+    subject and opening; a reused Message-ID alone proves nothing. What an older parser stored may differ in all of
+    those, so it is known by its origin or, if it has none, by its Message-ID and date.
+    """
+    values = {"account": account, "name": digest(message_id), "origin": origin, "parser": parse.VERSION}
+    found = sql.execute(_FIND_COPY, head._asdict() | values).fetchone()
+    return Known(*found) if found else None

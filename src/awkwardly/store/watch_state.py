@@ -1,4 +1,4 @@
-"""Lasting records of other parts, such as what was written into a mailbox."""
+"""The lasting records of `watch`: what it wrote into each mailbox."""
 
 import json
 from dataclasses import dataclass
@@ -8,7 +8,7 @@ from awkwardly.store.database import Database
 
 
 @dataclass(frozen=True, slots=True)
-class Shelf:
+class WatchState:
     """JSON values by key. Each change is committed at once. Keep no mail text here: `forget` can't look inside."""
 
     database: Database
@@ -16,15 +16,19 @@ class Shelf:
 
     def items(self) -> dict[str, Any]:
         with self.database.reading():
-            rows = self.database.sql.execute("SELECT key, value FROM shelf WHERE topic = ?", (self.topic,))
+            rows = self.database.sql.execute(
+                "SELECT key, value FROM watch_state WHERE topic = ?", (self.topic,)
+            )
             return {key: json.loads(value) for key, value in rows}
 
     def put(self, key: str, value: object) -> None:
         with self.database.writing():
             self.database.sql.execute(
-                "INSERT OR REPLACE INTO shelf VALUES (?, ?, ?)", (self.topic, key, json.dumps(value))
+                "INSERT OR REPLACE INTO watch_state VALUES (?, ?, ?)", (self.topic, key, json.dumps(value))
             )
 
     def remove(self, key: str) -> None:
         with self.database.writing():
-            self.database.sql.execute("DELETE FROM shelf WHERE topic = ? AND key = ?", (self.topic, key))
+            self.database.sql.execute(
+                "DELETE FROM watch_state WHERE topic = ? AND key = ?", (self.topic, key)
+            )

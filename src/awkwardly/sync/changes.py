@@ -10,26 +10,19 @@ from awkwardly.mailboxes.source import (
     CaughtUp,
     Cursor,
     Filing,
-    Flags,
     Gone,
     Refiled,
-    Role,
     Skipped,
     Source,
 )
 from awkwardly.records import Learned
-from awkwardly.store import accounts, forgetting
+from awkwardly.store import accounts, forgetting, sources
 from awkwardly.store.database import Database
 from awkwardly.store.intake import Intake, note_skipped
-from awkwardly.sync.pending import Backlog, Parcel
+from awkwardly.sync.pending import Parcel, Pending
 
 STEP_SECONDS = 0.7
 STEP_BYTES = 50_000_000
-_FILINGS = {(role.value, flags): Filing(role, Flags(flags)) for role in Role for flags in range(4)}
-_OF_SOURCE = (
-    "JOIN sources ON sources.id = source JOIN accounts ON accounts.id = account"
-    " WHERE accounts.name = ? AND location = ?"
-)
 
 
 class Sync:
@@ -43,7 +36,7 @@ class Sync:
     ):
         self._database, self._account, self._source, self._options = database, account, source, options
         self._report = report
-        self._backlog = Backlog()
+        self._pending = Pending()
         self._waiting_folders: set[str] = set()
 
     def run(self, progress: Callable[[Learned], None]) -> Iterator[None]:
@@ -58,8 +51,8 @@ class Sync:
                     note_skipped(self._report, *change)
                 else:
                     self._waiting_folders.add(change.folder)
-                    self._backlog.add(change)
-                if time.monotonic() > due or self._backlog.size > STEP_BYTES:
+                    self._pending.add(change)
+                if time.monotonic() > due or self._pending.size > STEP_BYTES:
                     self._flush(everything=False)
                     progress(self._report)
                     due = time.monotonic() + STEP_SECONDS
@@ -71,60 +64,38 @@ class Sync:
     def cursors(self) -> Mapping[str, str]:
         self._flush()
         with self._database.reading() as sql:
-            query = f"SELECT folders.name, position FROM folders {_OF_SOURCE} AND position IS NOT NULL"
-            return dict(sql.execute(query, (self._account, self._source.location)))
+            return sources.cursors(sql, self._account, self._source.location)
 
     def copies(self, folder: str) -> Mapping[str, Filing]:
         if folder in self._waiting_folders:
             self._flush()
         with self._database.reading() as sql:
-            rows = sql.execute(
-                "SELECT key, role, flags FROM copies WHERE key IS NOT NULL"
-                f" AND folder = (SELECT folders.id FROM folders {_OF_SOURCE} AND folders.name = ?)",
-                (self._account, self._source.location, folder),
-            )
-            return {key: _FILINGS[role, flags] for key, role, flags in rows}
+            return sources.copies(sql, self._account, self._source.location, folder)
 
     def _flush(self, *, everything: bool = True) -> None:
-        if not self._backlog:
+        if not self._pending:
             return
         location = self._source.location
         with self._database.writing() as sql:
             account = accounts.create(sql, self._account)
-            if all(known.location != location for known in accounts.sources(sql)):
+            if all(known.location != location for known in sources.known_sources(sql)):
                 forgetting.recall_source(sql, location)
-            source = accounts.remember_source(sql, account.id, location, self._options, self._source.owner)
-            folders = {
-                name: sql.execute(
-                    "INSERT INTO folders (source, name) VALUES (?, ?)"
-                    " ON CONFLICT DO UPDATE SET name = name RETURNING id",
-                    (source, name),
-                ).fetchone()[0]
-                for name in sorted(self._waiting_folders)
-            }
+            source = sources.remember(sql, account.id, location, self._options, self._source.owner)
+            folders = {name: sources.folder_id(sql, source, name) for name in sorted(self._waiting_folders)}
             intake = Intake(sql, account, self._report)
-            for change in self._backlog.take(everything=everything):
+            for change in self._pending.take(everything=everything):
                 folder = folders[(change.arrived if isinstance(change, Parcel) else change).folder]
                 match change:
                     case Parcel(arrived, packed):
-                        row = intake.store(packed, arrived.filing, _place(arrived))
-                        intake.file(folder, arrived.key, row, arrived.filing)
+                        intake.arrive(folder, arrived.key, packed, arrived.filing, _place(arrived))
                     case Refiled(_, key, filing):
-                        for (row,) in sql.execute(
-                            "UPDATE copies SET role = ?, flags = ? WHERE folder = ? AND key = ? RETURNING message",
-                            (filing.role.value, int(filing.flags), folder, key),
-                        ).fetchall():
-                            intake.absorb(row, filing)
-                    case Gone(_, None):
-                        sql.execute("UPDATE copies SET key = NULL WHERE folder = ?", (folder,))
+                        intake.absorb(sources.refile_copy(sql, folder, key, filing), filing)
                     case Gone(_, key):
-                        sql.execute(
-                            "UPDATE copies SET key = NULL WHERE folder = ? AND key = ?", (folder, key)
-                        )
+                        sources.mark_gone(sql, folder, key)
                     case Cursor(_, position):
-                        sql.execute("UPDATE folders SET position = ? WHERE id = ?", (position, folder))
+                        sources.set_cursor(sql, folder, position)
             accounts.touch(sql, account.id)
-        if not self._backlog:
+        if not self._pending:
             self._waiting_folders.clear()
 
 

@@ -219,4 +219,4 @@ def _opened(
 def _confined(assistant: Assistant, location: str) -> Assistant:
     """The same message can lie in two accounts, so an id names one only within its account."""
     account = next((each.account for each in assistant.sources() if each.location == location), None)
-    return Assistant(assistant.home, account=account)
+    return assistant.another(account)

@@ -15,7 +15,7 @@ from awkwardly.assistant import Assistant
 from awkwardly.errors import InputError
 from awkwardly.mailboxes.copies import digest
 from awkwardly.mailboxes.source import Place
-from awkwardly.store.watch_state import Shelf
+from awkwardly.store.watch_state import WatchState
 
 DRAFT = "draft"
 
@@ -37,21 +37,21 @@ class Entry(NamedTuple):
 class Ledger:
     """One kind of writing (a tag, a flag or a draft) in one source, by the message's id."""
 
-    shelf: Shelf
+    stored: WatchState
 
     def entries(self) -> dict[str, Entry]:
-        stored = self.shelf.items().items()
+        stored = self.stored.items().items()
         return {id: Entry(State(state), Place(*place), digest) for id, (state, place, digest) in stored}
 
     def put(self, id: str, entry: Entry) -> None:
-        self.shelf.put(id, entry)
+        self.stored.put(id, entry)
 
     def remove(self, id: str) -> None:
-        self.shelf.remove(id)
+        self.stored.remove(id)
 
 
 def ledger_of(assistant: Assistant, kind: str, location: str) -> Ledger:
-    return Ledger(assistant.shelf(f"{kind} {digest(location.encode(errors='replace'))}"))
+    return Ledger(assistant.watch_state(f"{kind} {digest(location.encode(errors='replace'))}"))
 
 
 @contextlib.contextmanager

@@ -8,11 +8,12 @@ from awkwardly.encoder.reading import Reading, read
 from awkwardly.mail.message import Message
 from awkwardly.records import Suggestions
 from awkwardly.replies.reply_set import ReplySet, load_reply_set
-from awkwardly.replies.silence import NOTHING_FITS, SENSITIVE, reason_for_silence
+from awkwardly.replies.silence import NOTHING_FITS, reason_for_silence
 from awkwardly.replies.suggest import suggest
 from awkwardly.research.folder import MANIFEST, damaged, find_model, load_model
 from awkwardly.research.generated.pipeline import Steps, run_pipeline
 from awkwardly.research.generated.writer import Writer
+from awkwardly.traits import is_no_joke
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,8 +23,8 @@ class Generator:
     def suggest(
         self, message: Message, reading: Reading, reply_set: ReplySet, *, own: bool = False
     ) -> Suggestions:
-        """`own` says that the owner wrote the message. Sensitive mail is never left to the model."""
-        if reason_for_silence(message, reading, own) or reading.sensitive >= SENSITIVE:
+        """`own` says that the owner wrote the message. Mail that may be sensitive is never left to the model."""
+        if reason_for_silence(message, reading, own) or is_no_joke(reading):
             return suggest(message, reading, reply_set, own=own)
         shown = run_pipeline(self.writer, reading.text, reply_set, sensible=reading.sensible).shown
         return Suggestions(shown, None if shown else NOTHING_FITS)

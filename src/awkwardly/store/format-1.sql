@@ -27,7 +27,7 @@ CREATE TABLE folders (
     UNIQUE (source, name)
 );
 
--- One row a message, however many copies it has. history/envelope.py explains the columns.
+-- One row a message, however many copies it has. store/envelope.py explains the columns.
 CREATE TABLE messages (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
     account INTEGER NOT NULL REFERENCES accounts,

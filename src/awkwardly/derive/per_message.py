@@ -1,0 +1,81 @@
+"""The stages that work on one stored message, and how their values are stored."""
+
+import json
+from collections.abc import Callable
+from datetime import datetime
+from typing import TYPE_CHECKING, NamedTuple
+
+from awkwardly.encoder.reading import Reading
+from awkwardly.ranking.verdict import Priors
+from awkwardly.records import PastAnswer, Suggestion, Suggestions, Verdict, as_json
+from awkwardly.replies.answered import resembling
+from awkwardly.store import answers, contents
+
+if TYPE_CHECKING:
+    from awkwardly.derive.results import Results
+
+
+MOST_NEW_ANSWERS = 50  # With more, as after an import, searching again is quicker than comparing with each.
+
+
+class Judged(NamedTuple):
+    verdict: Verdict
+    priors: Priors | None  # They outlive a refit, and spare the trees then.
+
+
+class Recalled(NamedTuple):
+    answer: PastAnswer | None
+    searched_to: int  # the newest row in the store when the answer was looked for
+
+
+def encode(results: "Results", row: int, stale: Reading | None) -> Reading:
+    return results.readings.of(results.account.sql, row)
+
+
+def verdict(results: "Results", row: int, stale: Judged | None) -> Judged:
+    known = stale.priors if stale else None
+    return Judged(*results.account.triage(results.message(row), results.reading(row), row, known))
+
+
+def word(results: "Results", row: int, stale: Suggestions | None) -> Suggestions:
+    return results.account.replies(results.message(row), results.reading(row), row)
+
+
+def recall(results: "Results", row: int, stale: Recalled | None) -> Recalled:
+    """The search is slow, so it is repeated only if something like this message has been answered since."""
+    account = results.account
+    # While some mail is not linked yet, a search misses its answers, and so must not count as having seen it.
+    newest = answers.newest_row(account.sql) if account.row.changed_from is None else 0
+    if stale and not results.once(_resembling_new_answers, stale.searched_to)(row):
+        return Recalled(stale.answer, newest)
+    return Recalled(account.past_answer(results.message(row), results.reading(row)), newest)
+
+
+def _resembling_new_answers(results: "Results", after_row: int) -> Callable[[int], bool]:
+    sql = results.account.sql
+    rows = answers.answered_after(sql, results.account.row.id, after_row, MOST_NEW_ANSWERS)
+    if not 0 < len(rows) < MOST_NEW_ANSWERS:
+        return lambda _: bool(rows)
+    resembles = resembling([contents.load(sql, row) for row in rows])
+    return lambda row: resembles(results.message(row))
+
+
+def to_json(value: object) -> bytes:
+    return json.dumps(as_json(value)).encode()
+
+
+def verdict_from_json(stored: bytes) -> Judged:
+    plain, priors = json.loads(stored)
+    return Judged(Verdict(**plain | {"reasons": tuple(plain["reasons"])}), priors and Priors(*priors))
+
+
+def replies_from_json(stored: bytes) -> Suggestions:
+    plain = json.loads(stored)
+    return Suggestions(tuple(Suggestion(**each) for each in plain["suggestions"]), plain["silent_because"])
+
+
+def recalled_from_json(stored: bytes) -> Recalled:
+    plain, searched_to = json.loads(stored)
+    return Recalled(
+        plain and PastAnswer(**plain | {"date": datetime.fromisoformat(plain["date"])}), searched_to
+    )

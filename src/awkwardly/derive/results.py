@@ -1,0 +1,84 @@
+"""The values of the message stages: from the store where they are current, and made again where they are stale."""
+
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable
+from functools import cache, lru_cache, partial
+from typing import Any, TypeVar
+
+from awkwardly.derive.account import Account
+from awkwardly.derive.readings import Readings
+from awkwardly.derive.stages import ENCODE, PARSE, RECALL, VERDICT, WORD, MessageStage, Stage, version_of
+from awkwardly.encoder.reading import Reading
+from awkwardly.records import Suggestions, Verdict
+from awkwardly.store import contents, derived
+from awkwardly.store.derived import Progress, Result
+from awkwardly.store.envelope import digest
+
+Value = TypeVar("Value")
+
+
+class Results:
+    """For one account in one transaction, which may be a reading one. What it had to make waits for `save`."""
+
+    def __init__(self, account: Account, readings: Readings | None = None) -> None:
+        self.account, self.readings = account, readings or Readings()
+        self.message = lru_cache(maxsize=4)(partial(contents.load, account.sql))
+        self.reading: Callable[[int], Reading] = lru_cache(maxsize=64)(partial(self.get, ENCODE))
+        self.unsaved: dict[MessageStage[Any], dict[int, Result]] = defaultdict(dict)
+        self._progress = derived.progress(account.sql, account.row.id)
+        self._stamp = cache(self._stamp_of)
+        self._shared: dict[Hashable, Any] = {}
+
+    def get(self, stage: MessageStage[Value], row: int) -> Value:
+        basis, state = self._stamp(stage)
+        stored = self._stored(stage, row)
+        value = stage.from_bytes(stored.value) if stored and stored.basis == basis else None
+        if value is None or (stored and stored.state != state):
+            value = stage.make(self, row, value)
+            self.unsaved[stage][row] = Result(basis, state, stage.to_bytes(value))
+        return value
+
+    def verdict(self, row: int) -> Verdict:
+        return self.get(VERDICT, row).verdict
+
+    def suggestions(self, row: int) -> Suggestions:
+        worded = self.get(WORD, row)
+        return Suggestions(worded.replies, worded.silent_because, self.get(RECALL, row).answer)
+
+    def once(self, work: Callable[..., Value], *arguments: Hashable) -> Value:
+        """`work(self, *arguments)`, for what a stage needs alike for many messages."""
+        if (work, arguments) not in self._shared:
+            self._shared[work, arguments] = work(self, *arguments)
+        value: Value = self._shared[work, arguments]
+        return value
+
+    def read_ahead(self, threads: Iterable[list[int]]) -> None:
+        """Have spare cores begin to encode those of these threads whose newest message has no current reading."""
+        stamp = self._stamp(ENCODE)
+        sql = self.account.sql
+        unread = [rows for rows in threads if derived.stamp(sql, rows[0], ENCODE.name) != stamp]
+        self.readings.expect(sql, [row for rows in unread for row in rows])
+
+    def save(self, now: Account) -> None:
+        """Store what was made, in a later transaction. What has gone stale since, or been forgotten, is dropped."""
+        current = Results(now)
+        for stage, made in self.unsaved.items():
+            if current._stamp(stage) == self._stamp(stage):
+                derived.save_results(now.sql, stage.name, made)
+
+    def _stored(self, stage: MessageStage[Any], row: int) -> Result | None:
+        return self.unsaved.get(stage, {}).get(row) or derived.result(self.account.sql, row, stage.name)
+
+    def _stamp_of(self, stage: MessageStage[Any]) -> tuple[int, int]:
+        """The basis and the state that a current value has. Under another basis, no part of a value is of use."""
+        basis = [version_of(stage), self._revision(PARSE), sorted(self.account.row.owner)]
+        state = [
+            self._stamp(each) if isinstance(each, MessageStage) else self._revision(each)
+            for each in stage.inputs
+        ]
+        return digest(repr(basis)), digest(
+            repr([state, stage.uses_reply_set and self.account.reply_set.checksum])
+        )
+
+    def _revision(self, stage: Stage) -> int:
+        return self._progress.get(stage.name, Progress()).revision

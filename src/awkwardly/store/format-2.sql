@@ -1,0 +1,51 @@
+-- From format 1 to format 2.
+--
+-- A table of the owner's own data needs only to be added here. Let it refer to `messages` or `accounts` with
+-- ON DELETE CASCADE, so that `forget` reaches it. A table of derived data must also be named in derived.TABLES.
+
+-- The version of the parser that last read each thing. Format 1's counts as 0.
+ALTER TABLE messages ADD COLUMN parser INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE folders ADD COLUMN parser INTEGER NOT NULL DEFAULT 0;  -- the one under which `position` was reached
+ALTER TABLE copies ADD COLUMN parser INTEGER DEFAULT 0;            -- NULL: forgotten, and never read again
+
+-- Format 1 does not say why a copy has no message, so after any `forget` it is taken as forgotten.
+UPDATE copies SET parser = NULL WHERE message IS NULL AND EXISTS (SELECT 1 FROM forgotten);
+
+CREATE TRIGGER copies_stay_forgotten BEFORE DELETE ON messages BEGIN
+    UPDATE copies SET parser = NULL WHERE message = old.id;
+END;
+
+-- A message keeps its row and its `key`, and so its id, whatever a later parser makes of it. These two columns
+-- recognise further copies of it.
+ALTER TABLE messages ADD COLUMN origin INTEGER;     -- a digest of its raw headers, which no parser changes
+ALTER TABLE messages ADD COLUMN newer_key INTEGER;  -- the key that its latest parser gave it, if that differs
+CREATE INDEX messages_by_origin ON messages (origin) WHERE origin IS NOT NULL;
+CREATE INDEX messages_by_newer_key ON messages (newer_key) WHERE newer_key IS NOT NULL;
+
+ALTER TABLE shelf RENAME TO watch_state;
+
+-- How far each stage of derive/stages.py has come in each account.
+CREATE TABLE stages (
+    account INTEGER NOT NULL REFERENCES accounts ON DELETE CASCADE,
+    name TEXT NOT NULL,
+    version INTEGER NOT NULL DEFAULT 0,   -- of the code and the files that made its output
+    revision INTEGER NOT NULL DEFAULT 0,  -- the account's revision when its output last changed
+    waiting INTEGER NOT NULL DEFAULT 0,   -- messages from `add` that it has not taken in yet
+    PRIMARY KEY (account, name)
+) WITHOUT ROWID;
+
+-- What format 1 derived counts as made by version 0, so it is made again when the store is next read.
+INSERT INTO stages (account, name) SELECT id, 'link' FROM accounts WHERE derived_by != '';
+ALTER TABLE accounts DROP COLUMN derived_by;
+DELETE FROM models;
+
+-- The output of the stages that work on one message. A row is current while its basis and its state are the stage's.
+DROP TABLE judgements;
+CREATE TABLE results (
+    message INTEGER NOT NULL REFERENCES messages ON DELETE CASCADE,
+    stage TEXT NOT NULL,
+    basis INTEGER NOT NULL,
+    state INTEGER NOT NULL,
+    value BLOB NOT NULL,
+    PRIMARY KEY (message, stage)
+);
