@@ -11,6 +11,7 @@ from mailbox_tools import make_maildir
 from typer.testing import CliRunner
 
 from awkwardly.cli.app import app
+from awkwardly.cli.reply import editor_command
 from awkwardly.errors import InputError
 
 ASKED = Mail("Hi Sam,\n\nCould you send me the timetable?", "Timetable", hours=24 * 21)
@@ -126,6 +127,27 @@ def test_filter_passes_the_message_whole_when_anything_fails(home, raw):
     done = process("filter", stdin=raw)
     assert (done.returncode, done.stdout) == (0, raw)
     assert b"unjudged" in done.stderr
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforces the cap")
+@pytest.mark.parametrize(("cap", "attached"), [(90, 0), (230, 0), (256, 8), (90, 100)])
+def test_filter_passes_the_message_under_a_memory_cap(cap, attached):
+    raw = ASKED.raw + (b"A" * 63 + b"\n") * (attached << 14)
+    command = ["sh", "-c", f'ulimit -v {cap << 10}; exec "$0" -m awkwardly filter', sys.executable]
+    done = subprocess.run(command, input=raw, capture_output=True, check=True)
+    assert done.stdout.endswith(raw)
+    assert done.stdout.startswith(b"X-Awkwardly-Needs-Reply") or b"unjudged" in done.stderr
+
+
+@pytest.mark.parametrize(
+    ("editor", "words"),
+    [
+        (r"C:\tools\vim.exe -n", [r"C:\tools\vim.exe", "-n"]),
+        (r'"C:\Program Files\Editor\edit.exe" --wait', [r"C:\Program Files\Editor\edit.exe", "--wait"]),
+    ],
+)
+def test_an_editors_path_keeps_its_backslashes_on_windows(editor, words):
+    assert editor_command(editor, windows=True) == words
 
 
 @pytest.mark.parametrize(

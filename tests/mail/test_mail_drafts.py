@@ -1,4 +1,5 @@
 import email
+import re
 from dataclasses import replace
 
 import pytest
@@ -152,3 +153,35 @@ def test_stamp_keeps_a_value_on_its_line():
 @pytest.mark.parametrize("raw", [b"", b"Just a note.\n", b"\nTo: a\n", b" folded\nTo: a\n\nx"])
 def test_stamp_passes_what_has_no_headers(raw):
     assert stamp(raw, {"Reply": "0.25"}) == raw
+
+
+def test_a_reply_to_all_goes_where_mail_followup_to_asks():
+    head = b"From: dana@example.com\nTo: plans@example.org\nCc: eli@example.net\n"
+    parent = parse_message(
+        head + b"Mail-Followup-To: plans@example.org, sam@example.org, kim@example.com\n\nHi"
+    )
+    to_all, to_one = (parse_message(compose(parent, "Yes.", [SAM], reply_all=each)) for each in (True, False))
+    assert (to_all.to, to_all.cc, to_one.to) == ((LIST, KIM), (), (Address(DANA.email),))
+
+
+@pytest.mark.parametrize(
+    "header",
+    [
+        "X-Delivered-To: sam@work.example",
+        "X-Envelope-To: <sam@work.example>",
+        "Original-Recipient: rfc822;sam@work.example",
+        "Delivered-To: sam@work.example\nDelivered-To: plans@example.org",
+        "Received: by mx.example.org\n for <sam@work.example>; Fri, 1 Mar 2024 13:00:00 +0100",
+    ],
+)
+def test_an_alias_that_only_a_server_names_is_answered_from(header):
+    parent = parse_message(f"Delivered-To: {SAM.email}\n{header}\nFrom: {DANA.email}\n\nNoon?".encode())
+    assert parse_message(compose(parent, "Yes.", [SAM, WORK])).sender.email == WORK.email
+
+
+@pytest.mark.parametrize("words", ["Überprüfung der Verträge, " * 4 + "März", "予算の確認" * 15])
+def test_encoded_words_are_short_enough(words):
+    sender = Address(DANA.email, words[:60].strip())
+    raw = compose(replace(PARENT, subject=words, sender=sender), "Yes.", [SAM])
+    assert 0 < max(map(len, re.findall(rb".*=\?utf-8\?.*", raw))) <= 76
+    assert (parse_message(raw).subject, parse_message(raw).to) == (f"Re: {words}", (sender,))

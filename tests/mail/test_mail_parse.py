@@ -1,6 +1,7 @@
 import base64
 import email
 import email.policy
+import shutil
 import subprocess
 import sys
 from email.message import EmailMessage
@@ -348,3 +349,92 @@ def test_plain_text_needs_no_heavy_import():
     code = "import sys, awkwardly.mail.parse as p; p.to_message('hi');"
     code += "print({'selectolax', 'email'} & {*sys.modules})"
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout == "set()\n"
+
+
+@pytest.mark.parametrize(
+    ("charset", "words"),
+    [("gb2312", "预算"), ("koi8-r", "Смета"), ("latin1", "Büro"), ("iso-2022-jp", "予算")],
+)
+@pytest.mark.parametrize(
+    "named",
+    [
+        "Content-Type: text/html; charset={}\n\n",
+        "Content-Type: text/html; charset=us-ascii\n\n<meta charset='{}'>",
+    ],
+)
+def test_a_charset_named_in_one_place_holds_for_the_whole_message(charset, words, named):
+    raw = "To: Zoë <zoe@example.org>\n".encode() + (
+        f"From: {words} <dana@example.com>\nSubject: {words}\nContent-Type: multipart/mixed; boundary=b\n\n"
+        f"--b\n\n{words}\n--b\n{named.format(charset)}<p>{words}</p>\n"
+        f"--b\nContent-Type: application/pdf; name={words}.pdf\n\n--b--\n"
+    ).encode(charset)
+    message = parse_message(raw)
+    assert (message.subject, message.sender.name, message.attachments) == (words, words, (f"{words}.pdf",))
+    assert (message.text.split(), message.to[0].name) == ([words, words], "Zoë")
+
+
+def test_utf_8_is_believed_over_what_the_html_says():
+    assert mail("Content-Type: text/html", "<meta charset=iso-8859-1>Café?").text == "Café?"
+
+
+@pytest.mark.parametrize(
+    "plain",
+    [
+        "To see this e-mail, switch to HTML.",
+        "Can't read this? Open it in your browser: https://example.com/1",
+        "Ihr Programm kann diese Nachricht leider nicht darstellen.",
+        "このメールは表示できません",
+        "https://example.com/view/1",
+        ".",
+    ],
+)
+def test_a_plain_part_that_only_stands_in_gives_way_to_the_html(plain):
+    html = "Content-Type: text/html\n\n<html><body><p>Can you read the lease by Monday?</p></body></html>"
+    assert multipart("alternative", f"\n{plain}", html).text == "Can you read the lease by Monday?"
+
+
+@pytest.mark.parametrize(
+    "html", ["<b>Can you</b> sign it?", "<img src='https://example.com/whole-letter.png'>"]
+)
+def test_a_short_plain_part_of_a_persons_stays(html):
+    message = multipart("alternative", "\n*Can you* sign it?", f"Content-Type: text/html\n\n{html}")
+    assert message.text == "*Can you* sign it?"
+
+
+@pytest.mark.skipif(not shutil.which("openssl"), reason="needs openssl")
+def test_signed_smime_is_read_and_encrypted_smime_is_an_attachment(tmp_path):
+    def openssl(arguments, given=b""):
+        command = ["openssl", *arguments.split()]
+        return subprocess.run(command, input=given, cwd=tmp_path, capture_output=True, check=True).stdout
+
+    openssl("req -x509 -newkey rsa:2048 -nodes -subj /CN=dana -keyout key -out cert")
+    inner = EmailMessage()
+    inner.set_content("Café at noon?")
+    inner.add_attachment(b"\0", "application", "pdf", filename="menu.pdf")
+    head = b"From: dana@example.com\nSubject: Lunch\n"
+    for command in ("smime", "cms", "cms -stream"):
+        signed = openssl(f"{command} -sign -nodetach -signer cert -inkey key", inner.as_bytes())
+        for raw in (
+            head + signed,
+            head + b"Content-Type: multipart/mixed; boundary=l\n\n--l\n%s\n--l--" % signed,
+        ):
+            message = parse_message(raw)
+            assert (message.text, message.attachments) == ("Café at noon?", ("menu.pdf",))
+    for unreadable in (signed[:400], openssl("cms -encrypt cert", inner.as_bytes())):
+        message = parse_message(head + unreadable)
+        assert (message.text, message.attachments) == ("", ("smime.p7m",))
+
+
+@pytest.mark.parametrize(
+    ("results", "failed"),
+    [
+        ("mx.example.org;\n dkim=none;\n DMARC=fail (p=NONE) header.from=example.com", True),
+        ("spf=pass (sender IP is 192.0.2.1) smtp.mailfrom=a.example;dmarc=fail action=none", True),
+        ("mx.example.org; dmarc=pass\nAuthentication-Results: a.example; dmarc=fail", False),
+        ("mx.example.org; dmarc=fail\nAuthentication-Results: a.example; dmarc=pass", True),
+        ("mx.example.org; arc=pass (i=1; dmarc=fail); dmarc=none", False),
+        ("mx.example.org; spf=fail", False),
+    ],
+)
+def test_dmarc_is_as_the_last_server_reports_it(results, failed):
+    assert mail(f"Authentication-Results: {results}").dmarc_failed is failed

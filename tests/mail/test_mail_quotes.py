@@ -255,3 +255,24 @@ def test_any_lines_are_labelled_and_none_is_invented(lines):
     own = {line.strip() for line, label in zip(lines, labels, strict=False) if label is Label.OWN}
     assert {line.strip() for line in separate(body)[0].split("\n")} <= own | {""}
     assert 0 <= (quote_offset(body) or 0) <= len(body)
+
+
+@pytest.mark.parametrize("sign", ["|", ":", "}", "»", "#", "  |", "    DR>", "Dana>"])
+def test_a_quotation_may_be_marked_with_another_sign(sign):
+    body = f"{ATTRIBUTIONS[0]}\n{sign} Can you come?\n{sign}\n\nYes.\n\n{sign} And Kim?\n\nShe too.\n"
+    assert separate(body, kind="reply") == (
+        "Yes.\n\nShe too.",
+        Quote("Can you come?\n\nAnd Kim?", False, DANA),
+    )
+
+
+def test_bars_need_no_attribution():
+    assert separate("| Can you come?\n\nYes.", kind="reply") == ("Yes.", Quote("Can you come?"))
+
+
+@pytest.mark.parametrize(
+    "body",
+    ["Dana wrote:\n\n| item | price |\n| tea | 3 |\n\nRight?", "I ran this:\nR> sum(x)\n# fails\n\nWhy?"],
+)
+def test_tables_and_prompts_are_no_quotations(body):
+    assert separate(body) == (body, None)

@@ -186,6 +186,16 @@ def test_outlook_properties_stand_in_for_missing_headers():
     assert copy.filing == Filing(Role.SENT, Flags.FORWARDED)
 
 
+def test_an_outlook_message_with_only_rtf_has_its_text():
+    pytest.importorskip("oxmsg")
+    rtf = pytest.importorskip("compressed_rtf").compress(
+        rb"{\rtf1\ansi\ansicpg1252{\fonttbl{\f0 Arial;}}Caf\'e9 at {\b noon}?\par Dana}"
+    )
+    for body, text in ((rtf, "Café at noon?\nDana"), (rtf[:30], "")):
+        message = texts(x001A="IPM.Note", x0037="Lunch") | {0x1009: (0x102, body)}
+        assert parse_message(mapi.copy_of(mapi.Item(message, [], []), Role.INBOX, {}).raw).text == text
+
+
 def test_every_public_msg_is_read(data):
     pytest.importorskip("oxmsg")
     paths = [path for path in data.glob("mail-fixtures/*/*.msg") if path.name != "not-a-MSG-file.msg"]
@@ -233,12 +243,15 @@ def test_mail_is_found_in_the_usual_places(tmp_path, monkeypatch):
     monkeypatch.setenv("HOME", str(tmp_path))
     for variable in ("MAIL", "MAILDIR"):
         monkeypatch.delenv(variable, raising=False)
+    flatpak = ".var/app/net.thunderbird.Thunderbird/.thunderbird/y.default"
     names = [
         ".thunderbird/x.default/prefs.js",
         ".thunderbird/x.default/Mail/a",
         ".thunderbird/Crash Reports/a",
+        f"{flatpak}/prefs.js",
+        f"{flatpak}/Mail/a",
     ]
     lay_out(tmp_path, dict.fromkeys([*names, "Downloads/takeout-1.zip"], b"x") | {"mbox": b""})
     make_maildir(tmp_path / "Maildir")
     found = [path.relative_to(tmp_path).as_posix() for path in find_mail()]
-    assert found == [".thunderbird/x.default", "Maildir", "Downloads/takeout-1.zip"]
+    assert found == [".thunderbird/x.default", flatpak, "Maildir", "Downloads/takeout-1.zip"]

@@ -88,14 +88,13 @@ def _reply(assistant: "Assistant", message: str | bytes, choice: str | None) -> 
 
 
 def _edited(text: str) -> str:
-    import shlex
     import subprocess
 
     from awkwardly.mail.text import decode
 
     editor = os.environ.get("VISUAL") or os.environ.get("EDITOR") or ("notepad" if os.name == "nt" else "vi")
     try:
-        command = shlex.split(editor)
+        command = editor_command(editor, windows=os.name == "nt")
     except ValueError as error:
         raise InputError(f"cannot run the editor {editor!r}: {error}; mend VISUAL or EDITOR") from error
     with TemporaryDirectory() as folder:
@@ -106,6 +105,17 @@ def _edited(text: str) -> str:
         if subprocess.run([*command, path], stdin=terminal, stdout=terminal).returncode:
             raise InputError(f"the editor {editor} failed, so no draft was written")
         return decode(path.read_bytes()).strip()
+
+
+def editor_command(editor: str, *, windows: bool) -> list[str]:
+    """The words of an editor's command. On Windows a backslash is part of a path, and escapes nothing."""
+    import shlex
+    import shutil
+
+    if program := shutil.which(editor):  # a path with spaces needs no quotes
+        return [program]
+    words = [word.strip('"') for word in shlex.split(editor, posix=False)] if windows else shlex.split(editor)
+    return [shutil.which(word) or word for word in words[:1]] + words[1:]  # `code` is code.cmd on Windows
 
 
 def _write_new(place: Path, draft: bytes) -> Path:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 from datetime import UTC, datetime, timedelta
 from email import headerregistry, policy, utils
+from email.header import Header
 from email.message import EmailMessage
 
 from awkwardly.errors import InputError
@@ -28,10 +29,16 @@ def compose(parent: Message, text: str, owner: Sequence[Address], *, reply_all: 
     ascii_only = all(one.email.isascii() for one in (sender, *to, *cc))
     draft = EmailMessage(_POLICY if ascii_only else _POLICY.clone(utf8=True))  # RFC 6532
     for name, people in (("From", _usable([sender])), ("To", to), ("Cc", cc)):
-        if people:
+        if ascii_only and not all(one.name.isascii() for one in people):
+            draft.set_raw(name, ",\n ".join(_encoded_address(name, one) for one in people))
+        elif people:
             draft[name] = [_header_address(one) for one in people]
     subject = _inert(parent.subject)
-    draft["Subject"] = subject if split_subject(subject)[0] == "reply" else f"Re: {subject}".strip()
+    subject = subject if split_subject(subject)[0] == "reply" else f"Re: {subject}".strip()
+    if ascii_only and not subject.isascii():
+        draft.set_raw("Subject", _encoded_words("Subject", subject))
+    else:
+        draft["Subject"] = subject
     draft["Date"] = utils.formatdate(localtime=True)
     domain = sender.email.rpartition("@")[2] if _usable([sender]) and sender.email.isascii() else "localhost"
     draft["Message-ID"] = utils.make_msgid(domain=domain)  # by default it would give away the host's name
@@ -56,6 +63,8 @@ def recipients(
     def others(people: Iterable[Address]) -> list[Address]:
         return [one for one in _usable(people) if canonical(one.email) not in own]
 
+    if reply_all and (asked := others(parent.followup_to)):  # https://cr.yp.to/proto/replyto.html
+        return asked, []
     if canonical(parent.sender.email) in own:
         to = others(parent.to) or others(parent.reply_to)
     else:
@@ -78,7 +87,8 @@ def answering_address(parent: Message, owner: Sequence[Address]) -> Address:
     """The owner's address that was written to, plus tag and all; or else their first one."""
     known = {canonical(one.email): one for one in reversed(owner) if one.email}
     name = next((one.name for one in owner if one.name), "")
-    for seen in (parent.sender, *parent.to, *parent.cc, Address(parent.delivered_to)):
+    delivered = map(Address, (*parent.envelope_to, parent.delivered_to))
+    for seen in (parent.sender, *parent.to, *parent.cc, *delivered):
         if mine := known.get(canonical(seen.email)):
             return Address(seen.email, mine.name or name)
     return Address(owner[0].email, name) if owner else NOBODY
@@ -104,6 +114,18 @@ def _inert(text: str) -> str:
 def _header_address(address: Address) -> headerregistry.Address:
     local, _, domain = address.email.rpartition("@")
     return headerregistry.Address(_inert(address.name[:100]), local.strip('"'), domain)
+
+
+def _encoded_words(header: str, text: str) -> str:
+    """Words of at most 75 characters (RFC 2047, 2). The policy would make them as long as its lines."""
+    return Header(text, "utf-8", maxlinelen=76, header_name=header).encode()
+
+
+def _encoded_address(header: str, address: Address) -> str:
+    whole = _header_address(address)
+    if whole.display_name.isascii():
+        return str(whole)
+    return f"{_encoded_words(header, whole.display_name)}\n <{whole.addr_spec}>"
 
 
 def _quotation(parent: Message) -> str:

@@ -7,10 +7,11 @@ from functools import lru_cache
 
 from awkwardly.errors import MessageError
 from awkwardly.mail import limits
-from awkwardly.mail.text import decode, one_line
+from awkwardly.mail.text import decode, is_garbled, one_line
 
 Headers = dict[str, str]  # by lower-case name; values are still folded and encoded
 
+_JOINED = ("to", "cc", "delivered-to")  # every repeat of these counts (RFC 5322, 4.5.3; RFC 9228)
 _END = re.compile(rb"\n\r?\n")
 _FIELD_START = re.compile(rb"[!-9;-~]++[ \t]*+:|[ \t]")
 _FIELDS = re.compile(rb"(?:(?:[!-9;-~]++[ \t]*+:|[ \t]|>?From ).*+\n?)*+")
@@ -27,8 +28,13 @@ _ID = re.compile(r"<([^<>]++)>")
 _NOT_BASE64 = re.compile(rb"[^A-Za-z0-9+/]")
 
 
-def read_headers(raw: bytes, start: int = 0, end: int | None = None) -> tuple[Headers, int]:
-    """The headers at `start`, and the offset of the body. Of a repeated header the first counts."""
+def read_headers(
+    raw: bytes, start: int = 0, end: int | None = None, charset: str = ""
+) -> tuple[Headers, int]:
+    """The headers at `start`, and the offset of the body. Of a repeated header the first counts.
+
+    Headers are UTF-8 (RFC 6532). `charset` is for those that are not.
+    """
     end = len(raw) if end is None else end
     if raw.startswith((b"\n", b"\r\n"), start, end):
         return {}, raw.index(b"\n", start) + 1
@@ -39,11 +45,14 @@ def read_headers(raw: bytes, start: int = 0, end: int | None = None) -> tuple[He
         if stop - start > limits.HEADER_BYTES:
             raise MessageError(f"its headers are longer than {limits.HEADER_BYTES >> 20} MB")
     fields = _FIELD.findall("\n" + raw[start:stop].decode(errors="replace"))
+    if charset:
+        labelled = dict(enumerate(_FIELD.findall("\n" + decode(raw[start:stop], charset))))
+        fields = [labelled.get(at, one) if is_garbled(one[1]) else one for at, one in enumerate(fields)]
     headers = {name.lower(): value.strip() for name, value in reversed(fields)}
     if len(headers) < len(fields):
-        short = [field for field in fields if len(field[0]) == 2]
-        for listed in ("to", "cc"):  # RFC 5322, 4.5.3
-            if len(repeats := [value for name, value in short if name.lower() == listed]) > 1:
+        lists = [field for field in fields if field[0].lower() in _JOINED]
+        for listed in _JOINED if len(lists) > 1 else ():
+            if len(repeats := [value for name, value in lists if name.lower() == listed]) > 1:
                 headers[listed] = ",".join(repeats)
     return headers, body
 

@@ -11,4 +11,5 @@ HTML_ATTRIBUTES = 1000  # of one tag
 # Past one of these, the rest is left unread.
 TEXT_BYTES = 8 * 2**20
 HTML_TAGS = 20_000
+OPAQUE_SIGNATURES = 3  # each is decoded whole
 LABELLED_LINES = 5000  # later lines go with the last one

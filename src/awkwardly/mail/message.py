@@ -61,3 +61,6 @@ class Message:
     spam: bool = False  # a filter's header says so
     draft: bool = False  # a header says that it is unsent
     bcc: tuple[Address, ...] = ()  # those of `cc` whom the others cannot see
+    followup_to: tuple[Address, ...] = ()  # whom the sender wants a reply to all to reach
+    envelope_to: tuple[str, ...] = ()  # every address that servers delivered it to, aliases first
+    dmarc_failed: bool = False  # the receiving server found that From's domain did not send it

@@ -3,13 +3,15 @@
 import binascii
 import re
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from awkwardly.errors import MessageError
 from awkwardly.mail import limits
 from awkwardly.mail.headers import Headers, from_base64, header_text, parameters, read_headers
-from awkwardly.mail.text import decode, printable
+from awkwardly.mail.placeholders import LONGEST_PLACEHOLDER, is_placeholder
+from awkwardly.mail.text import decode, is_garbled, printable
 
 _READABLE = ("text/plain", "text/html", "text/enriched")
 _ENCLOSED = ("message/rfc822", "message/global")
@@ -17,21 +19,42 @@ _SEALS = ("/pgp-signature", "pkcs7-signature", "/pgp-encrypted")
 _ENRICHED_TAG = re.compile(r"<param>[^<]*+</param>|<[/\w-]{1,60}>|<(?=<)")
 _NOT_ENCODED = re.compile(rb"\n[^A-Za-z0-9+/=\s]")
 _CALENDAR_METHOD = re.compile(rb"\nMETHOD:(\w+)")
+_HTML_CHARSET = re.compile(
+    rb"""<(?:meta|\?xml)\s[^<>]{0,200}?(?:charset|encoding)\s*+=[\s"']*+([\w.:-]++)""", re.I
+)
+_NO_LABEL = ("", "us-ascii", "unknown-8bit")  # what programs write when they do not know
 
 
 class Part(NamedTuple):
+    raw: bytes  # of the message, or of the signed content that holds this part
     headers: Headers
     kind: str
     options: Mapping[str, str]
-    start: int  # of its body, in the message's bytes
+    start: int  # of its body, in `raw`
     end: int
+
+    @property
+    def charset(self) -> str:
+        label = self.options.get("charset", "").lower()
+        return "" if label in _NO_LABEL else label
+
+    def data(self, most: int) -> bytes:
+        """Up to `most` of its bytes, out of their transfer encoding."""
+        data = self.raw[self.start : min(self.end, self.start + most)]
+        encoding = self.headers.get("content-transfer-encoding", "").lower()
+        if "base64" in encoding:
+            footer = _NOT_ENCODED.search(b"\n" + data)  # some lists add theirs to an encoded body
+            return from_base64(data[: footer.start()] if footer else data)
+        return binascii.a2b_qp(data) if "quoted-printable" in encoding else data
 
 
 @dataclass(slots=True)
 class Content:
     """What one message's parts hold."""
 
-    raw: bytes
+    charset: str  # for the parts and headers that name none
+    garbled: bool = False  # whether any of those was unreadable in it
+    readable: list[Part] = field(default_factory=list)
     texts: list[str] = field(default_factory=list)
     attachments: list[str] = field(default_factory=list)
     html: bool = False
@@ -40,31 +63,36 @@ class Content:
     parts: int = 0
     unread: int = limits.TEXT_BYTES  # what the limits still allow
     tags: int = limits.HTML_TAGS
+    signatures: int = limits.OPAQUE_SIGNATURES
 
     def data(self, part: Part) -> bytes:
-        """A part's bytes, out of their transfer encoding."""
-        data = self.raw[part.start : min(part.end, part.start + self.unread)]
-        self.unread -= len(data)
-        encoding = part.headers.get("content-transfer-encoding", "").lower()
-        if "base64" in encoding:
-            footer = _NOT_ENCODED.search(b"\n" + data)  # some lists add theirs to an encoded body
-            return from_base64(data[: footer.start()] if footer else data)
-        return binascii.a2b_qp(data) if "quoted-printable" in encoding else data
+        """As much of a part as the limit on text still allows."""
+        allowed, self.unread = self.unread, max(0, self.unread - (part.end - part.start))
+        return part.data(allowed)
+
+    def named_charset(self) -> str:
+        """The first charset that a part's header names, or its HTML."""
+        for part in self.readable:
+            found = _HTML_CHARSET.search(part.data(8192)) if part.kind == "text/html" else None
+            label = part.charset or (found[1].decode().lower() if found else "")
+            if label not in _NO_LABEL and not label.startswith("utf"):  # UTF-8 is what failed
+                return label
+        return ""
 
 
-def read_content(raw: bytes, headers: Headers, start: int) -> Content:
-    content = Content(raw)
-    _walk(content, _part(headers, start, len(raw), "text/plain"), 0, wanted=True)
+def read_content(raw: bytes, headers: Headers, start: int, charset: str = "") -> Content:
+    content = Content(charset)
+    _walk(content, _part(raw, headers, start, len(raw), "text/plain"), 0, wanted=True)
     return content
 
 
-def _part(headers: Headers, start: int, end: int, default: str) -> Part:
+def _part(raw: bytes, headers: Headers, start: int, end: int, default: str) -> Part:
     kind, options = parameters(headers.get("content-type", default))
-    return Part(headers, kind if "/" in kind else "text/plain", options, start, end)  # RFC 2045, 5.2
+    return Part(raw, headers, kind if "/" in kind else "text/plain", options, start, end)  # RFC 2045, 5.2
 
 
 def _children(content: Content, part: Part) -> Iterator[Part]:
-    raw, mark = content.raw, b"\n--" + part.options.get("boundary", "").encode()
+    raw, mark = part.raw, b"\n--" + part.options.get("boundary", "").encode()
     default = "message/rfc822" if part.kind == "multipart/digest" else "text/plain"
     at, start = max(part.start - 1, 0), part.end
     while True:
@@ -80,7 +108,7 @@ def _children(content: Content, part: Part) -> Iterator[Part]:
         end = found if found >= 0 else _unclosed_end(raw, mark[1:], start, part.end)
         end -= raw.endswith(b"\r", start, end)  # the line end before a boundary belongs to the boundary
         if start < end:
-            yield _part(*read_headers(raw, start, end), end, default)
+            yield _part(raw, *read_headers(raw, start, end, content.charset), end, default)
         if rest.strip():
             return
         start = at + len(rest) + 1
@@ -94,6 +122,8 @@ def _unclosed_end(raw: bytes, mark: bytes, start: int, end: int) -> int:
 
 def _walk(content: Content, part: Part, depth: int, *, wanted: bool, related: bool = False) -> None:
     """Gather a part's attachments and, if `wanted`, its text."""
+    while part.kind.startswith("application/") and (signed := _signed_content(content, part)):
+        part = _part(signed, *read_headers(signed, charset=content.charset), len(signed), "text/plain")
     if not part.kind.startswith("multipart/"):
         _leaf(content, part, wanted=wanted, related=related)
         return
@@ -105,10 +135,39 @@ def _walk(content: Content, part: Part, depth: int, *, wanted: bool, related: bo
     alternative, related = part.kind == "multipart/alternative", part.kind == "multipart/related"
     if alternative:
         children.sort(key=lambda child: child.kind != "text/plain")
-    before = len(content.texts)
+    before, readable = len(content.texts), len(content.readable)
     for child in children:
         served = len(content.texts) > before and (related or (alternative and child.kind != "text/plain"))
         _walk(content, child, depth + 1, wanted=wanted and not served, related=related)
+    if alternative and len(content.texts) == before + 1 and len(content.texts[-1]) <= LONGEST_PLACEHOLDER:
+        _replace_placeholder(content, content.readable[readable:])
+
+
+def _replace_placeholder(content: Content, alternatives: list[Part]) -> None:
+    """Read the HTML after all, where the plain part just read only points to it."""
+    html = next((part for part in alternatives if part.kind == "text/html"), None)
+    if html and html is not alternatives[0]:
+        source = _decoded(content, html)
+        with suppress(MessageError):  # HTML past a limit leaves the plain part in place
+            if is_placeholder(content.texts[-1], source) and (text := _from_html(content, source)).strip():
+                content.texts[-1] = text
+
+
+def _signed_content(content: Content, part: Part) -> bytes:
+    """The MIME entity inside an opaque S/MIME signature, which is not checked (RFC 8551, 3.5.2 and 3.10)."""
+    is_smime = part.kind.endswith("pkcs7-mime") or part.options.get("name") == "smime.p7m"
+    is_document = part.options.get("name", "").lower().count(".") > 1  # such as contract.pdf.p7m
+    if not is_smime or is_document or not content.signatures:
+        return b""
+    content.signatures -= 1
+    from asn1crypto.cms import ContentInfo
+
+    try:
+        signed = ContentInfo.load(part.data(limits.MESSAGE_BYTES))["content"]["encap_content_info"]
+        entity = signed["content"].native
+    except (ValueError, TypeError, KeyError, AttributeError, RecursionError):  # encrypted, or damaged
+        return b""
+    return entity if isinstance(entity, bytes) and b"\0" not in entity[:1000] else b""
 
 
 def _leaf(content: Content, part: Part, *, wanted: bool, related: bool) -> None:
@@ -117,6 +176,7 @@ def _leaf(content: Content, part: Part, *, wanted: bool, related: bool) -> None:
     extra = content.texts and (name or part.kind == "text/enriched")
     if part.kind in _READABLE and disposition != "attachment" and not extra:
         content.html |= part.kind == "text/html"
+        content.readable.append(part)
         if wanted and (text := _text(content, part)) and not text.isspace():
             content.texts.append(text)
         return
@@ -127,16 +187,27 @@ def _leaf(content: Content, part: Part, *, wanted: bool, related: bool) -> None:
         content.enclosed = part
     decoration = related and disposition != "attachment"  # a logo, or a picture within the text
     if not decoration and not part.kind.endswith(_SEALS) and (wanted or name):
+        content.garbled |= is_garbled(name)
         content.attachments.append(header_text(name))
 
 
-def _text(content: Content, part: Part) -> str:
-    text = decode(content.data(part), part.options.get("charset", ""))
-    if part.kind == "text/html":
-        from awkwardly.mail.html import html_to_text
+def _decoded(content: Content, part: Part) -> str:
+    text = decode(content.data(part), part.charset or content.charset)
+    content.garbled |= not part.charset and is_garbled(text)
+    return text
 
-        allowed, content.tags = content.tags, max(0, content.tags - text.count("<"))
-        return printable(html_to_text(text, allowed))
+
+def _from_html(content: Content, source: str) -> str:
+    from awkwardly.mail.html import html_to_text
+
+    allowed, content.tags = content.tags, max(0, content.tags - source.count("<"))
+    return printable(html_to_text(source, allowed))
+
+
+def _text(content: Content, part: Part) -> str:
+    text = _decoded(content, part)
+    if part.kind == "text/html":
+        return _from_html(content, text)
     text = printable(text)
     if part.kind == "text/enriched":  # RFC 1896
         return _ENRICHED_TAG.sub("", text)

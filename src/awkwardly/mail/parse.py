@@ -9,12 +9,12 @@ from awkwardly.errors import InputError, MessageError
 from awkwardly.mail import limits
 from awkwardly.mail.addresses import first_address, parse_addresses, without_via
 from awkwardly.mail.headers import Headers, from_base64, header_text, message_ids, parse_date, read_headers
-from awkwardly.mail.machine import is_draft, is_spam, is_urgent, machine_kind
+from awkwardly.mail.machine import dmarc_failed, is_draft, is_spam, is_urgent, machine_kind
 from awkwardly.mail.message import Address, Machine, Message, Quote
 from awkwardly.mail.mime import read_content
 from awkwardly.mail.quotes import separate
 from awkwardly.mail.subjects import split_subject
-from awkwardly.mail.text import decode, printable
+from awkwardly.mail.text import decode, is_garbled, printable
 
 if TYPE_CHECKING:
     import email.message
@@ -28,6 +28,13 @@ _MAIL_HEADERS = frozenset(
 _FIRST_LINE = re.compile(rb"\s{0,100}+(?=>?From |[!-9;-~]{1,100}+[ \t]*+:)")
 _BYTE_ORDER_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 
+# Servers note the address that the sender gave under these names, and the mailbox behind it as Delivered-To.
+_ALIAS_HEADERS = (
+    *("x-delivered-to", "x-original-to", "x-original-delivered-to", "x-gm-original-to", "original-recipient"),
+    *("x-envelope-to", "envelope-to", "x-rcpt-to", "x-real-to", "x-apparently-to", "apparently-to"),
+    *("x-simplelogin-envelope-to", "x-anonaddy-original-to"),
+)
+_RECEIVED_FOR = re.compile(r"\sfor\s++<?([^\s<>@;]++@[^\s<>;]++)")
 _POSTING_HEADERS = ("list-post", "x-mailing-list", "x-beenthere", "mailing-list")
 _POSTING_ADDRESS = re.compile(r"(?:list |<?mailto:|<)?([^\s<>@:]++@[^\s<>?;,]++)")
 
@@ -95,6 +102,11 @@ def _mail_headers(raw: bytes) -> tuple[Headers, int] | None:
 
 
 def _read(raw: bytes, headers: Headers, start: int, *, outermost: bool) -> Message:
+    content = read_content(raw, headers, start)
+    # Older programs write all of a message in one charset, and name it in one place only.
+    if (content.garbled or is_garbled("".join(headers.values()))) and (charset := content.named_charset()):
+        headers = read_headers(raw[:start].lstrip(), charset=charset)[0]
+        content = read_content(raw, headers, start, charset)
     get = headers.get
     to = parse_addresses(get("to", ""))
     cc = parse_addresses(get("cc", ""))
@@ -108,7 +120,6 @@ def _read(raw: bytes, headers: Headers, start: int, *, outermost: bool) -> Messa
     subject = header_text(get("subject", ""))
     parents = message_ids(get("in-reply-to", ""))
 
-    content = read_content(raw, headers, start)
     body = "\n".join(content.texts)
     text, quote = separate(body, sender, split_subject(subject)[0] or ("reply" if parents else ""))
     machine = machine_kind(
@@ -148,7 +159,20 @@ def _read(raw: bytes, headers: Headers, start: int, *, outermost: bool) -> Messa
         spam=is_spam(headers),
         draft=is_draft(headers),
         bcc=bcc,
+        followup_to=parse_addresses(get("mail-followup-to", "")),
+        envelope_to=_envelope_recipients(headers),
+        dmarc_failed=dmarc_failed(headers),
     )
+
+
+def _envelope_recipients(headers: Headers) -> tuple[str, ...]:
+    named = [
+        one.email for name in _ALIAS_HEADERS if name in headers for one in parse_addresses(headers[name])
+    ]
+    delivered = [one.email for one in reversed(parse_addresses(headers.get("delivered-to", "")))]
+    if found := _RECEIVED_FOR.search(headers.get("received", "")):
+        delivered.insert(-1, first_address(found[1]).email)
+    return tuple(dict.fromkeys(filter(None, named + delivered)))[:20]
 
 
 def _sender(headers: Headers) -> Address:

@@ -10,6 +10,7 @@ from awkwardly.mail.blocks import was_wrapped
 from awkwardly.mail.markers import Marker, find_marker, next_line
 from awkwardly.mail.message import NOBODY, Address, Quote
 from awkwardly.mail.signature import without_signature
+from awkwardly.mail.signs import with_usual_sign
 from awkwardly.mail.subjects import Kind
 
 # Outlook writes these into a quotation, where the message had an attachment.
@@ -135,7 +136,7 @@ def _first_message(lines: list[str], layout: Layout, first: int) -> tuple[list[s
 
 def separate(body: str, sender: Address = NOBODY, kind: Kind = "") -> tuple[str, Quote | None]:
     """A body's own text, and the first message that it quotes. `kind` is what its subject calls it."""
-    lines = split_lines(body)
+    lines = split_lines(with_usual_sign(body))
     layout = label_lines(lines)
     text = _own_text(lines, layout, sender)
     if layout.first is None:
@@ -151,7 +152,7 @@ def separate(body: str, sender: Address = NOBODY, kind: Kind = "") -> tuple[str,
 
 def quoted_text(body: str) -> tuple[str, bool] | None:
     """The first quoted message with its signature and layout, and whether a forward marker introduces it."""
-    lines = split_lines(body)
+    lines = split_lines(with_usual_sign(body))
     layout = label_lines(lines)
     if layout.first is None:
         return None
@@ -162,7 +163,7 @@ def quoted_text(body: str) -> tuple[str, bool] | None:
 
 def quote_offset(body: str) -> int | None:
     """Where the first quoted or forwarded text begins, after its marker. None if nothing is quoted."""
-    lines = split_lines(body)
+    lines = split_lines(with_usual_sign(body))
     first = label_lines(lines).first
     if first is None:
         return None

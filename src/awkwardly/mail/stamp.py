@@ -26,11 +26,12 @@ def stamp(raw: bytes, headers: Mapping[str, str]) -> bytes:
     end = blank.start() if blank else len(raw)
     head = raw[start:end]
     kept = _OURS.sub(b"", head)
+    body = memoryview(raw)[end:]  # copied only once, since delivery agents cap memory
     if not _FIELD.match(head):
-        return raw[:start] + kept + raw[end:]
+        return b"".join((raw[:start], kept, body))
     line_end = b"\r\n" if crlf else b"\n"
     added = b"".join(_field(name, value) + line_end for name, value in headers.items())
-    return raw[:start] + added + kept + raw[end:]
+    return b"".join((raw[:start], added, kept, body))
 
 
 def _field(name: str, value: str) -> bytes:

@@ -49,6 +49,11 @@ def decode(data: bytes, charset: str = "") -> str:
     return text
 
 
+def is_garbled(text: str) -> bool:
+    """Whether text was read in the wrong charset. ISO 2022 is valid UTF-8, but leaves its escapes."""
+    return "\ufffd" in text or "\x1b$" in text
+
+
 @lru_cache(maxsize=256)
 def _encoding(charset: str) -> object:
     label = charset.strip("'\" ").lower()

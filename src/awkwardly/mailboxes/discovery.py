@@ -9,7 +9,8 @@ _THUNDERBIRD = (
     ".thunderbird/*",
     ".config/thunderbird/*",
     "snap/thunderbird/common/.thunderbird/*",
-    ".var/app/org.mozilla.[Tt]hunderbird/.thunderbird/*",
+    ".var/app/*.[Tt]hunderbird*/.thunderbird/*",  # the flatpak has had several names
+    ".var/app/*.[Tt]hunderbird*/config/thunderbird/*",
     "Library/Thunderbird/Profiles/*",
     "AppData/Roaming/Thunderbird/Profiles/*",
 )

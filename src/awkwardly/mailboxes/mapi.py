@@ -7,7 +7,7 @@ from datetime import UTC, datetime, timedelta
 from email.utils import encode_rfc2231, format_datetime
 from typing import NamedTuple
 
-from awkwardly.errors import MessageError
+from awkwardly.errors import MessageError, MissingExtraError
 from awkwardly.mail.text import one_line
 from awkwardly.mailboxes.copies import NOT_A_MESSAGE, Copy, digest
 from awkwardly.mailboxes.source import Filing, Flags, Role
@@ -16,6 +16,7 @@ Properties = Mapping[int, tuple[int, bytes]]  # by id: the type, and the value's
 
 _UNICODE = 0x001F
 _CLASS, _SUBJECT, _HEADERS, _BODY, _HTML = 0x001A, 0x0037, 0x007D, 0x1000, 0x1013
+_RTF = 0x1009
 _SUBMITTED, _DELIVERED, _IMPORTANCE, _MESSAGE_FLAGS, _LAST_VERB = 0x0039, 0x0E06, 0x0017, 0x0E07, 0x1081
 _CONVERSATION_INDEX, _BODY_CODEPAGE, _MESSAGE_CODEPAGE, _RECIPIENT_TYPE = 0x0071, 0x3FDE, 0x3FFD, 0x0C15
 _ID_HEADERS = {"Message-ID": 0x1035, "In-Reply-To": 0x1042, "References": 0x1039}
@@ -32,6 +33,7 @@ USED = frozenset(
         _HEADERS,
         _BODY,
         _HTML,
+        _RTF,
         _SUBMITTED,
         _DELIVERED,
         _IMPORTANCE,
@@ -127,6 +129,8 @@ def _content(item: Item, codec: str) -> str:
     """The MIME headers and the body. Attachments keep their names only."""
     body_codec = _codec(_number(item.message, _BODY_CODEPAGE))
     plain, html = _text(item.message, _BODY, codec), _text(item.message, _HTML, body_codec)
+    if not (plain.strip() or html) and _RTF in item.message:
+        plain = _rtf_text(item.message[_RTF][1], codec)
     kind, text = ("html", html) if html and not plain.strip() else ("plain", plain)
     parts = [
         f"Content-Type: text/{kind}; charset=utf-8\nContent-Transfer-Encoding: base64\n\n"
@@ -142,6 +146,20 @@ def _content(item: Item, codec: str) -> str:
         return f"MIME-Version: 1.0\n{parts[0]}"
     opening = f'MIME-Version: 1.0\nContent-Type: multipart/mixed; boundary="{_BOUNDARY}"\n'
     return f"\n--{_BOUNDARY}\n".join([opening, *parts]) + f"\n--{_BOUNDARY}--\n"
+
+
+def _rtf_text(compressed: bytes, codec: str) -> str:
+    """The text of a compressed RTF body (MS-OXRTFCP). A damaged one has none."""
+    try:
+        from compressed_rtf import decompress
+        from striprtf.striprtf import rtf_to_text
+    except ImportError:
+        raise MissingExtraError("Reading Outlook's RTF mail", "outlook") from None
+    try:
+        rtf = decompress(compressed).decode(codec, "replace")
+        return str(rtf_to_text(rtf, codec, "replace"))  # type: ignore[no-untyped-call]
+    except Exception:  # the libraries raise bare Exceptions
+        return ""
 
 
 def _codec(codepage: int) -> str:

@@ -66,7 +66,7 @@ def from_row(content: Row) -> Message:
     message_id, subject, encoded, text, quote, body = content
     details: dict[str, Any] = json.loads(encoded)
     for name, value in details.items():
-        if name in ("to", "cc", "bcc", "reply_to"):
+        if name in ("to", "cc", "bcc", "reply_to", "followup_to"):
             details[name] = tuple(map(Address._make, value))
         elif name == "sender":
             details[name] = Address(*value)

@@ -124,7 +124,7 @@ class Forgotten:
             return message
         people: dict[str, Any] = {
             header: tuple(each for each in getattr(message, header) if not self.includes(each.email))
-            for header in ("to", "cc", "bcc", "reply_to")
+            for header in ("to", "cc", "bcc", "reply_to", "followup_to")
         }
         addressed = any(kept != getattr(message, header) for header, kept in people.items())
         message = replace(message, **people)

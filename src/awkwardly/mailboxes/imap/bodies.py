@@ -72,6 +72,7 @@ def _shape(structure: Sequence[Any], header: str, number: str, *, top: bool = Fa
     disposition = structure[9] if kind == b"text" and len(structure) > 9 else None
     attached = isinstance(disposition, tuple) and disposition[0].lower() == b"attachment"
     wanted = kind == b"message" or (kind == b"text" and (not attached or subtype == b"calendar"))
+    wanted |= subtype.endswith(b"pkcs7-mime")  # S/MIME can hold the text inside its signature
     return Part(
         header, (f"{prefix}TEXT" if top else number) if wanted and structure[6] <= MAX_MESSAGE_BYTES else ""
     )
