@@ -1,10 +1,13 @@
 import base64
 import gzip
 import io
+import os
 import random
+import sqlite3
 import sys
 import tarfile
 import zipfile
+from contextlib import closing
 
 import pytest
 from mailbox_tools import Ledger, arrivals, as_emlx, as_mbox, filed, labelled, letter, make_maildir
@@ -133,6 +136,84 @@ def test_a_thunderbird_profile(tmp_path):
         "sent": Filing(Role.SENT),
         "archived": Filing(Role.ARCHIVE),
     }
+
+
+# As Thunderbird 153 writes it, with fewer columns.
+MORK = """// <!-- <mdb:mork:z v="1.4"/> -->
+< <(a=c)> // (f=iso-8859-1)
+  (80=ns:msg:db:row:scope:msgs:all)(83=message-id)(88=flags)(8F=threadId)
+  (96=ns:msg:db:table:kind:msgs)(97=ns:msg:db:table:kind:thread)>
+<(8A
+    =open@example.org)(91=answered@example.org)(95=removed@example.org)(99=moved@example.org)(B4=1080)
+  (A4=odd(1\\)\\$x@exam\\
+ple.org)>[1:m(^8F=1)]
+{1:^80 {(k^96:c)(s=9)}
+  [1(^88=80)(^83^8A)] [2(^88=80)(^83^91)] [3(^88=80)(^83^95)] [4(^88=80)(^83^99)] [A(^88^B4)
+    (^83^A4)]}
+{3:^80 {(k^97:c)(s=9)3:m } 3 }
+"""
+MORK_CHANGES = """@$${8{@
+{-1:^80 {(k^96:c)(s=9)} 1 2 3 A }[-4:^80]
+@$$}8}@
+@$${9{@
+{1:^80 {(k^96:c)(s=9)} -
+  [-3]}
+[-2:^80(^88=82)(^83^91)]
+@$$}9}@
+@$${A{@
+{-1:^80 {(k^96:c)(s=9)} """
+
+
+@pytest.mark.parametrize("as_maildir", [False, True])
+def test_thunderbirds_imap_folders_are_filed_by_their_index(tmp_path, as_maildir):
+    names, inbox, ledger = ["open", "answered", "removed", "moved", "odd(1)$x"], "ImapMail/a/INBOX", Ledger()
+    files = {f"{inbox}/cur/{n}.eml": letter(name) for n, name in enumerate(names)}
+    lay_out(tmp_path, files if as_maildir else {inbox: as_mbox(*files.values())})
+    for path in tmp_path.rglob("*"):
+        os.utime(path, (0, 0))
+    ledger.read(lay_out(tmp_path, {f"{inbox}.msf": MORK.encode()}))
+    before = dict.fromkeys(names, Filing(Role.INBOX)) | {"odd(1)$x": Filing(Role.INBOX, Flags.FORWARDED)}
+    assert ledger.filed() == before
+    ledger.read(lay_out(tmp_path, {f"{inbox}.msf": (MORK + MORK_CHANGES).encode()}))
+    gone = dict.fromkeys(["removed", "moved"], Filing(Role.TRASH))
+    assert ledger.filed() == before | gone | {"answered": Filing(Role.INBOX, Flags.ANSWERED)}
+
+
+def test_a_thunderbird_maildir_has_its_flags_inside_the_files(tmp_path):
+    ledger = Ledger()
+    for status, flags in (("0001", Flags.NONE), ("0003", Flags.ANSWERED)):
+        raw = letter("one", headers=f"X-Mozilla-Status: {status}\n")
+        lay_out(tmp_path, {"prefs.js": b"", "Mail/pop/Inbox/cur/1.eml": raw})
+        os.utime(tmp_path / "Mail/pop/Inbox/cur/1.eml", (0, int(status)))
+        ledger.read(tmp_path)
+        assert ledger.filed() == {"one": Filing(Role.INBOX, flags)}
+
+
+@pytest.mark.parametrize("mail_is_running", [False, True])
+def test_apple_mails_index_says_what_is_in_a_gmail_inbox(tmp_path, mail_is_running):
+    messages, ledger = "V10/ACCOUNT/[Gmail].mbox/All Mail.mbox/STORE/Data/Messages", Ledger()
+    names = {"1.emlx": "asked", "2.partial.emlx": "sent", "3.emlx": "put away"}
+    lay_out(tmp_path, {f"{messages}/{file}": as_emlx(letter(name)) for file, name in names.items()})
+    data = tmp_path / "V10/MailData"
+    data.mkdir()
+    with closing(sqlite3.connect(data / "Envelope Index")) as index:
+        index.executescript(
+            "PRAGMA journal_mode = WAL; CREATE TABLE mailboxes (url); CREATE TABLE labels (message_id, mailbox_id);"
+            "INSERT INTO mailboxes VALUES ('imap://A/INBOX'), ('imap://A/%5BGmail%5D/Sent%20Mail'), ('imap://A/Tax');"
+            "INSERT INTO labels VALUES (1, 3), (1, 1), (2, 2), (3, 3);"
+        )
+        if not mail_is_running:
+            index.close()
+        before = sorted(data.iterdir())
+        ledger.read(tmp_path)
+        assert sorted(data.iterdir()) == before
+    assert [ledger.filed()[name].role for name in names.values()] == [Role.INBOX, Role.SENT, Role.ARCHIVE]
+    with closing(sqlite3.connect(data / "Envelope Index")) as index:
+        index.executescript("DELETE FROM labels WHERE mailbox_id = 1")
+    ledger.read(tmp_path)
+    assert ledger.filed()["asked"].role is Role.ARCHIVE
+    (data / "Envelope Index").write_bytes(b"damaged" * 100)
+    assert "index cannot be read" in ledger.read(tmp_path)[0].reason
 
 
 def test_apple_mail_and_its_exports(tmp_path):

@@ -42,7 +42,14 @@ def test_our_draft_is_replaced_and_another_programs_deleted_mail_survives(accoun
 
 @pytest.mark.parametrize(
     ("old", "new"),
-    [(b"Yes.", b"Yes, at noon."), (b"Subject: Re:", b"Subject: Today"), (b"To: ", b"To: eli@example.net, ")],
+    [
+        (b"Yes.", b"Yes, at noon."),
+        (b"Subject: Re:", b"Subject: Today"),
+        (b"To: ", b"To: eli@example.net, "),
+        (b"To: ", b"Reply-To: eli@example.net\r\nTo: "),
+        (b"Yes.", b"  Yes.\r\n"),
+        (b"text/plain", b"text/html"),
+    ],
 )
 def test_an_edited_draft_survives_even_with_our_header(account, old, new):
     save_draft(draft("Yes."), account.url, login=account.login)
@@ -117,6 +124,10 @@ def test_a_maildir_flag_leaves_new_mail_new(tmp_path):
     [
         (["."], ".", "cur/", ".Drafts"),
         ([".", ".Entw&APw-rfe", ".Outbox"], ".", "cur/", ".Entw&APw-rfe"),
+        ([".", ".Clients.Acme.Drafts", ".Drafts"], ".", "cur/", ".Drafts"),
+        ([".", ".Clients.Acme.Drafts"], ".", "cur/", ".Drafts"),
+        ([".", ".Acme.Drafts", ".INBOX.Drafts"], ".", "cur/", ".INBOX.Drafts"),
+        (["INBOX", "Acme/Drafts", "[Gmail]/Drafts"], ".", "INBOX/cur/", "[Gmail]/Drafts"),
         (["INBOX"], ".", "INBOX/cur/", "Drafts"),
         (["INBOX", "Drafts"], "INBOX", "cur/", "Drafts"),
         (["home/Drafts", "work/INBOX", "work/Drafts"], ".", "work/INBOX/cur/", "work/Drafts"),
@@ -139,6 +150,14 @@ def test_a_draft_edited_in_place_in_a_given_maildir_survives(tmp_path):
     file.write_bytes(file.read_bytes().replace(b"Yes.", b"Maybe."))
     save_draft_in_maildir(draft("No."), tmp_path / "postponed")
     assert in_maildir(tmp_path / "postponed") == ["Maybe.", "No."]
+
+
+def test_a_draft_of_the_first_release_is_still_ours(tmp_path):
+    old = b"X-Awkwardly-Draft: 697b8b874d38135ae16d\n"
+    old += b"From: me@example.com\nTo: dana@example.org\nIn-Reply-To: <lunch@example.org>\n\nYes.\n"
+    make_maildir(tmp_path, {"cur/1:2,DS": old, "cur/2:2,DS": b"Reply-To: eli@example.net\n" + old})
+    save_draft_in_maildir(draft("No."), tmp_path)
+    assert in_maildir(tmp_path) == ["No.", "Yes."] and not (tmp_path / "cur/1:2,DS").exists()
 
 
 def test_an_export_takes_no_draft(tmp_path):

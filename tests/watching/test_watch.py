@@ -235,6 +235,60 @@ def test_undo_removes_what_was_written_wherever_it_went_and_nothing_else(account
     assert "dismiss" not in once(TAG)
 
 
+@pytest.mark.parametrize("orders", [TAG, FLAG])
+def test_undo_goes_on_when_a_folder_was_renamed_or_deleted(account, once, assistant, orders):
+    account.append("Clients", question("travel"))
+    account.append("Old", question("rent"))
+    assert len(once(orders)) == 3
+    with account.client() as client:
+        client.rename_folder("Clients", "Customers")
+        client.delete_folder("Old")
+    assert len(list(undo(assistant))) == 2
+    assert account.flags()[1] == account.flags("Customers")[1] == set()
+
+
+@pytest.mark.parametrize("watch_between", [False, True])
+@pytest.mark.parametrize("ours_goes_to", ["Archive", "Junk"])
+def test_the_owners_star_on_another_copy_stays(account, once, assistant, ours_goes_to, watch_between):
+    account.append("Clients", question("budget"))
+    assert once(FLAG) == ["flag"]
+    with account.client("Clients") as client:
+        client.add_flags([1], ["\\Flagged"])
+    move(account, 1, ours_goes_to)
+    if watch_between:
+        once(FLAG)
+    list(undo(assistant))
+    assert (account.flags("Clients"), account.flags(ours_goes_to)) == ({1: {"\\Flagged"}}, {1: set()})
+
+
+@pytest.mark.parametrize("deleted", [False, True])
+def test_only_a_draft_that_was_not_deleted_returns_with_its_message(account, once, deleted):
+    once(DRAFTS)
+    with account.client("Drafts") as client:
+        client.delete_messages([1] * deleted)
+        client.expunge()
+    move(account, 1, "Archive")
+    once(DRAFTS)
+    with account.client("Archive") as client:
+        client.move([1], "INBOX")
+    once(DRAFTS)
+    assert len(drafts(account)) == (not deleted)
+
+
+@pytest.mark.parametrize("inbox", ["profile/Mail/pop/Inbox", "share/evolution/mail/local/Inbox"])
+def test_another_programs_own_store_is_never_written_to(tmp_path, assistant, inbox):
+    root = make_maildir(tmp_path / "all" / inbox, {"cur/123.eml": question("budget")})
+    (root.parents[2] / "prefs.js").touch()
+    before = sorted(root.parent.rglob("*"))
+    orders = Orders((Mark.FLAG,), drafts=True)
+    for source in (root, root.parent):
+        with pytest.raises(InputError, match="a mail program's own store"):
+            list(watch(assistant, [source], orders, once=True))
+    make_maildir(tmp_path / "all/other")
+    list(watch(assistant, [tmp_path / "all"], orders, once=True))
+    assert sorted(root.parent.rglob("*")) == before
+
+
 def test_new_mail_and_sent_mail_are_noticed_by_idle(account, assistant, monkeypatch):
     monkeypatch.setattr(idle, "RENEW_SECONDS", 0.7)
     with following(assistant, account.url, TAG, login=account.login) as wait_for:

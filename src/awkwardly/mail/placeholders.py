@@ -9,7 +9,7 @@ _SHORTEST_SENTENCE = 10  # letters
 
 _POINTERS = words("placeholder_words")
 _LINK = re.compile(r"https?://\S++")
-_WORD = re.compile(r"[^\W\d_]{2,}+")
+_WORD = re.compile(r"[^\W\d_]++")
 
 
 def is_placeholder(plain: str, html: str) -> bool:

@@ -17,6 +17,7 @@ from awkwardly.mailboxes.layout import folder_name, role_in
 from awkwardly.mailboxes.maildir import storable
 from awkwardly.mailboxes.roles import UNREAD
 from awkwardly.mailboxes.source import Change, Cursor, Filing, Flags, Role, Seen, Skipped
+from awkwardly.mailboxes.thunderbird import Index, index_stamp
 
 CLOCK_TICK = 2.0  # FAT's, the coarsest: a file this fresh can change again and keep its time
 _CHECKPOINT_BYTES = 4 << 20
@@ -29,6 +30,7 @@ class _Position(NamedTuple):
     start: int = 0
     checksum: int = 0
     last: tuple[str, Role, Flags] | None = None
+    indexed: str = ""  # the digest of Thunderbird's index for it
 
 
 def is_fresh(status: os.stat_result) -> bool:
@@ -56,7 +58,7 @@ class BundleFile:
         try:
             with self.path.open("rb") as file:
                 status = os.fstat(file.fileno())
-                stamp = f"{status.st_size} {status.st_mtime_ns} {status.st_ino}"
+                stamp = f"{status.st_size} {status.st_mtime_ns} {status.st_ino}{index_stamp(self.path)}"
                 if stamp == was.stamp or not (cursor or status.st_size):
                     return
                 stamp = "" if is_fresh(status) else stamp
@@ -83,13 +85,15 @@ class BundleFile:
         if role in UNREAD:
             yield Skipped(self.where, f"a {role} folder")
             return _Position(self.since)
-        if was.last and mbox.starts_with(stream, was.start, was.checksum):
+        index = Index(self.path, role)
+        if was.last and was.indexed == index.digest and mbox.starts_with(stream, was.start, was.checksum):
             known = {was.last[0]: Filing(Role(was.last[1]), Flags(was.last[2]))}
-            return (yield from self._mbox(stream, role, was, known, checkpoints=True))
+            return (yield from self._mbox(stream, role, index, was, known, checkpoints=True))
         # After a rewrite only the end of the file tells what is gone, so there is no point to resume from.
         known = dict(seen.copies(self.folder))
         stream = _from_start(file, bundles.Allowance(size))[1]
-        return (yield from self._mbox(stream, role, _Position(self.since), known, checkpoints=not known))
+        start = _Position(self.since, indexed=index.digest)
+        return (yield from self._mbox(stream, role, index, start, known, checkpoints=not known))
 
     def _role(self, kind: Kind) -> Role:
         """An mbox is named for what it holds; a message's file is not."""
@@ -102,6 +106,7 @@ class BundleFile:
         self,
         stream: IO[bytes],
         role: Role,
+        index: Index,
         reached: _Position,
         known: dict[str, Filing],
         *,
@@ -113,9 +118,12 @@ class BundleFile:
             nonlocal reached
             saved = reached.start
             for piece, copy in mbox.copies(stream, role, where, reached.start, reached.checksum):
-                yield copy
                 if isinstance(copy, Copy):
-                    reached = _Position(self.since, "", piece.start, piece.checksum, (copy.key, *copy.filing))
+                    copy = index.refiled(copy)
+                    reached = reached._replace(
+                        start=piece.start, checksum=piece.checksum, last=(copy.key, *copy.filing)
+                    )
+                yield copy
                 if checkpoints and reached.start - saved > _CHECKPOINT_BYTES:
                     saved = reached.start
                     yield Cursor(folder, json.dumps(reached))

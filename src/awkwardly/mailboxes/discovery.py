@@ -3,7 +3,7 @@
 import os
 from pathlib import Path
 
-from awkwardly.mailboxes.layout import is_thunderbird_profile
+from awkwardly.mailboxes.thunderbird import is_thunderbird_profile
 
 _THUNDERBIRD = (
     ".thunderbird/*",

@@ -26,14 +26,29 @@ _OUR_HEADER = re.compile(rb"(?im)^%s:.*\n" % DRAFT_HEADER.encode())
 class Draft(NamedTuple):
     key: str
     message: Message
-    untouched: bool  # we wrote it, and nobody has changed it
+    seal: str  # its fingerprint if we wrote it and nobody has changed it, or else nothing
+
+    @property
+    def untouched(self) -> bool:
+        return bool(self.seal)
 
 
 def fingerprint(message: Message) -> str:
     """Of what a person can edit. Servers rewrite line ends and encodings, so the bytes will not do."""
+    said = [_first_fingerprint(message), message.body.rstrip("\n"), _additions(message)]
+    return digest(json.dumps(said).encode())
+
+
+def _first_fingerprint(message: Message) -> str:
+    """The one on drafts that version 0.1 left in mailboxes."""
     people = [[one.email for one in group] for group in ([message.sender], message.to, message.cc)]
     said = [people, message.subject, message.body.split(), message.attachments]
     return digest(json.dumps(said).encode())
+
+
+def _additions(message: Message) -> list[object]:
+    """What our drafts never have."""
+    return [message.reply_to, message.followup_to, message.bcc, message.html, message.urgent]
 
 
 def sealed(raw: bytes) -> bytes:
@@ -50,7 +65,11 @@ def drafts_in(folder: DraftFolder) -> Iterator[Draft]:
     for key, raw in folder.read().items():
         with contextlib.suppress(MessageError):
             message = parse_message(raw)
-            yield Draft(key, message, read_headers(raw)[0].get(DRAFT_HEADER.lower()) == fingerprint(message))
+            seal = read_headers(raw)[0].get(DRAFT_HEADER.lower(), "")
+            intact = seal in (fingerprint(message), _first_fingerprint(message)) and not any(
+                _additions(message)
+            )
+            yield Draft(key, message, seal if intact else "")
 
 
 def same_thread(one: Message, other: Message) -> bool:
@@ -83,7 +102,8 @@ def save_draft(
     with open_source(location, login=login).writer() as writer:
         if writer is None:
             raise MailboxError(
-                f"{location} is an export and takes no drafts: name a Maildir, or save it as a file"
+                f"{location} is an export or a mail program's own store, and takes no drafts:"
+                " name a Maildir, or save it as a file"
             )
         folder = writer.draft_folders(near)[0]
         put_draft(folder, raw, suggested=suggested)
@@ -93,8 +113,6 @@ def save_draft(
 def save_draft_in_maildir(raw: bytes, path: str | os.PathLike[str], *, suggested: bool = False) -> str:
     """Save a draft in this Maildir, which is made if need be, or in the Drafts below it if it has one."""
     maildir = Path(path).expanduser().absolute()
-    folder = MaildirDrafts(
-        min(MaildirWriter(maildir).existing_drafts(), key=lambda each: len(each.parts), default=maildir)
-    )
+    folder = MaildirDrafts(next(iter(MaildirWriter(maildir).existing_drafts()), maildir))
     put_draft(folder, raw, suggested=suggested)
     return folder.name

@@ -8,12 +8,13 @@ import os
 import time
 from collections.abc import Generator, Iterable, Iterator, Mapping
 from contextlib import AbstractContextManager, nullcontext
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 
 from awkwardly.errors import MailboxError, MissingExtraError
 from awkwardly.mailboxes import bundles
+from awkwardly.mailboxes.apple_labels import envelope_index, labelled_roles
 from awkwardly.mailboxes.bundle_files import BundleFile, is_fresh
 from awkwardly.mailboxes.copies import (
     MAX_MESSAGE_BYTES,
@@ -44,6 +45,7 @@ from awkwardly.mailboxes.source import (
     Skipped,
     Writer,
 )
+from awkwardly.mailboxes.thunderbird import index_stamp
 
 _FORMATS = "give an mbox, a Maildir, .eml, .emlx, .msg or .pst files, or a folder or archive of them"
 
@@ -120,6 +122,7 @@ class _Scan:
     since: int | None
     seen: Seen
     cursors: Mapping[str, str]
+    labels: dict[Path, Mapping[str, Role]] = field(default_factory=dict)  # by Apple Mail's index
 
     def changes(self) -> Iterator[Change]:
         if not self.root.is_dir():
@@ -146,24 +149,28 @@ class _Scan:
 
     def _loose_files(self, path: Path, files: list[str]) -> Iterator[Change]:
         folder = folder_name(self.root, path) + "/"
-        # A file that is saved over gets a new key, and so is read again.
+        labelled = yield from self._labelled(path)
+        is_imap = "ImapMail" in path.parts
+        # A file that is saved over, or that its mail program's index files anew, gets a new key and is read again.
         keys, prefix = [], f"{path}{os.sep}"
         for name in sorted(files):
             try:
                 status = os.stat(prefix + name)  # noqa: PTH116 - a Path for each of 100,000 names is slow
             except FileNotFoundError:
                 continue
-            keys.append(f"{name}/{status.st_size}/{status.st_mtime_ns}")
+            indexed = labelled.get(name.partition(".")[0]) or (index_stamp(path / name) if is_imap else "")
+            keys.append(f"{name}/{status.st_size}/{status.st_mtime_ns}{indexed}")
         position = digest(os.fsencode("/".join([str(self.since), *keys])))
         if position == self.cursors.get(folder) or not (keys or folder in self.cursors):
             return
-        known, role = self.seen.copies(folder), role_in(self.root, path)
+        known, folder_role = self.seen.copies(folder), role_in(self.root, path)
         settled = True
 
         def found() -> Iterator[Copy | Change]:
             nonlocal settled
             for stamp in keys:
                 key, file = storable(stamp), prefix + stamp.partition("/")[0]
+                role = labelled.get(stamp.partition(".")[0], folder_role)
                 if role in UNREAD or (key in known and not isinstance(known[key], Outdated)):
                     yield Copy(key, known.get(key, Filing(role)), b"")
                     continue
@@ -178,6 +185,18 @@ class _Scan:
 
         yield from compare(folder, found(), known, self.since)
         yield Cursor(folder, position if settled else LOOK_AGAIN)
+
+    def _labelled(self, path: Path) -> Generator[Skipped, None, Mapping[str, Role]]:
+        index = envelope_index(path)
+        if index is None or role_in(self.root, path) is not Role.ARCHIVE:
+            return {}
+        if index not in self.labels:
+            try:
+                self.labels[index] = labelled_roles(index)
+            except MailboxError as error:
+                self.labels[index] = {}
+                yield Skipped(str(index), str(error))
+        return self.labels[index]
 
     def _loose_file(self, file: str, key: str, role: Role) -> Generator[Copy | Change, None, bool]:
         """What a file holds; the result says whether the file's size and time will show any later change."""

@@ -12,8 +12,11 @@ from pathlib import Path
 from awkwardly.mailboxes.maildir import is_maildir, storable
 from awkwardly.mailboxes.roles import role_of_path
 from awkwardly.mailboxes.source import Role
+from awkwardly.mailboxes.thunderbird import MAIL_FOLDERS, is_thunderbird_folder, is_thunderbird_profile
 
-_THUNDERBIRD_MAIL = ("Mail", "ImapMail")
+_PRIVATE_MAILDIRS = re.compile(
+    r"/(?:evolution/mail|share/local-mail|akonadi_maildir_resource_\d+)/"
+)  # and KMail's
 
 
 @cache
@@ -26,14 +29,16 @@ def is_ignored(name: str) -> bool:
     return _ignored().match(name) is not None
 
 
-def is_thunderbird_profile(path: Path) -> bool:
-    return (path / "prefs.js").is_file() and any((path / name).is_dir() for name in _THUNDERBIRD_MAIL)
+def is_private_store(path: Path) -> bool:
+    """Whether a mail program keeps this folder for itself. Any change to it would break that program's index."""
+    real = path.resolve()
+    return is_thunderbird_folder(real) or _PRIVATE_MAILDIRS.search(f"{real.as_posix()}/") is not None
 
 
 def mail_folders(path: Path, names: Collection[str]) -> list[str]:
     """Those of a folder's subfolders that can hold mail."""
     if is_thunderbird_profile(path):
-        return [name for name in _THUNDERBIRD_MAIL if name in names]
+        return [name for name in MAIL_FOLDERS if name in names]
     other = {"MailData", "__MACOSX", "Feeds" if path.name == "Mail" else ""}
     if "Messages" in names:  # Apple Mail
         other.add("Attachments")

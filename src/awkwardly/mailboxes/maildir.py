@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
 
@@ -15,9 +16,11 @@ from awkwardly.mailboxes.copies import (
     is_known,
     unreadable,
 )
-from awkwardly.mailboxes.kinds import without_preamble
+from awkwardly.mailboxes.kinds import HEAD_BYTES, without_preamble
+from awkwardly.mailboxes.marks import marked_copy
 from awkwardly.mailboxes.roles import UNREAD
 from awkwardly.mailboxes.source import LOOK_AGAIN, Change, Cursor, Filing, Flags, Role, Seen, Skipped
+from awkwardly.mailboxes.thunderbird import Index, index_stamp, is_thunderbird_folder
 
 _INFO = re.compile(r"[:;!]2,")  # Windows allows no colon in a name
 _DELIVERED = re.compile(r"\d{9,10}(?=\.)")
@@ -72,9 +75,13 @@ def maildir_changes(
 ) -> Iterator[Change]:
     """The names are compared, not the folder's time: it is too coarse on some disks to show a change."""
     files = sorted(listing(path), key=lambda file: file[4:])
-    position = digest(os.fsencode("/".join([str(since), *files])))
+    # Thunderbird keeps flags inside the files, or in its index.
+    thunderbird = role not in UNREAD and is_thunderbird_folder(path)
+    times = [index_stamp(path), *_times_of_change(path / "cur")] if thunderbird else []
+    position = digest(os.fsencode("/".join([str(since), *files, *times])))
     if position == cursor:
         return
+    index = Index(path, role) if thunderbird else None
     known = seen.copies(folder)
     complete = True
 
@@ -83,11 +90,13 @@ def maildir_changes(
         for file in files:
             key, letters = key_and_letters(file)
             filing = filing_of(letters, role)
-            if filing.role in UNREAD or is_known(known.get(key), filing):
-                yield Copy(key, filing, b"")
-                continue
             try:
-                yield _read(f"{path}/{file}", key, filing)
+                if index:
+                    filing = index.refiled(marked_copy(read_file(f"{path}/{file}", HEAD_BYTES), role)).filing
+                if filing.role in UNREAD or is_known(known.get(key), filing):
+                    yield Copy(key, filing, b"")
+                else:
+                    yield _read(f"{path}/{file}", key, filing)
             except (FileNotFoundError, IsADirectoryError):  # renamed just now, so the next listing differs
                 continue
             except OSError as error:
@@ -96,6 +105,13 @@ def maildir_changes(
 
     yield from compare(folder, copies(), known, since)
     yield Cursor(folder, position if complete else LOOK_AGAIN)
+
+
+def _times_of_change(folder: Path) -> list[str]:
+    times = []
+    with suppress(FileNotFoundError), os.scandir(folder) as scan:  # if one goes, the next listing differs
+        times = sorted(str(entry.stat().st_mtime_ns) for entry in scan)
+    return times
 
 
 def read_file(path: str, limit: int) -> bytes:

@@ -6,12 +6,13 @@ import secrets
 import time
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
+from itertools import filterfalse
 from pathlib import Path
 
 from awkwardly.errors import MailboxError
 from awkwardly.mailboxes.copies import MAX_MESSAGE_BYTES, message_id_of
 from awkwardly.mailboxes.kinds import HEAD_BYTES
-from awkwardly.mailboxes.layout import directories, folder_name
+from awkwardly.mailboxes.layout import directories, folder_name, is_private_store
 from awkwardly.mailboxes.maildir import is_maildir, key_and_letters, listing, read_file, with_letters
 from awkwardly.mailboxes.roles import is_drafts_name, role_of_name
 from awkwardly.mailboxes.source import DraftFolder, Mark, Place, Role
@@ -56,6 +57,10 @@ class MaildirDrafts:
         """Written under tmp/ and then renamed, so that no reader ever sees half of it."""
         name = f"{int(time.time())}.R{secrets.token_hex(8)}.awkwardly"
         partial = self.path / "tmp" / name
+        if is_private_store(self.path):
+            raise MailboxError(
+                f"{self.path} is a mail program's own store: save the draft as a file, and open that"
+            )
         with _explained(self.path):
             for folder in (self.path, *(self.path / part for part in ("tmp", "new", "cur"))):
                 folder.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -79,7 +84,7 @@ class MaildirWriter:
         self.root = root
 
     def maildirs(self) -> list[Path]:
-        return [path for path, _ in directories(self.root) if is_maildir(path)]
+        return [path for path, _ in directories(self.root) if is_maildir(path) and not is_private_store(path)]
 
     def refusal(self, mark: Mark) -> str:
         return "a Maildir has no keywords" if mark is Mark.TAG else ""
@@ -123,29 +128,38 @@ class MaildirWriter:
                 path for path in sorted(self.root.parent.iterdir()) if _is_drafts(path) and is_maildir(path)
             ]
         # One folder can hold several accounts, and a draft must not stray into another's.
-        above = (self.root / near).parents
+        above = filterfalse(is_private_store, (self.root / near).parents)
         account = next(
             (path for path in above if path.is_relative_to(self.root) and _is_account(path)), self.root
         )
         own = [path for path in paths if account == self.root or path.is_relative_to(account)]
+        if _is_account(account):  # a folder such as Clients/Acme/Drafts is one of the owner's own
+            own = [path for path in own if _depth(path) <= _depth(account) + 1]
         best = min(
             own,
-            key=lambda path: len(path.parts),
+            key=_depth,
             default=account / (".Drafts" if is_maildir(account) else "Drafts"),
         )
         return [MaildirDrafts(path) for path in dict.fromkeys([best, *paths])]
 
     def existing_drafts(self) -> list[Path]:
-        return [path for path in self.maildirs() if _is_drafts(path)]
+        """The outermost comes first."""
+        return sorted(filter(_is_drafts, self.maildirs()), key=_depth)
 
     def _files_of(self, folder: str) -> dict[str, str]:
         maildir = (self.root / folder).parent
         with _explained(maildir):
-            return _files(maildir) if folder.endswith("cur/") else {}
+            return _files(maildir) if folder.endswith("cur/") and not is_private_store(maildir) else {}
 
 
 def _is_drafts(path: Path) -> bool:
     return is_drafts_name(path.name.rpartition(".")[2])
+
+
+def _depth(path: Path) -> int:
+    """How many folders deep it lies, by slashes and dots. Some servers put all below INBOX or [Gmail]."""
+    levels = [*path.parts[:-1], *path.name.strip(".").split(".")] if _is_drafts(path) else path.parts
+    return sum(level.upper() != "INBOX" and not level.startswith("[") for level in levels)
 
 
 def _is_account(path: Path) -> bool:

@@ -37,15 +37,16 @@ def _filing(marks: dict[bytes, bytes], role: Role) -> Filing:
     letters = marks.get(b"x-status", b"")
     if b"x-gmail-labels" in marks and role in (Role.OTHER, Role.ARCHIVE):
         role = role_of_labels(_labels(marks[b"x-gmail-labels"]))
-    if role not in (Role.SPAM, Role.DRAFTS) and (mozilla & (_EXPUNGED | _IMAP_DELETED) or b"D" in letters):
+    mozilla |= _EXPUNGED * (b"D" in letters) | _REPLIED * (b"A" in letters)
+    mozilla |= _FORWARDED * (b"$Forwarded" in marks.get(b"x-keywords", b""))
+    return mozilla_filing(mozilla, role)
+
+
+def mozilla_filing(bits: int, role: Role) -> Filing:
+    """The filing of a copy that has these flags of Thunderbird's, in a folder with this role."""
+    if role not in (Role.SPAM, Role.DRAFTS) and bits & (_EXPUNGED | _IMAP_DELETED):
         role = Role.TRASH
-    return Filing(
-        role,
-        Flags.of(
-            answered=bool(mozilla & _REPLIED) or b"A" in letters,
-            forwarded=bool(mozilla & _FORWARDED) or b"$Forwarded" in marks.get(b"x-keywords", b""),
-        ),
-    )
+    return Filing(role, Flags.of(answered=bool(bits & _REPLIED), forwarded=bool(bits & _FORWARDED)))
 
 
 def _bits(value: bytes) -> int:

@@ -46,25 +46,35 @@ def decide_mark(
         return Step(Do.WRITE, (target,)) if target else Step(Do.NOTHING)
     if entry.state is State.THEIRS:
         return Step(Do.NOTHING if is_open else Do.CLEAR)
-    if entry.place in copies and mark is Mark.FLAG:
-        marked = (entry.place,) if copies[entry.place] else ()
+    starred = marked
+    if mark is Mark.FLAG:
+        marked = our_flag(entry, marked, copies.keys())
+    astray = Step(Do.NOTHING if entry.state is State.ASTRAY else Do.NOTE, (entry.place,), State.ASTRAY)
     if not is_open:
-        if copies:
-            return Step(Do.CLEAR, marked)
-        return Step(Do.NOTHING if entry.state is State.ASTRAY else Do.NOTE, (entry.place,), State.ASTRAY)
+        return Step(Do.CLEAR, marked) if copies.keys() - set(entry.others) else astray
     # Only at the very place where it was written: a move or a server's rebuild can lose a mark too.
     if entry.state is State.WRITTEN and entry.place in copies:
         return Step(Do.NOTHING if copies[entry.place] else Do.DISMISS)
     if marked:
         return Step(Do.NOTE, marked[:1])
+    if starred:  # by the owner, so it needs no second flag
+        return astray
     return Step(Do.WRITE, (target,)) if target else Step(Do.NOTHING)
+
+
+def our_flag(entry: Entry, flagged: Collection[Place], present: Collection[Place]) -> tuple[Place, ...]:
+    """Which of a message's flagged copies has the flag that we set. In doubt none has: it may be the owner's."""
+    if entry.place in present:
+        return (entry.place,) if entry.place in flagged else ()
+    moved = tuple(place for place in flagged if place not in entry.others)
+    return moved if len(moved) == 1 and all(place in present for place in entry.others) else ()
 
 
 def decide_draft(entry: Entry | None, in_thread: Sequence[Draft], ours: Collection[str]) -> Step:
     """For a message that has had no draft yet. `ours` has the fingerprints of those that `watch` wrote."""
-    if entry and any(draft.untouched and fingerprint(draft.message) == entry.digest for draft in in_thread):
+    if entry and any(draft.untouched and draft.seal == entry.digest for draft in in_thread):
         return Step(Do.NOTE)
-    if all(draft.untouched and fingerprint(draft.message) in ours for draft in in_thread):
+    if all(draft.untouched and draft.seal in ours for draft in in_thread):
         return Step(Do.WRITE)
     return Step(Do.NOTE, state=State.THEIRS)
 
@@ -91,17 +101,20 @@ class Keeper:
                 mark, entry, is_open=id in needed or self._is_open(id), copies=present, target=target
             )
             name = entry.digest if entry else digest(needed[id].message_id.encode())
+            others = tuple(place for place in present if place not in step.places and mark is Mark.FLAG)
+            if entry and step.state is State.ASTRAY:
+                others = entry.others
             if self.dry_run:
                 pass
             elif step.do is Do.WRITE:
-                ledger.put(id, Entry(State.INTENDED, step.places[0], name))
+                ledger.put(id, Entry(State.INTENDED, step.places[0], name, others))
                 self.writer.set_mark(mark, step.places[0], on=True)
                 # A server may say OK and keep nothing, which must not be taken for a dismissal.
                 if not self.writer.marks(mark, step.places).get(step.places[0]):
                     continue
-                ledger.put(id, Entry(State.WRITTEN, step.places[0], name))
+                ledger.put(id, Entry(State.WRITTEN, step.places[0], name, others))
             elif step.do is Do.NOTE:
-                ledger.put(id, Entry(step.state, step.places[0], name))
+                ledger.put(id, Entry(step.state, step.places[0], name, others))
             elif step.do is Do.DISMISS:
                 self.assistant.dismiss(id)
                 ledger.remove(id)
@@ -124,14 +137,23 @@ class Keeper:
         folder_for = cache(lambda near: self.writer.draft_folders(near)[0])
         drafts = cache(lambda near: list(drafts_in(folder_for(near))))
         for id, entry in entries.items():
-            if id not in needed and not self._is_open(id):
-                for draft in drafts(entry.place.folder) if entry.state is not State.THEIRS else ():
-                    if draft.untouched and fingerprint(draft.message) == entry.digest:
-                        if not self.dry_run:
-                            folder_for(entry.place.folder).remove(draft.key)
-                        yield self._event("undraft", id)
+            if entry.state is State.DISCARDED or id in needed or self._is_open(id):
+                continue
+            candidates = drafts(entry.place.folder) if entry.state is not State.THEIRS else ()
+            left = [draft for draft in candidates if draft.untouched and draft.seal == entry.digest]
+            for draft in left:
                 if not self.dry_run:
-                    ledger.remove(id)
+                    ledger.put(
+                        id, entry._replace(state=State.INTENDED)
+                    )  # or a crash would read as discarding
+                    folder_for(entry.place.folder).remove(draft.key)
+                yield self._event("undraft", id)
+            if self.dry_run:
+                pass
+            elif entry.state is State.WRITTEN and not left:  # the message may yet return to the inbox
+                ledger.put(id, entry._replace(state=State.DISCARDED))
+            else:
+                ledger.remove(id)
         for id, item in needed.items():
             begun = entries.get(id)
             # A draft that was written and is gone has been sent or thrown away: it does not come back.
@@ -178,11 +200,13 @@ class Keeper:
         entries = ledger.entries()
         marked = self.writer.marked(mark) if entries else {}
         names = {place: digest(name.encode()) for place, name in marked.items() if name}
-        unmoved = self.writer.marks(mark, [entry.place for entry in entries.values()]) if entries else {}
+        noted = [place for entry in entries.values() for place in (entry.place, *entry.others)]
+        unmoved = self.writer.marks(mark, noted) if entries else {}
         for id, entry in entries.items():
             places = {entry.place} & marked.keys()
-            if mark is Mark.TAG or entry.place not in unmoved:
-                places |= {place for place, name in names.items() if name == entry.digest}
+            places |= {place for place, name in names.items() if name == entry.digest}
+            if mark is Mark.FLAG:
+                places = set(our_flag(entry, places, unmoved.keys()))
             if entry.state is State.THEIRS:
                 places = set()
             if not self.dry_run:

@@ -143,7 +143,9 @@ def _possible(orders: Orders, location: str, writer: Writer | None) -> tuple[Ord
         asked = orders.marks or orders.drafts
         return (
             Orders(),
-            f"{location} is an export, which is never written to: watch its account" if asked else "",
+            f"{location} is an export or a mail program's own store, which is never written to: watch its account"
+            if asked
+            else "",
         )
     # Asking a server about keywords takes a SELECT, which is more than a dry run may do.
     unasked = Mark.TAG not in orders.marks or (orders.dry_run and is_remote(location))

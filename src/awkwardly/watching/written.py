@@ -5,7 +5,7 @@ The record holds ids and digests, and no text of any mail.
 
 import contextlib
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 from pathlib import Path
@@ -24,13 +24,19 @@ class State(StrEnum):
     INTENDED = "intended"  # noted before the write, so after a crash it may or may not be there
     WRITTEN = "written"
     THEIRS = "theirs"  # the owner's own flag or draft was there first
-    ASTRAY = "astray"  # to be cleared, but the message is in no folder that is read
+    ASTRAY = "astray"  # to be cleared, but the marked copy is in no folder that is read
+    DISCARDED = "discarded"  # the owner deleted or edited our draft, so this message gets no other
 
 
 class Entry(NamedTuple):
     state: State
     place: Place
     digest: str  # for a mark, of the Message-ID; for a draft, its fingerprint
+    others: tuple[Place, ...] = ()  # where the message's other copies lay when it was flagged
+
+
+def _entry(state: str, place: list[str], digest: str, others: Sequence[list[str]] = ()) -> Entry:
+    return Entry(State(state), Place(*place), digest, tuple(map(Place._make, others)))
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,7 +47,7 @@ class Ledger:
 
     def entries(self) -> dict[str, Entry]:
         stored = self.stored.items().items()
-        return {id: Entry(State(state), Place(*place), digest) for id, (state, place, digest) in stored}
+        return {id: _entry(*fields) for id, fields in stored}
 
     def put(self, id: str, entry: Entry) -> None:
         self.stored.put(id, entry)

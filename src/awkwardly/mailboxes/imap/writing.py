@@ -5,6 +5,8 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator
 from functools import partial
 
+from imapclient.exceptions import IMAPClientError
+
 from awkwardly.mail.text import one_line
 from awkwardly.mailboxes.copies import message_id_of
 from awkwardly.mailboxes.imap.bodies import download
@@ -99,7 +101,12 @@ class ImapWriter:
         with self._connection.explained():
             item = "X-GM-LABELS" if self._is_label(mark) else "FLAGS"
             for folder in keys:
-                validity = _open(self._connection, folder)
+                try:
+                    validity = _open(self._connection, folder)
+                except IMAPClientError:
+                    if self._connection.client.folder_exists(folder):
+                        raise
+                    continue  # it was deleted or renamed
                 uids = [uid for key in keys[folder] if (uid := _uid(key, validity))]
                 for rows in _batches(self._connection.client, uids, item):
                     for uid, row in rows.items():
