@@ -18,6 +18,7 @@ from imapclient import IMAPClient
 from awkwardly.mailboxes.login import Login
 
 PASSWORD = "correct horse 7"
+IN_MEMORY = "/dev/shm" if os.access("/dev/shm", os.W_OK) else None  # mail servers wait for the disk a lot
 PROGRAM = shutil.which("dovecot", path=f"{os.environ.get('PATH', '')}:/usr/sbin:/usr/local/sbin")
 
 CONFIG = """
@@ -93,7 +94,7 @@ def free_port():
 
 class Dovecot:
     def __init__(self, folders=USUAL_FOLDERS, extra="", tls=True):
-        self.root = Path(tempfile.mkdtemp(prefix="dovecot-"))
+        self.root = Path(tempfile.mkdtemp(prefix="dovecot-", dir=IN_MEMORY))
         self.root.chmod(0o755)
         self.port, self.plain_port = free_port() if tls else 0, free_port()
         self.ca_file = str(self.root / "ca.pem")

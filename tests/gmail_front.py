@@ -1,10 +1,8 @@
 """Gmail's IMAP extension in front of a real Dovecot: labels are kept there as keywords named L_..."""
 
-import contextlib
 import re
-import socket
-import socketserver
-import threading
+
+from fronts import Front
 
 FOLDERS = {
     "[Gmail]/Alle Nachrichten": "\\All",
@@ -33,27 +31,13 @@ def from_dovecot(line):
     return line.replace(b"IMAP4rev1", b"IMAP4rev1 X-GM-EXT-1")
 
 
-def relay(source, target, translate):
-    with contextlib.suppress(OSError), source.makefile("rb") as lines:
-        for line in lines:
-            target.sendall(translate(line))
-        target.shutdown(socket.SHUT_WR)
+class Gmail(Front):
+    def to_server(self, line, session):
+        return to_dovecot(line)
+
+    def to_client(self, line, session):
+        return from_dovecot(line)
 
 
-@contextlib.contextmanager
 def gmail_front(account):
-    """The account's URL through the front. Its Dovecot must run without TLS."""
-
-    class Session(socketserver.BaseRequestHandler):
-        def handle(self):
-            with socket.create_connection(("127.0.0.1", account.server.plain_port)) as back:
-                for end in (back, self.request):
-                    end.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-                threading.Thread(target=relay, args=(self.request, back, to_dovecot), daemon=True).start()
-                relay(back, self.request, from_dovecot)
-
-    with socketserver.ThreadingTCPServer(("127.0.0.1", 0), Session) as front:
-        front.daemon_threads = True
-        threading.Thread(target=front.serve_forever, args=(0.05,), daemon=True).start()
-        yield f"imap://{account.user}@127.0.0.1:{front.server_address[1]}"
-        front.shutdown()
+    return Gmail().before(account)

@@ -20,6 +20,27 @@ def account(dovecot):
     return dovecot.account()
 
 
+@pytest.fixture(scope="session")
+def plain_dovecot():
+    if reason := why_not():
+        pytest.skip(reason)
+    with Dovecot(tls=False) as server:
+        yield server
+
+
+@pytest.fixture
+def behind(plain_dovecot):
+    """Gives a new account whose URL leads through a provider's front."""
+    with contextlib.ExitStack() as fronts:
+
+        def account_behind(front):
+            account = plain_dovecot.account()
+            account.url = fronts.enter_context(front.before(account))
+            return account
+
+        yield account_behind
+
+
 @pytest.fixture
 def start_dovecot():
     """Starts a server for this test alone, with settings of its own."""

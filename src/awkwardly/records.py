@@ -164,6 +164,11 @@ class Learned:
     examples: dict[str, str] = field(default_factory=dict)  # for each reason, the first place where it arose
     accounts: tuple[AccountStatus, ...] = ()
 
+    def troubles(self) -> dict[str, str]:
+        """The first place for each reason to skip mail that the owner would not expect."""
+        expected = ("spam", "drafts", "forgotten")
+        return {reason: where for reason, where in self.examples.items() if reason not in expected}
+
 
 def as_json(value: object) -> Any:
     """A record as plain dicts, lists, strings and numbers."""

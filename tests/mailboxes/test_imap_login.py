@@ -73,8 +73,8 @@ def test_a_folder_named_like_an_address_is_a_folder(tmp_path, monkeypatch):
 
 
 def test_microsoft_asks_for_a_token_before_any_password():
-    with pytest.raises(MailboxError, match="--token-command"):
-        secrets.find_secret(parse_server("me@outlook.com"), Login(password_command="echo x"))
+    with pytest.raises(MailboxError, match="--client-id or --token-command"):
+        secrets.Secrets(parse_server("me@outlook.com"), Login(password_command="echo x")).current(None)
 
 
 def test_starttls_is_used_and_verified(account):

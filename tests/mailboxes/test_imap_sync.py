@@ -242,11 +242,11 @@ def test_public_mail_reads_the_same_without_its_attachments(account, data, monke
 def test_a_daily_limit_stops_old_mail_and_lets_new_mail_through(account, monkeypatch):
     monkeypatch.setattr(source, "BATCH_MESSAGES", 1)
     for days in range(100, 110):
-        account.append("INBOX", letter(days, "x" * 850), when=NOW - timedelta(days=days))
+        account.append("INBOX", letter(days, "x" * 8500), when=NOW - timedelta(days=days))
     ledger = Ledger()
 
     def today():
-        return [ledger.note(change) for change in from_provider(account, daily_bytes=6000).changes(ledger)]
+        return [ledger.note(change) for change in from_provider(account, daily_bytes=56_000).changes(ledger)]
 
     changes = today()
     assert arrivals(changes) == ["100", "101", "102", "103", "104"]
@@ -260,7 +260,6 @@ def test_a_daily_limit_stops_old_mail_and_lets_new_mail_through(account, monkeyp
 
 def test_a_folder_cut_off_by_its_provider_is_named(account):
     account.append("INBOX", *map(letter, range(3)))
-    account.append("Calendar", letter("appointment"))
-    changes = list(from_provider(account, folder_limit=3, not_mail=["Calendar"]).changes(Ledger()))
+    changes = list(from_provider(account, folder_limit=3).changes(Ledger()))
     assert Skipped("INBOX", "older mail, since the provider shows only 3 messages a folder") in changes
     assert len(arrivals(changes)) == 3

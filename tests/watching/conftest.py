@@ -1,1 +1,1 @@
-from imap_fixtures import account, dovecot, keyring_passwords, start_dovecot  # noqa: F401
+from imap_fixtures import *  # noqa: F403

@@ -11,7 +11,9 @@ import typer
 from awkwardly.cli.options import (
     Account,
     CaFile,
+    ClientId,
     Home,
+    Issuer,
     Json,
     Me,
     PasswordCommand,
@@ -40,6 +42,8 @@ def learn(
     ] = None,
     password_command: PasswordCommand = "",
     token_command: TokenCommand = "",
+    client_id: ClientId = "",
+    issuer: Issuer = "",
     ca_file: CaFile = None,
     json: Json = False,
     home: Home = None,
@@ -49,7 +53,7 @@ def learn(
     with _helpers_at_once(bool(sources)), open_assistant(home, account, me) as assistant:
         if not sources and not assistant.sources():
             sources = _offer_found_mail()
-        login = terminal_login(password_command, token_command, ca_file)
+        login = terminal_login(password_command, token_command, ca_file, client_id, issuer)
         with progress_line() as progress:
             learned = assistant.learn(
                 *sources or (),
@@ -106,14 +110,10 @@ def show_learned(learned: Learned) -> None:
     ]
     if learned.read_again:
         facts.append(("Read again", f"{counted(learned.read_again, 'message')}, with this version's parser"))
+    troubles = learned.troubles()
     for reason, count in learned.skipped.items():
-        expected = reason in ("spam", "drafts", "forgotten")
-        facts.append(
-            (
-                "Skipped",
-                f"{count:,}: {reason}" + ("" if expected else f" (first: {learned.examples[reason]})"),
-            )
-        )
+        place = f" (first: {troubles[reason]})" if reason in troubles else ""
+        facts.append(("Skipped", f"{count:,}: {reason}{place}"))
     show_facts([*facts, *(fact for account in learned.accounts for fact in account_facts(account))])
 
 

@@ -27,6 +27,10 @@ Json = Annotated[bool, typer.Option("--json", help="Print JSON Lines.")]
 Days = Annotated[float | None, typer.Option("--days", metavar="N", help="Look back this many days.")]
 PasswordCommand = Annotated[str, typer.Option(metavar="COMMAND", help="Prints the IMAP password.")]
 TokenCommand = Annotated[str, typer.Option(metavar="COMMAND", help="Prints an OAuth 2 access token.")]
+ClientId = Annotated[
+    str, typer.Option(metavar="ID", help="Sign in through a browser, with your own app registration.")
+]
+Issuer = Annotated[str, typer.Option(metavar="URL", help="The sign-in service, if it is not the usual one.")]
 CaFile = Annotated[Path | None, typer.Option(metavar="FILE", help="A private certificate authority.")]
 
 
@@ -37,15 +41,20 @@ def open_assistant(home: Path | None, account: str | None = None, me: list[str] 
 
 
 def terminal_login(
-    password_command: str = "", token_command: str = "", ca_file: Path | None = None
+    password_command: str = "",
+    token_command: str = "",
+    ca_file: Path | None = None,
+    client_id: str = "",
+    issuer: str = "",
 ) -> "Login":
-    """A login that may ask for a password, where there is a terminal to ask at."""
+    """A login that may ask for a password or open a browser, where there is a terminal to ask at."""
     from getpass import getpass
 
     from awkwardly.mailboxes.login import Login
 
     authority = str(ca_file.absolute()) if ca_file else ""
-    return Login(password_command, token_command, authority, getpass if sys.stdin.isatty() else None)
+    prompt = getpass if sys.stdin.isatty() else None
+    return Login(password_command, token_command, authority, prompt, client_id.strip(), issuer.strip())
 
 
 def read_input(file: Path) -> bytes:

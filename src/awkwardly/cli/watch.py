@@ -11,7 +11,9 @@ from awkwardly.cli.learn import progress_line
 from awkwardly.cli.options import (
     Account,
     CaFile,
+    ClientId,
     Home,
+    Issuer,
     Json,
     Me,
     PasswordCommand,
@@ -54,6 +56,8 @@ def watch(
     once: Annotated[bool, typer.Option("--once", help="Catch up and stop.")] = False,
     password_command: PasswordCommand = "",
     token_command: TokenCommand = "",
+    client_id: ClientId = "",
+    issuer: Issuer = "",
     ca_file: CaFile = None,
     json: Json = False,
     me: Me = None,
@@ -68,7 +72,7 @@ def watch(
     if undo and (tag or flag or drafts):
         raise InputError("--undo removes all that was written: give it without --tag, --flag and --drafts")
     orders = Orders((Mark.TAG,) * tag + (Mark.FLAG,) * flag, drafts, dry_run)
-    login = terminal_login(password_command, token_command, ca_file)
+    login = terminal_login(password_command, token_command, ca_file, client_id, issuer)
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))  # as a service manager stops it
     count = 0
     with open_assistant(home, account, me) as assistant, progress_line() as progress:

@@ -34,6 +34,7 @@ class _Follower:
     source: Source
     keeper: Keeper | None
     orders: Orders
+    offline: str = ""  # why it could not be reached at the start, until it has been
     wake: threading.Event = field(default_factory=threading.Event)
     told: set[tuple[str, str]] = field(default_factory=set)
 
@@ -59,6 +60,20 @@ class _Follower:
             if not event.dry_run or self._is_news(event.event, event.id):
                 yield event
 
+    def skips(self, learned: Learned) -> Iterator[Event]:
+        """Whatever could not be read, once for each cause and place."""
+        for reason, where in learned.troubles().items():
+            if self._is_news(reason, where):
+                yield Event("notice", self.source.location, text=f"{where}: skipped {reason}")
+
+    def _catch_up(self, writable: Sequence[str]) -> Iterator[Event]:
+        yield from self.skips(self.assistant.learn(self.source))
+        if self.offline and self.keeper:
+            self.orders, refusal = _possible(self.orders, self.source.location, self.keeper.writer)
+            yield from [Event("notice", "", text=refusal)] if refusal else []
+        yield from self.round(writable, first=bool(self.offline))
+        self.offline = ""
+
     def _is_news(self, kind: str, id: str) -> bool:
         is_new = (kind, id) not in self.told
         self.told.add((kind, id))
@@ -67,15 +82,14 @@ class _Follower:
     def run(
         self, writable: Sequence[str], tell: Callable[[Event | Exception], None], stop: threading.Event
     ) -> None:
-        problem = ""
+        problem = self.offline
         while not stop.is_set():
             self.wake.wait(_RETRY_SECONDS if problem else LOOK_SECONDS)
             self.wake.clear()
             if stop.is_set():
                 return
             try:
-                self.assistant.learn(self.source)
-                for event in self.round(writable):
+                for event in self._catch_up(writable):
                     tell(event)
                 if problem:
                     tell(Event("watching", self.source.location))
@@ -105,20 +119,27 @@ def watch(
         followers = []
         refusals: list[str] = []
         for source in (yield from _opened(assistant, sources, login)):
+            learned, offline = Learned(), ""
             try:
                 writer = held.enter_context(source.writer())
-                assistant.learn(source, login=login, progress=progress)
+                learned = assistant.learn(source, login=login, progress=progress)
+            except OfflineError as error:
+                # An account that has worked before is waited for. A new one may just be misspelt.
+                if once or all(each.location != source.location for each in assistant.sources()):
+                    raise
+                offline = str(error)
+                yield Event("problem", source.location, text=f"{error}. Trying until it answers.")
             except MailboxError as error:
-                # Going on without a server that is only out of reach would leave it unwatched for good.
-                if sources or len(assistant.sources()) == 1 or isinstance(error, OfflineError):
+                if sources or len(assistant.sources()) == 1:
                     raise
                 yield Event("problem", source.location, text=str(error))
                 continue
             own = held.enter_context(_confined(assistant, source.location))
             keeper = Keeper(own, source.location, writer, orders.dry_run) if writer else None
-            possible, refusal = _possible(orders, source.location, writer)
+            possible, refusal = (orders, "") if offline else _possible(orders, source.location, writer)
             refusals += filter(None, [refusal])
-            followers.append(_Follower(own, source, keeper, possible))
+            followers.append(_Follower(own, source, keeper, possible, offline))
+            yield from followers[-1].skips(learned)
         if not followers:
             raise MailboxError("no source can be watched: mend one of the problems above")
         writing = [each for each in followers if each.orders.marks or each.orders.drafts]
@@ -129,7 +150,7 @@ def watch(
             held.enter_context(sole_writer(assistant.home, each.source.location))
         writable = [each.source.location for each in writing]
         for each in followers:
-            yield from each.round(writable, first=True)
+            yield from () if each.offline else each.round(writable, first=True)
         if not once:
             yield from _follow(followers, writable, stop)
 
@@ -161,11 +182,13 @@ def _follow(followers: list[_Follower], writable: list[str], stop: threading.Eve
     threads = []
     try:
         for each in followers:
+            offline = each.offline  # read before its own thread can change it
             jobs = [partial(listen, each.wake.set, stop) for listen in each.source.listeners()]
             for job in (*jobs, partial(each.run, writable, news.put, stop)):
                 threads.append(threading.Thread(target=job, daemon=True))
                 threads[-1].start()
-            yield Event("watching", each.source.location)
+            if not offline:
+                yield Event("watching", each.source.location)
         while not stop.is_set():
             with contextlib.suppress(Empty):
                 event = news.get(timeout=0.2)

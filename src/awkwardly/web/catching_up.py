@@ -67,7 +67,9 @@ class CatchingUp:
         started, remote, trouble = time.monotonic(), is_remote(location), ""
         pause: float = ACCOUNT_SECONDS if remote else LOCAL_SECONDS
         try:
-            self._accounts.within(account).learn(location, progress=self._go_on)
+            learned = self._accounts.within(account).learn(location, progress=self._go_on)
+            if remote:
+                trouble = "; ".join(f"{where}: skipped {why}" for why, where in learned.troubles().items())
             pause = max(pause, min(REST * (time.monotonic() - started), LONGEST_REST_SECONDS))
         except MailboxError as error:
             trouble = str(error)

@@ -4,7 +4,7 @@ import ipaddress
 import re
 import tomllib
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache
 from importlib.resources import files
 from urllib.parse import quote, unquote, urlsplit
@@ -23,7 +23,12 @@ class Provider:
     needs_token: bool = False
     daily_bytes: int = 0  # how much may be downloaded a day, if there is a limit
     folder_limit: int = 0  # how many of a folder's messages it shows, if not all
-    not_mail: Sequence[str] = ()  # folders
+    # For signing in through a browser:
+    issuer: str = ""
+    scope: str = "openid email offline_access"  # enough for a mail server to tell whose token it is
+    redirect_host: str = "127.0.0.1"
+    needs_client_secret: bool = False
+    device_codes: bool = True
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,7 +37,7 @@ class Server:
     user: str
     host: str
     port: int
-    provider: Provider = Provider()
+    provider: Provider = field(default=Provider(), compare=False)
 
     @property
     def url(self) -> str:

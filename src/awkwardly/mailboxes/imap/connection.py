@@ -12,7 +12,9 @@ from awkwardly.errors import MailboxError
 from awkwardly.mail.text import one_line
 from awkwardly.mailboxes.imap.address import Server
 from awkwardly.mailboxes.imap.client import Client
-from awkwardly.mailboxes.imap.secrets import Secret, ask_password, find_secret, remember_password
+from awkwardly.mailboxes.imap.secrets import Secret, Secrets
+from awkwardly.mailboxes.imap.standing import PausedError, is_alert, standing_of
+from awkwardly.mailboxes.imap.tls import distrust, tls_context
 from awkwardly.mailboxes.login import Login
 from awkwardly.mailboxes.source import OfflineError, RefusedError
 
@@ -21,29 +23,25 @@ Result = TypeVar("Result")
 DROPPED = (OSError, IMAPClientAbortError)
 TIMEOUT_SECONDS = 60
 _PAUSES = (0.0, 0.3, 1.0, 2.0, 4.0, 8.0)  # before each try to reach a server that was there a moment ago
-_TEMPORARY = (
-    "UNAVAILABLE",
-    "INUSE",
-    "LIMIT",
-    "TOO MANY",
-    "EOF",
-    "SOCKET ERROR",
-)  # RFC 5530, and imaplib's own
 
 
 class Connection:
-    def __init__(self, server: Server, login: Login, secret: Secret | None = None) -> None:
+    def __init__(self, server: Server, login: Login, secrets: Secrets | None = None) -> None:
         self.server, self.login = server, login
-        self._secret = secret  # one that has worked
+        self.standing = standing_of(server)
+        self.received = 0  # bytes, for whoever counts them against a provider's limit
+        self._secrets = secrets or Secrets(server, login)
+        self._prompt = login.prompt  # until the first sign-in; the owner may be gone by the next
         self._client: Client | None = None
         self._open: tuple[str, int] | None = None
 
     def twin(self) -> "Connection":
         """Another connection to the account, for another thread, which asks the owner nothing."""
-        return Connection(self.server, Login.from_json(self.login.to_json()), self._secret)
+        return Connection(self.server, Login.from_json(self.login.to_json()), self._secrets)
 
     @property
     def client(self) -> Client:
+        self.standing.check()
         if self._client is None:
             self._client = self._connect()
         return self._client
@@ -51,7 +49,7 @@ class Connection:
     def close(self) -> None:
         """LOGOUT, never CLOSE: that would expunge what another program has marked as deleted."""
         if self._client is not None:
-            with contextlib.suppress(OSError, IMAPClientError):
+            with contextlib.suppress(OSError, IMAPClientError, PausedError):
                 self._client.socket().settimeout(2)
                 self._client.logout()
         self.drop()
@@ -64,13 +62,16 @@ class Connection:
 
     def reconnect(self) -> None:
         self.drop()
-        for pause in _PAUSES[:-1]:
+        for tries, pause in enumerate(_PAUSES, 1):
             time.sleep(pause)
-            with contextlib.suppress(OfflineError):
+            try:
+                self.standing.check()
                 self._client = self._connect()
                 return
-        time.sleep(_PAUSES[-1])
-        self._client = self._connect()
+            except OfflineError as error:
+                is_long = isinstance(error, PausedError) and error.seconds > sum(_PAUSES[tries:])
+                if is_long or tries == len(_PAUSES):
+                    raise
 
     def retrying(self, action: Callable[[], Result]) -> Result:
         """For commands that are safe to repeat."""
@@ -102,6 +103,9 @@ class Connection:
         """Turn the library's errors into one line."""
         try:
             yield
+        except PausedError:
+            self.drop()  # it may have been raised in the middle of an answer
+            raise
         except DROPPED as error:
             self.drop()
             raise OfflineError(
@@ -117,34 +121,45 @@ class Connection:
             ) from error
 
     def _connect(self) -> Client:
+        context = tls_context(self.login.ca_file)
+        secret = self._secrets.current(self._prompt)
+        while True:
+            try:
+                client = self._signed_in(context, secret)
+                break
+            except RefusedError:
+                if (another := self._secrets.instead_of(secret, self._prompt)) is None:
+                    raise
+                secret = another
+        self._secrets.confirm(secret)
+        self._prompt = None
+        return client
+
+    def _signed_in(self, context: ssl.SSLContext, secret: Secret) -> Client:
         server = self.server
-        context = _tls_context(self.login.ca_file)
-        # A token lasts an hour or so, so its command is asked each time.
-        secret = (
-            self._secret
-            if self._secret and self._secret.origin != "token"
-            else find_secret(server, self.login)
-        )
         try:
             with contextlib.ExitStack() as cleanup:
                 secure = server.scheme == "imaps"
                 client = Client(
                     server.host, server.port, ssl=secure, ssl_context=context, timeout=TIMEOUT_SECONDS
                 )
-                cleanup.callback(client.socket().close)
-                if not secure and client.has_capability("STARTTLS"):
+                cleanup.callback(lambda: client.socket().close())
+                if secure:  # before TLS, anyone on the way could have written the greeting (RFC 9051, 7.1)
+                    self.standing.show_alert(client.greeting)
+                elif client.has_capability("STARTTLS"):
                     client.starttls(context)
-                elif not secure and not server.is_loopback:
+                elif not server.is_loopback:
                     raise MailboxError(
                         f"{server.host} offers no STARTTLS, so no password was sent: use imaps://"
                     )
                 self._sign_in(client, secret)
+                client.on_status, client.on_bytes = self._hear, self._count
+                if secret.kind == "token":  # Exchange takes another user's token, and fails only afterwards
+                    client.list_folders(pattern="INBOX")
+                _enable_condstore(client)
                 cleanup.pop_all()
         except ssl.SSLCertVerificationError as error:
-            raise MailboxError(
-                f"the certificate of {server.host} is not trusted ({error.verify_message}): "
-                "check the host's name, or name a private authority with --ca-file"
-            ) from None
+            raise distrust(server.host, error) from None
         except (OSError, IMAPClientError) as error:
             if isinstance(error, ssl.SSLError) and error.reason == "WRONG_VERSION_NUMBER":
                 raise MailboxError(
@@ -154,30 +169,54 @@ class Connection:
             raise OfflineError(
                 f"cannot reach {server.url} ({cause}): check the host, the port and the network"
             ) from None
+        self.standing.note_success()
         return client
 
     def _sign_in(self, client: Client, secret: Secret) -> None:
         server = self.server
+        said: list[str] = []
+        client.on_status = said.append
         try:
             _authenticate(client, server.user, secret)
         except LoginError as error:
-            if any(word in str(error).upper() for word in _TEMPORARY):
-                raise IMAPClientAbortError("it takes no sign-in just now") from None
-            if secret.origin == "keyring" and self.login.prompt:
-                return self._sign_in(client, ask_password(server, self.login))
-            self._secret = None
-            what, advice = "password", server.provider.advice
-            if secret.origin == "token":
-                what, advice = "token", "check that it is fresh, and has the scope for IMAP"
-            raise RefusedError(f"{server.host} refused the {what} of {server.user}: {advice}") from None
-        if secret.origin == "prompt" and secret != self._secret:
-            remember_password(server, secret.value)
-        self._secret = secret
-        return None
+            for words in said:
+                self.standing.heed(words)
+                self.standing.heed_refusal(words)
+            if isinstance(error.__context__, DROPPED):  # the library calls a lost line a failed login
+                raise error.__context__ from None
+            advice = server.provider.advice
+            if secret.kind == "token":
+                advice = "check that it is this user's, is fresh, and has the scope for IMAP"
+            alerts = "".join(f". It says: {words}" for words in said if is_alert(words))
+            raise RefusedError(
+                f"{server.host} refused the {secret.kind} of {server.user}: {advice}{alerts}"
+            ) from None
+        for words in said:
+            self.standing.show_alert(words)
+
+    def _hear(self, words: str) -> None:
+        self.standing.heed(words)
+        self.standing.show_alert(words)
+        if "AccessTokenExpired" in words:  # Microsoft ends a session with its token, so a new one is needed
+            raise IMAPClientAbortError(words)
+
+    def _count(self, size: int) -> None:
+        self.received += size
+
+
+def _enable_condstore(client: Client) -> None:
+    """Until this, a server need not say how far a folder's changes have come (RFC 7162, 3.1)."""
+    if client.has_capability("CONDSTORE") and client.has_capability("ENABLE"):
+        try:
+            client.enable("CONDSTORE")
+        except DROPPED:
+            raise
+        except IMAPClientError:
+            pass  # folders are then listed whole
 
 
 def _authenticate(client: Client, user: str, secret: Secret) -> None:
-    if secret.origin == "token":
+    if secret.kind == "token":
         # A refusal comes as a second challenge, which wants an empty answer.
         answers = iter([f"user={user}\1auth=Bearer {secret.value}\1\1"])
         client.sasl_login("XOAUTH2", lambda _: next(answers, ""))
@@ -187,15 +226,3 @@ def _authenticate(client: Client, user: str, secret: Secret) -> None:
         client.login(user, secret.value)
     else:
         raise LoginError("LOGIN can carry ASCII only")
-
-
-def _tls_context(ca_file: str) -> ssl.SSLContext:
-    try:
-        return ssl.create_default_context(cafile=ca_file or None)
-    except OSError as error:
-        cause = (
-            "is not a PEM certificate"
-            if isinstance(error, ssl.SSLError)
-            else f"cannot be read ({error.strerror})"
-        )
-        raise MailboxError(f"{ca_file} {cause}: check --ca-file") from None

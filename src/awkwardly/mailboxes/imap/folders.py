@@ -1,7 +1,9 @@
 """An account's folders, and how a message in one is filed."""
 
 import re
-from functools import lru_cache
+import tomllib
+from functools import cache, lru_cache
+from importlib.resources import files
 from typing import NamedTuple
 
 from awkwardly.mailboxes.imap.connection import Connection
@@ -37,15 +39,15 @@ def list_folders(connection: Connection) -> list[Folder]:
         _, others, shared = client.namespace()
         foreign = tuple(prefix for prefix, _ in (*(others or ()), *(shared or ())) if prefix)
     folders, everything = [], ""
-    for attributes, delimiter, name in client.list_folders():
+    listed = client.list_folders()
+    not_mail = (
+        _exchange_extras({name for *_, name in listed}) if "Microsoft Exchange" in client.greeting else ()
+    )
+    for attributes, delimiter, name in listed:
         uses = {attribute.lower() for attribute in attributes}
         levels = name.split(delimiter.decode()) if delimiter else [name]
         everything = name if b"\\all" in uses else everything
-        if (
-            uses & (_VIEWS | _NO_MAIL)
-            or name.startswith(foreign)
-            or levels[0] in connection.server.provider.not_mail
-        ):
+        if uses & (_VIEWS | _NO_MAIL) or name.startswith(foreign) or levels[0].casefold() in not_mail:
             continue
         declared = next((role for use, role in _SPECIAL_USE.items() if use in uses), None)
         role = Role.INBOX if name.upper() == "INBOX" else declared or role_of_folder(levels)
@@ -58,6 +60,18 @@ def list_folders(connection: Connection) -> list[Folder]:
         apart = [folder for _, guessed, _, folder in folders if not guessed and folder.role is not Role.SENT]
         return [Folder(everything, Role.ARCHIVE, labelled=True), *apart]
     return [folder for *_, folder in sorted(folders)]
+
+
+def _exchange_extras(names: set[str]) -> set[str]:
+    """What Exchange calls its folders that hold no mail, in the language that fits this account best."""
+    present = {name.casefold() for name in names}
+    return max(_exchange_languages(), key=lambda language: len(language & present))
+
+
+@cache
+def _exchange_languages() -> list[set[str]]:
+    table = tomllib.loads(files(__package__).joinpath("exchange_folders.toml").read_text(encoding="utf-8"))
+    return [{name.casefold() for name in names} for names in table.values()]
 
 
 @lru_cache(maxsize=4096)

@@ -9,7 +9,8 @@ from imapclient.exceptions import IMAPClientError
 from awkwardly.errors import MailboxError
 from awkwardly.mailboxes.imap.client import Client
 from awkwardly.mailboxes.imap.connection import Connection
-from awkwardly.mailboxes.source import RefusedError
+from awkwardly.mailboxes.imap.folders import list_folders
+from awkwardly.mailboxes.source import RefusedError, Role
 
 RENEW_SECONDS = 240.0  # routers forget a silent connection long before a server's 30 minutes
 _TICK_SECONDS = 0.5
@@ -17,11 +18,13 @@ _POLL_SECONDS = 10  # for a server without IDLE
 _LONGEST_PAUSE = 30
 
 
-def idle(connection: Connection, folder: str, notify: Callable[[], None], stop: Event) -> None:
-    """Call `notify` whenever the folder may have changed, until `stop` is set."""
+def idle(connection: Connection, role: Role, notify: Callable[[], None], stop: Event) -> None:
+    """Call `notify` whenever the inbox, or else the sent mail, may have changed, until `stop` is set."""
     pause = _TICK_SECONDS
     while not stop.is_set():
         try:
+            if not (folder := "INBOX" if role is Role.INBOX else _sent_folder(connection)):
+                break
             connection.select(folder)
             while not stop.is_set():
                 _one_round(connection.client, notify, stop)
@@ -34,6 +37,13 @@ def idle(connection: Connection, folder: str, notify: Callable[[], None], stop: 
             pause = min(2 * pause, _LONGEST_PAUSE)
     notify()
     connection.close()
+
+
+def _sent_folder(connection: Connection) -> str:
+    """On Gmail, All Mail has the sent mail."""
+    return next(
+        (each.name for each in list_folders(connection) if each.role is Role.SENT or each.labelled), ""
+    )
 
 
 def _one_round(client: Client, notify: Callable[[], None], stop: Event) -> None:

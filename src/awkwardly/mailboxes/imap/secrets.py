@@ -1,83 +1,130 @@
-"""Where a password or a token comes from. None is ever written anywhere but the system's keyring."""
+"""Where an account's password or token comes from, and what to try when the server refuses it."""
 
-import contextlib
 import os
 import subprocess
-from typing import Any, Literal, NamedTuple
+import threading
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from awkwardly.errors import MailboxError
+from awkwardly.mailboxes.imap import keychain
 from awkwardly.mailboxes.imap.address import Server
-from awkwardly.mailboxes.login import Login
+from awkwardly.mailboxes.login import Login, Prompt
+from awkwardly.mailboxes.source import OfflineError
 
-_SERVICE = "awkwardly"
+if TYPE_CHECKING:
+    from awkwardly.mailboxes.imap.oauth import Tokens
+
 _COMMAND_SECONDS = 120  # long enough to unlock a password manager
-
-Origin = Literal["token", "command", "environment", "keyring", "prompt"]
 
 
 class Secret(NamedTuple):
     value: str
-    origin: Origin
+    kind: Literal["password", "token"]
+    # "owner" means that it was typed, or granted in a browser, a moment ago.
+    origin: Literal["command", "environment", "keyring", "owner"]
 
     def __repr__(self) -> str:
-        return f"Secret(from {self.origin})"
+        return f"Secret({self.kind} from {self.origin})"
 
 
-def find_secret(server: Server, login: Login) -> Secret:
-    if login.token_command:
-        return Secret(_output_of(login.token_command, "token"), "token")
-    if server.provider.needs_token:
-        raise MailboxError(f"{server.url}: {server.provider.advice}")
-    if login.password_command:
-        return Secret(_output_of(login.password_command, "password"), "command")
-    if password := os.environ.get("AWKWARDLY_PASSWORD"):
-        return Secret(password, "environment")
-    if password := _keyring("get_password", server.url):
-        return Secret(password, "keyring")
-    return ask_password(server, login)
+class Secrets:
+    """Shared by an account's connections, so that a password manager or the owner is asked only once."""
+
+    def __init__(self, server: Server, login: Login) -> None:
+        self._server, self._login = server, login
+        self._lock = threading.Lock()
+        self._password: Secret | None = None
+        self._tokens: Tokens | None = None
+
+    def current(self, prompt: Prompt | None) -> Secret:
+        with self._lock:
+            if self._login.token_command:  # a token lasts an hour or so, so the command is asked each time
+                return Secret(_output_of(self._login.token_command, "token"), "token", "command")
+            if tokens := self._browser_tokens():
+                if token := tokens.access_token(may_be_missing=prompt is not None):
+                    return Secret(token, "token", "keyring")
+                return self._ask(prompt)
+            self._password = self._password or self._find_password() or self._ask(prompt)
+            return self._password
+
+    def instead_of(self, refused: Secret, prompt: Prompt | None) -> Secret | None:
+        """Another secret to try, if what the keyring held may just be out of date."""
+        with self._lock:
+            self._password = None
+            if refused.origin != "keyring":
+                return None
+            if self._tokens and self._tokens.has_aged():  # it may have been withdrawn before its time
+                self._tokens.expire()
+                if token := self._tokens.access_token(may_be_missing=prompt is not None):
+                    return Secret(token, "token", "keyring")
+            return self._ask(prompt) if prompt else None
+
+    def confirm(self, secret: Secret) -> None:
+        """What the owner gave goes to the keyring only once it has opened the mailbox."""
+        with self._lock:
+            if secret.origin != "owner":
+                return
+            if self._tokens:
+                self._tokens.keep()
+            else:
+                keychain.save(self._server.url, secret.value)
+                self._password = secret._replace(origin="keyring")
+
+    def _browser_tokens(self) -> "Tokens | None":
+        login = self._login
+        wants_password = login.password_command and not self._server.provider.needs_token
+        if self._tokens is None and login.client_id and not wants_password:
+            from awkwardly.mailboxes.imap.oauth import Tokens
+
+            self._tokens = Tokens(self._server, login, _grant_entry(self._server))
+        return self._tokens
+
+    def _find_password(self) -> Secret | None:
+        if self._server.provider.needs_token:
+            raise MailboxError(f"{self._server.url}: {self._server.provider.advice}")
+        if self._login.password_command:
+            return Secret(_output_of(self._login.password_command, "password"), "password", "command")
+        if password := os.environ.get("AWKWARDLY_PASSWORD"):
+            return Secret(password, "password", "environment")
+        if password := keychain.load(self._server.url):
+            return Secret(password, "password", "keyring")
+        return None
+
+    def _ask(self, prompt: Prompt | None) -> Secret:
+        server = self._server
+        if prompt is None:
+            raise MailboxError(
+                f"{server.url} needs a password: "
+                "run in a terminal, give --password-command, or set AWKWARDLY_PASSWORD"
+            )
+        if self._tokens:
+            return Secret(self._tokens.sign_in(prompt), "token", "owner")
+        return Secret(prompt(f"Password for {server.user} at {server.host}: "), "password", "owner")
 
 
-def ask_password(server: Server, login: Login) -> Secret:
-    if login.prompt is None:
-        raise MailboxError(
-            f"{server.url} needs a password: "
-            "run in a terminal, give --password-command, or set AWKWARDLY_PASSWORD"
-        )
-    return Secret(login.prompt(f"Password for {server.user} at {server.host}: "), "prompt")
+def forget_secrets(server: Server) -> None:
+    keychain.delete(server.url)
+    keychain.delete_long(_grant_entry(server))
 
 
-def remember_password(server: Server, password: str) -> None:
-    _keyring("set_password", server.url, password)
-
-
-def forget_password(server: Server) -> None:
-    _keyring("delete_password", server.url)
-
-
-def _keyring(action: str, *arguments: str) -> Any:
-    """A keyring that is missing or locked is passed over: the password is then asked for each time."""
-    import keyring
-
-    with contextlib.suppress(Exception):  # each backend lets errors of its own system through
-        chosen = keyring.get_keyring()
-        best = getattr(chosen, "backends", [chosen])[0]
-        if best.priority >= 1:  # those below keep passwords in a plain file
-            return getattr(best, action)(_SERVICE, *arguments)
-    return None
+def _grant_entry(server: Server) -> str:
+    return f"{server.url} oauth"
 
 
 def _output_of(command: str, wanted: str) -> str:
     """The first line, as `pass` and its like print it. The command is the owner's own, so a shell runs it."""
+    # A token command needs the network, so it fails whenever the computer is offline.
+    failure = OfflineError if wanted == "token" else MailboxError
     try:
         done = subprocess.run(
             command, shell=True, stdout=subprocess.PIPE, timeout=_COMMAND_SECONDS, check=False
         )
     except subprocess.TimeoutExpired:
-        raise MailboxError(
+        raise failure(
             f"the {wanted} command did not end within {_COMMAND_SECONDS} s: run it by hand"
         ) from None
     lines = done.stdout.decode("utf-8-sig", "replace").splitlines()
     if done.returncode or not lines or not lines[0]:
         cause = f"failed with status {done.returncode}" if done.returncode else "printed nothing"
-        raise MailboxError(f"the {wanted} command {cause}: run it by hand to see why")
+        raise failure(f"the {wanted} command {cause}: run it by hand to see why")
     return lines[0]

@@ -1,6 +1,7 @@
 """An IMAP account as a source: read-only, newest first, and resumable at any point."""
 
 import json
+import logging
 import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -8,16 +9,19 @@ from functools import partial
 
 from imapclient.exceptions import IMAPClientError
 
+from awkwardly.mail.text import one_line
 from awkwardly.mailboxes.copies import MAX_MESSAGE_BYTES, TOO_LARGE, Copy, arrival
 from awkwardly.mailboxes.imap.bodies import download
 from awkwardly.mailboxes.imap.connection import DROPPED, Connection
 from awkwardly.mailboxes.imap.folders import Folder, list_folders
 from awkwardly.mailboxes.imap.idle import idle
-from awkwardly.mailboxes.imap.secrets import forget_password
+from awkwardly.mailboxes.imap.secrets import forget_secrets
+from awkwardly.mailboxes.imap.standing import LONGEST_PAUSE, PausedError
 from awkwardly.mailboxes.imap.survey import Position, Survey, Wanted, key_of, survey
 from awkwardly.mailboxes.imap.writing import ImapWriter
 from awkwardly.mailboxes.roles import UNREAD
 from awkwardly.mailboxes.source import (
+    Arrived,
     CaughtUp,
     Change,
     Cursor,
@@ -37,6 +41,9 @@ BATCH_MESSAGES = 500
 _MOST_FAILURES = 60  # in a row: then the server is throttling, and asking on could lock the account
 _BATCH_BYTES = 24 << 20
 _SHARE_FOR_OLDER_MAIL = 0.8  # of a day's allowance; the rest is left for the mail that is yet to come
+_FEW_BYTES = 64 << 10  # these are counted later, so that a look that finds nothing writes nothing
+_BEYOND_LIMIT = "mail beyond the provider's daily limit: learn again tomorrow"
+_MOST_WAITS = 3  # in a row, with no mail between them
 _DOWNLOADS = "*"  # the cursor that counts a day's bytes; LIST's wildcard, so that no folder has this name
 
 
@@ -60,8 +67,7 @@ class ImapSource:
         if self._quiet_for() > 5 * QUIET_SECONDS:
             self.connection.drop()  # the computer has slept, and a dead line would take a minute to time out
         try:
-            with self.connection.explained():
-                yield from self._changes(seen)
+            yield from self._patiently(seen)
         finally:
             if not self.stays_connected:
                 self.connection.close()
@@ -82,32 +88,56 @@ class ImapSource:
             self.connection.close()
 
     def listeners(self) -> list[Listener]:
-        with self.connection.explained():
-            folders = list_folders(self.connection)
-        # One connection hears of one folder. On Gmail, All Mail has the sent mail.
-        sent = [folder.name for folder in folders if folder.role is Role.SENT or folder.labelled][:1]
-        return [partial(idle, self.connection.twin(), name) for name in ("INBOX", *sent)]
+        """One connection hears of one folder."""
+        return [partial(idle, self.connection.twin(), role) for role in (Role.INBOX, Role.SENT)]
 
     def forget_secret(self) -> None:
-        forget_password(self.connection.server)
+        forget_secrets(self.connection.server)
+
+    def _patiently(self, seen: Seen) -> Iterator[Change]:
+        """`learn` at a terminal sits out a pause that the server asks for. `watch` comes back by itself."""
+        may_wait = self.connection.login.prompt is not None and not self.stays_connected
+        waits = 0
+        while True:
+            try:
+                with self.connection.explained():
+                    for change in self._changes(seen):
+                        waits = 0 if isinstance(change, Arrived) else waits
+                        yield change
+                return
+            except PausedError as pause:
+                waits += 1
+                if not (may_wait and pause.asked and pause.seconds <= LONGEST_PAUSE and waits <= _MOST_WAITS):
+                    raise
+                logging.getLogger(__name__).warning("%s.", pause)
+                time.sleep(pause.seconds)
 
     def _changes(self, seen: Seen) -> Iterator[Change]:
         connection = self.connection
         cursors = dict(seen.cursors())
-        allowance = _Allowance(connection.server.provider.daily_bytes, cursors.pop(_DOWNLOADS, ""))
+        allowance = _Allowance(connection, cursors.pop(_DOWNLOADS, ""))
+        if not allowance.has(1.0):
+            yield Skipped(self.location, _BEYOND_LIMIT)
+            return
         folders = [
             each for each in connection.retrying(partial(list_folders, connection)) if each.role not in UNREAD
         ]
         surveys = []
         for folder in self._due(folders):
             was = Position.of(cursors.get(folder.name, ""))
+            if was.put_off and allowance.has(was.put_off):
+                was = Position(was.validity)
+            elif was.put_off:
+                yield Skipped(folder.name, _BEYOND_LIMIT)
             try:
                 found = connection.retrying(partial(survey, connection, folder, was, seen, self.since))
             except DROPPED:
                 raise
-            except IMAPClientError:
-                yield Skipped(folder.name, "a folder that the server would not open")
+            except IMAPClientError as error:
+                cause = one_line(str(error))[:100]
+                yield Skipped(folder.name, f"a folder that the server would not open ({cause})")
                 continue
+            yield from allowance.settle(_FEW_BYTES)
             if found:
                 surveys.append(found)
                 yield from found.changes
@@ -124,12 +154,14 @@ class ImapSource:
             yield CaughtUp()
         yield from self._arrivals(surveys, float("-inf"), allowance, _SHARE_FOR_OLDER_MAIL)
         for each in surveys:
+            reached = each.reached
             if each.wanted:
-                yield Skipped(
-                    each.folder.name, "mail beyond the provider's daily limit: learn again tomorrow"
-                )
-            else:
-                yield Cursor(each.folder.name, json.dumps(each.reached))
+                # The cursor moves on all the same, or each look would list the whole folder again.
+                is_recent = each.wanted[-1].received >= recent
+                reached = reached._replace(put_off=1.0 if is_recent else _SHARE_FOR_OLDER_MAIL)
+                if not each.reached.put_off:
+                    yield Skipped(each.folder.name, _BEYOND_LIMIT)
+            yield Cursor(each.folder.name, json.dumps(reached))
 
     def _due(self, folders: list[Folder]) -> list[Folder]:
         """While an account is followed, new mail must not wait for a question about each of many folders."""
@@ -154,7 +186,7 @@ class ImapSource:
             raws = self._download(found, {each.uid: each.size for each in batch})
             for each in batch:
                 yield from self._outcome(found, each, raws.get(each.uid))
-            yield from allowance.spend(sum(map(len, raws.values())))
+            yield from allowance.settle()
 
     def _download(self, found: Survey, sizes: Mapping[int, int]) -> dict[int, bytes]:
         """A batch that fails is halved until the message to blame is alone. Some servers hang up over one."""
@@ -202,10 +234,10 @@ def _take_batch(wanted: list[Wanted], oldest: float) -> list[Wanted]:
 
 
 class _Allowance:
-    """The bytes downloaded in the last 24 hours, by the hour, where a provider has a limit."""
+    """The bytes received in the last 24 hours, by the hour, where a provider has a limit. Listings count too."""
 
-    def __init__(self, limit: int, cursor: str) -> None:
-        self._limit = limit
+    def __init__(self, connection: Connection, cursor: str) -> None:
+        self._connection, self._limit = connection, connection.server.provider.daily_bytes
         self._by_hour: dict[str, int] = json.loads(cursor or "{}")
 
     def _today(self) -> dict[str, int]:
@@ -214,8 +246,10 @@ class _Allowance:
     def has(self, share: float) -> bool:
         return not self._limit or sum(self._today().values()) < self._limit * share
 
-    def spend(self, count: int) -> Iterator[Cursor]:
-        if self._limit:
+    def settle(self, at_least: int = 0) -> Iterator[Cursor]:
+        """Count what the connection has received since the last time."""
+        if self._limit and self._connection.received >= at_least:
+            count, self._connection.received = self._connection.received, 0
             hour = str(int(time.time() // 3600))
             self._by_hour = self._today() | {hour: self._by_hour.get(hour, 0) + count}
             yield Cursor(_DOWNLOADS, json.dumps(self._by_hour))

@@ -2,18 +2,22 @@
 
 import json
 import time
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+from imapclient.exceptions import IMAPClientError
+
 from awkwardly.mailboxes.copies import is_known, seconds
 from awkwardly.mailboxes.imap.client import Row, uid_set
-from awkwardly.mailboxes.imap.connection import Connection
+from awkwardly.mailboxes.imap.connection import DROPPED, Connection
 from awkwardly.mailboxes.imap.folders import Folder, filing_of
 from awkwardly.mailboxes.roles import UNREAD
 from awkwardly.mailboxes.source import Arrived, Change, Filing, Gone, Refiled, Role, Seen, Skipped
 
 _RETRY_SECONDS = 3600
 _PAGE = 20_000  # messages listed by one command
+_FIRST_SEARCH = 200  # the newest messages, among which most deletions are
 
 
 class Position(NamedTuple):
@@ -26,6 +30,7 @@ class Position(NamedTuple):
     modseq: int = 0  # RFC 7162; 0 where the server has none
     failed: tuple[int, ...] = ()
     failed_at: int = 0
+    put_off: float = 0  # mail is still to come once less than this share of the daily bytes is spent
 
     @classmethod
     def of(cls, cursor: str) -> "Position":
@@ -52,13 +57,20 @@ def key_of(validity: int, uid: int) -> str:
     return f"{validity}:{uid}"
 
 
+def uid_of(key: str, validity: int) -> int | None:
+    """None for a key from before the folder was renumbered: its UID may now be another message's."""
+    was, _, uid = key.partition(":")
+    return int(uid) if was == str(validity) else None
+
+
 def survey(
     connection: Connection, folder: Folder, was: Position, seen: Seen, since: int | None
 ) -> Survey | None:
     """None where nothing has changed."""
     client = connection.client
     retry = was.failed if time.time() - was.failed_at > _RETRY_SECONDS else ()
-    asked = ["UIDVALIDITY", "UIDNEXT", "MESSAGES", *["HIGHESTMODSEQ"] * client.has_capability("CONDSTORE")]
+    condstore = client.has_capability("CONDSTORE")
+    asked = ["UIDVALIDITY", "UIDNEXT", "MESSAGES", *["HIGHESTMODSEQ"] * condstore]
     # STATUS can be out of date for the open folder (RFC 3501, 6.3.10).
     if was.validity >= 0 and was.since == since and not retry and not connection.is_in(folder.name):
         status = client.folder_status(folder.name, asked)
@@ -67,6 +79,8 @@ def survey(
             return None
     state = connection.select(folder.name)
     now = _position(state, since)
+    if not condstore:  # Yahoo gives a HIGHESTMODSEQ all the same, and then refuses CHANGEDSINCE
+        now = now._replace(modseq=0)
     if now[:5] == was[:5] and was.modseq and not retry:
         return None
 
@@ -81,14 +95,19 @@ def survey(
     details = f"{filed_by} INTERNALDATE RFC822.SIZE"
 
     new = _listing(connection, was.next_uid, now.next_uid, now.messages, details)
-    # A count that adds up shows that nothing was expunged, so only changed flags need be asked for.
-    brief = bool(was.modseq and now.modseq >= was.modseq and was.messages + len(new) == now.messages)
-    changed = f"(CHANGEDSINCE {was.modseq})" if brief else None
-    old = (
-        _listing(connection, 1, was.next_uid, 0 if brief else now.messages, filed_by, changed)
-        if was.messages and now.messages
-        else {}
-    )
+    changed = _changed_since(connection, was, now, filed_by)
+    old = changed
+    if old is None:
+        old = _listing(connection, 1, was.next_uid, now.messages if was.messages else 0, filed_by)
+    missing = {uid for key in known if (uid := uid_of(key, now.validity))} - new.keys() - old.keys()
+    if changed is not None:  # only changes were listed, so most of the missing ones are still there
+        unheard = {uid for uid in missing if uid < was.next_uid}
+        missing -= unheard - _expunged(connection, unheard, was.messages + len(new) - now.messages)
+    limit = connection.server.provider.folder_limit
+    if changed is None and limit and now.messages == limit:
+        # New mail has pushed the oldest out of sight, which is no deletion.
+        oldest_shown = min([*old, *new], default=0)
+        missing = {uid for uid in missing if uid > oldest_shown}
 
     again = set(retry)
     for uid, row in old.items():
@@ -111,11 +130,9 @@ def survey(
             result.changes.append(Arrived(folder.name, key, filing, b""))
         else:
             result.wanted.append(Wanted(received, uid, int(row.get(b"RFC822.SIZE") or 0), filing))
-    if not brief:
-        there = {key_of(now.validity, uid) for uid in (*old, *new)}
-        result.changes += [Gone(folder.name, key) for key in known if key not in there]
+    gone = (key for key in known if (uid := uid_of(key, now.validity)) is None or uid in missing)
+    result.changes += [Gone(folder.name, key) for key in gone]
 
-    limit = connection.server.provider.folder_limit
     if limit and now.messages == limit and not was.messages:
         reason = f"older mail, since the provider shows only {limit:,} messages a folder"
         result.changes.append(Skipped(folder.name, reason))
@@ -124,6 +141,7 @@ def survey(
         next_uid=now.next_uid or max([was.next_uid - 1, *new]) + 1,
         failed=() if retry else tuple(was.failed),
         failed_at=was.failed_at,
+        put_off=was.put_off,
     )
     return result
 
@@ -136,6 +154,29 @@ def _position(state: dict[bytes, Any], since: int | None) -> Position:
         state.get(b"EXISTS", state.get(b"MESSAGES", 0)),
         state.get(b"HIGHESTMODSEQ", 0),
     )
+
+
+def _changed_since(connection: Connection, was: Position, now: Position, items: str) -> dict[int, Row] | None:
+    """The old messages whose flags have changed (RFC 7162). None where the server cannot tell."""
+    if not (0 < was.modseq <= now.modseq and was.messages and now.messages):
+        return None
+    try:
+        return _listing(connection, 1, was.next_uid, 0, items, f"(CHANGEDSINCE {was.modseq})")
+    except DROPPED:
+        raise
+    except IMAPClientError:
+        return None
+
+
+def _expunged(connection: Connection, uids: Iterable[int], count: int) -> set[int]:
+    """Which of these messages are gone, when `count` of the folder's are. The search stops once all are found."""
+    rest, step = sorted(uids), _FIRST_SEARCH
+    gone: set[int] = set()
+    while rest and (len(gone) < count or count < 0):  # a count below zero is wrong, so all are checked
+        rest, newest = rest[:-step], rest[-step:]
+        gone |= set(newest).difference(connection.client.matching(among=f"{newest[0]}:{newest[-1]}"))
+        step = min(10 * step, _PAGE)
+    return gone
 
 
 def _listing(

@@ -13,17 +13,11 @@ from awkwardly.mailboxes.imap.bodies import download
 from awkwardly.mailboxes.imap.client import Client, Row, uid_set
 from awkwardly.mailboxes.imap.connection import Connection
 from awkwardly.mailboxes.imap.folders import list_folders
-from awkwardly.mailboxes.imap.survey import key_of
+from awkwardly.mailboxes.imap.survey import key_of, uid_of
 from awkwardly.mailboxes.source import KEYWORD, DraftFolder, Mark, Place
 
 _BATCH = 200
 _WORDS = re.compile(rb'"(?:[^"\\]|\\.)*+"|[^ ]++')
-
-
-def _uid(key: str, validity: int) -> int | None:
-    """None for a key from before the folder was renumbered: its UID may now be another message's."""
-    was, _, uid = key.partition(":")
-    return int(uid) if was == str(validity) else None
 
 
 def _open(connection: Connection, folder: str, *, writable: bool = False) -> int:
@@ -54,7 +48,7 @@ class ImapDrafts:
         with self._connection.explained():
             validity, client = _open(self._connection, self._name), self._connection.client
             raws: dict[int, bytes] = {}
-            for rows in _batches(client, client.search("UNDELETED"), "RFC822.SIZE"):
+            for rows in _batches(client, client.matching("UNDELETED"), "RFC822.SIZE"):
                 raws |= download(
                     client, {uid: int(row.get(b"RFC822.SIZE") or 0) for uid, row in rows.items()}
                 )
@@ -72,7 +66,7 @@ class ImapDrafts:
 
     def remove(self, key: str) -> None:
         with self._connection.explained():
-            if uid := _uid(key, _open(self._connection, self._name, writable=True)):
+            if uid := uid_of(key, _open(self._connection, self._name, writable=True)):
                 client = self._connection.client
                 client.add_flags([uid], [b"\\Deleted"], silent=True)
                 # A bare EXPUNGE would also destroy what other programs have marked as deleted.
@@ -107,7 +101,7 @@ class ImapWriter:
                     if self._connection.client.folder_exists(folder):
                         raise
                     continue  # it was deleted or renamed
-                uids = [uid for key in keys[folder] if (uid := _uid(key, validity))]
+                uids = [uid for key in keys[folder] if (uid := uid_of(key, validity))]
                 for rows in _batches(self._connection.client, uids, item):
                     for uid, row in rows.items():
                         words = {word.strip(b'"') for word in _WORDS.findall(row[item.encode()].lower())}
@@ -116,7 +110,7 @@ class ImapWriter:
 
     def set_mark(self, mark: Mark, place: Place, *, on: bool) -> None:
         with self._connection.explained():
-            if uid := _uid(place.key, _open(self._connection, place.folder, writable=True)):
+            if uid := uid_of(place.key, _open(self._connection, place.folder, writable=True)):
                 client = self._connection.client
                 if self._is_label(mark):
                     store = client.add_gmail_labels if on else client.remove_gmail_labels
@@ -134,7 +128,7 @@ class ImapWriter:
             )
             for folder in self._connection.retrying(partial(list_folders, self._connection)):
                 validity, client = _open(self._connection, folder.name), self._connection.client
-                for rows in _batches(client, client.search(criteria), "BODY.PEEK[HEADER]"):
+                for rows in _batches(client, client.matching(*criteria), "BODY.PEEK[HEADER]"):
                     for uid, row in rows.items():
                         found[Place(folder.name, key_of(validity, uid))] = message_id_of(row[b"BODY[HEADER]"])
         return found
