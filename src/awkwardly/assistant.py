@@ -161,7 +161,7 @@ class Assistant:
             return [outcome for row in self._home.rows() for outcome in timeline.outcomes(sql, row.id)]
 
     def dismiss(self, id: str, *, undo: bool = False) -> None:
-        """Say that a message needs no answer. It leaves the list, and counts against its like at once."""
+        """Say that a message needs no answer. It leaves the list, and similar mail ranks lower at once."""
         with self._home.writing() as sql:
             account, row = self._home.find(id)
             corrections.set_dismissed(sql, row, not undo)
@@ -173,7 +173,7 @@ class Assistant:
         return self._drafter.offers(message)
 
     def choose(self, id: str, choice: int | Suggestion) -> Suggestion:
-        """Say which suggestion (counted from 1) the owner took, so that its like is preferred."""
+        """Say which suggestion (counted from 1) the owner took, so that similar ones are preferred."""
         chosen = self._drafter.pick(id, choice) if isinstance(choice, int) else choice
         with self._home.writing() as sql:
             account, row = self._home.find(id)

@@ -5,9 +5,8 @@ import pytest
 
 from awkwardly.encoder.reading import read
 from awkwardly.mail.parse import to_message
-from awkwardly.replies.options import offered
+from awkwardly.replies.options import alternative_times, offered, proposed_time
 from awkwardly.replies.slots import Details, register_of
-from awkwardly.replies.times import alternative_times, proposed_time
 from awkwardly.replies.yes_no import echo
 
 

@@ -109,7 +109,7 @@ def _heading(title: str, items: Listing[InboxItem] | Listing[WaitingItem]) -> No
 
 
 def _headline(mark: Text, who: str, subject: str, age: str, id: str) -> None:
-    """One line, whatever the width: the subject gives way."""
+    """One line at any width. The subject is shortened to fit."""
     mark.align("right", MARGIN - 2)
     tail = Text(f"  {age}  {id}", "dim")
     name = Text(who or "(no sender)", "bold")
@@ -134,6 +134,6 @@ def _choice(key: str, text: Text, margin: int = MARGIN) -> None:
 
 
 def _fitting(reasons: list[str]) -> str:
-    """The third reason gives way rather than take a line of its own."""
+    """The third reason is left out if it would need a line of its own."""
     whole = " · ".join(reasons)
     return whole if len(whole) <= out().width - MARGIN else " · ".join(reasons[:2])

@@ -17,7 +17,7 @@ def dismiss(
     home: Home = None,
     account: Account = None,
 ) -> None:
-    """Take messages off the list, and count that against their like."""
+    """Take messages off the list, and learn that such mail needs no answer."""
     with open_assistant(home, account) as assistant:
         subjects = [assistant.message(each).subject for each in ids]  # one wrong id changes nothing
         for each, subject in zip(ids, subjects, strict=True):

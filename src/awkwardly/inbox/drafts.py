@@ -74,10 +74,10 @@ class Drafter:
         raise failure
 
     def _is_suggested(self, id: str, draft: bytes) -> bool:
-        """Whether a draft holds our words only. Any other is the owner's, and is never replaced or undone."""
+        """Whether a draft holds only suggested words. Any other is the owner's, and is never replaced or removed."""
         ours = set()
         for reply, reply_all in product([None, *range(1, len(self.offers(id)) + 1)], (False, True)):
-            with suppress(InputError):  # nobody but a list can be answered
+            with suppress(InputError):  # There is no draft where only a list could be answered.
                 ours.add(fingerprint(parse_message(self.draft(id, self.letter(id, reply), reply_all))))
         return fingerprint(parse_message(draft)) in ours
 

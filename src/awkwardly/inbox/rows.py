@@ -23,7 +23,7 @@ from awkwardly.store import contents, lookup, timeline
 from awkwardly.store.envelope import short_id
 from awkwardly.store.timeline import DAY
 
-JUDGED_PER_THREAD = 3  # a request still stands when a "+1" has followed it
+JUDGED_PER_THREAD = 3  # More than the newest is judged, since a "+1" may follow a request.
 AT_ONCE = 25  # threads that get their verdicts before their suggestions, which keeps each model in the cache
 READ_AHEAD = 60 * AT_ONCE  # it bounds the readings in memory
 PREVIEW_CHARACTERS = 200

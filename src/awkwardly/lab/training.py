@@ -3,19 +3,24 @@
 import hashlib
 import math
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field, replace
+from datetime import timedelta
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import torch
 from numpy.typing import ArrayLike, NDArray
+from rich.console import Console
+from rich.progress import BarColumn, Progress, TextColumn
 from torch import Tensor, nn
 
 from awkwardly.errors import InputError
 from awkwardly.lab.checkpoints import Checkpoint, copy_weights
-from awkwardly.lab.progress import progress_bar
+
+_LOG_SECONDS = 30
 
 CHECKPOINT = "checkpoint.safetensors"
 CHECKPOINT_SECONDS = 60.0
@@ -25,6 +30,31 @@ _POOL = (
 _CURVE_POINTS = 20  # of the training loss, in each epoch
 
 Batch = NDArray[np.intp]
+
+
+@contextmanager
+def progress_bar() -> Iterator[Callable[[float, float, str, bool], None]]:
+    """Gives `show(share done, seconds spent, note, whether the line stays)`."""
+    console = Console(stderr=True, markup=False, highlight=False, soft_wrap=True)
+    columns = BarColumn(20), TextColumn("{task.description}", markup=False)
+    bar = Progress(*columns, console=console, transient=True, refresh_per_second=4, redirect_stdout=False)
+    task = bar.add_task("", total=1)
+    logged = time.monotonic()
+
+    def show(done: float, seconds: float, note: str, stays: bool) -> None:
+        nonlocal logged
+        done = min(done, 1)
+        line = f"{done:4.0%} {note}, {timedelta(seconds=round(seconds * (1 - done) / done))} left"
+        bar.update(task, completed=done, description=line)
+        if stays or (not console.is_terminal and time.monotonic() - logged > _LOG_SECONDS):
+            console.print(line)
+            logged = time.monotonic()
+
+    if console.is_terminal:
+        with bar:
+            yield show
+    else:
+        yield show
 
 
 @dataclass(frozen=True, slots=True)

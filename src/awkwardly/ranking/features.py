@@ -37,7 +37,7 @@ class Observation(NamedTuple):
 
 
 def addressed(message: Message, owner: tuple[Address, ...]) -> tuple[Message, Reader]:
-    """Plain text is taken as written to the owner, and an unknown owner for the first recipient."""
+    """Plain text is taken as written to the owner. If the owner is unknown, the first recipient stands in."""
     owner = owner or message.to[:1] or (_ANYONE,)
     if not (message.sender.email or message.to):
         message = replace(message, to=owner[:1])

@@ -11,19 +11,25 @@ from awkwardly.store.links import NO_ANSWER
 from awkwardly.store.timeline import DAY, Entry
 
 MEMORY = 30 * DAY  # "recent" counts fade by 1/e in this time
-SENT_MAIL_SURVIVES = 7 * DAY  # longer after the last sent message, silence says nothing
+SENT_MAIL_SURVIVES = 7 * DAY  # Later than this after the last sent message, a missing answer proves nothing.
 NEVER = 20.0  # the log of seconds since something that never happened
 TYPICAL_RATE = 0.1
 COUNTED_RECIPIENTS = 12
 
-# What became of the messages that are alike in one way.
+# The slots of a tally, which counts what became of the received messages that are alike in one way.
+# HEARD counts those that arrived while sent mail survives, so that an answer would have been seen.
 ARRIVED, HEARD, ANSWERED, FORWARDED, STREAK, LAST_ARRIVAL, LAST_ANSWER = range(7)
 RECENT, RECENT_ANSWERS, RECENT_FORWARDS, FOLLOW_UPS = range(7, 11)
 _NO_TALLY = array("d", [0.0] * 11)
-# What the owner wrote to one person, domain or thread, and how fast each side answers.
+# The slots of a contact, which counts what the owner wrote to one person, domain or thread, and how fast each answers.
 WRITTEN, ALONE, COPIED, LAST_WRITTEN, RECENT_WRITTEN, ASKED = range(6)
 THEIRS, THEIR_DELAY, MINE, MY_DELAY, PASSED_ON = range(6, 11)
 _NO_CONTACT = array("d", [0.0] * 11)
+
+# A counter's name is one of these prefixes and then a value. The first group are tallies, the second contacts.
+ALL, SENDER, SENDER_MANNER, DOMAIN, THREAD, THREAD_SENDER = "", "s", "S", "d", "t", "T"
+SERIES, AUDIENCE, MANNER, GREETING = "w", "a", "m", "g"
+TO_ANYONE, TO_PERSON, TO_COMPANY, TO_THREAD, SIGNED_AS, AT_HOUR = "@*", "@", "@@", "@#", "@~", "@h"
 
 LIKES = "all sender sender_manner domain thread thread_sender series audience manner greeting"
 _TALLY = "arrived heard answered rate forward_rate recent_rate recent_forward_rate streak quiet since_answer"
@@ -84,7 +90,7 @@ class Habits(Generic[Kept]):
                 tally
             )
             fade = exp(min(last - now, 0) / MEMORY)
-            # Each rate leans on a wider one until it has counts of its own; the first is the owner's overall rate.
+            # A rate with few counts is pulled towards the owner's overall rate, which is the first one worked out.
             weight = 2 if place else 20
             rate = (answered + weight * replies) / (max(heard, answered) + weight)
             forward_rate = (forwarded + weight * forwards) / (max(heard, forwarded) + weight)
@@ -96,7 +102,12 @@ class Habits(Generic[Kept]):
             )  # fmt: skip
             if not place:
                 replies, forwards = rate, forward_rate
-        for name in ("@*", f"@{head.sender}", f"@@{_domain(head.sender)}", f"@#{_thread(head)}"):
+        for name in (
+            TO_ANYONE,
+            TO_PERSON + head.sender,
+            TO_COMPANY + _domain(head.sender),
+            f"{TO_THREAD}{_thread(head)}",
+        ):
             contact = get(name, _NO_CONTACT)
             last = contact[LAST_WRITTEN]
             recently = contact[RECENT_WRITTEN] * exp(min(last - now, 0) / MEMORY)
@@ -120,12 +131,12 @@ class Habits(Generic[Kept]):
     def usual_delay(self, person: str, mine: bool) -> float | None:
         """Seconds that the owner takes to answer this person, or they the owner: a geometric mean."""
         slot = MINE if mine else THEIRS
-        contact = self.counters.get(f"@{person}", _NO_CONTACT)
+        contact = self.counters.get(TO_PERSON + person, _NO_CONTACT)
         return exp(contact[slot + 1] / contact[slot]) if contact[slot] >= 2 else None
 
     def _standing(self, head: Envelope) -> tuple[float, ...]:
-        person = self.counters.get(f"@{head.sender}", _NO_CONTACT)
-        arrived = self.counters.get(f"s{head.sender}", _NO_TALLY)[ARRIVED]
+        person = self.counters.get(TO_PERSON + head.sender, _NO_CONTACT)
+        arrived = self.counters.get(SENDER + head.sender, _NO_TALLY)[ARRIVED]
         return (
             person[ALONE],
             person[COPIED],
@@ -139,31 +150,30 @@ class Habits(Generic[Kept]):
     def _surroundings(self, head: Envelope) -> tuple[float, ...]:
         get = self.counters.get
         fellows = [
-            get(f"@{each}", _NO_CONTACT)[WRITTEN]
+            get(TO_PERSON + each, _NO_CONTACT)[WRITTEN]
             for each in f"{head.recipients} {head.copied}".split(maxsplit=COUNTED_RECIPIENTS)[
                 :COUNTED_RECIPIENTS
             ]
             if each not in self._owner
         ]
-        written = get("@*", _NO_CONTACT)[WRITTEN]
-        hour = head.date // 3600
+        written = get(TO_ANYONE, _NO_CONTACT)[WRITTEN]
         return (
             max(fellows, default=-1),
             sum(map(bool, fellows)) / len(fellows) if fellows else -1,
-            get(f"@~{head.named}", _NO_CONTACT)[WRITTEN] / (written + 5) if head.named else -1,
-            (sum(get(f"@h{(hour + ahead) % 24}", _NO_CONTACT)[WRITTEN] for ahead in (0, 1)) + 1)
+            get(SIGNED_AS + head.named, _NO_CONTACT)[WRITTEN] / (written + 5) if head.named else -1,
+            (sum(get(_hour(head.date + ahead), _NO_CONTACT)[WRITTEN] for ahead in (0, 3600)) + 1)
             / (written + 12),
         )
 
     def _place_in_thread(self, head: Envelope) -> tuple[float, ...]:
         get, thread = self.counters.get, _thread(head)
         sender, whole, own = (
-            get(name, _NO_TALLY) for name in (f"s{head.sender}", f"t{thread}", f"T{thread} {head.sender}")
+            get(name, _NO_TALLY)
+            for name in (SENDER + head.sender, f"{THREAD}{thread}", f"{THREAD_SENDER}{thread} {head.sender}")
         )
-        joined = get(f"@#{thread}", _NO_CONTACT)[WRITTEN] > 0
+        joined = get(f"{TO_THREAD}{thread}", _NO_CONTACT)[WRITTEN] > 0
         return (
-            (sender[FOLLOW_UPS] + 0.5)
-            / (sender[ARRIVED] + 1),  # some people bring questions, and some answer them
+            (sender[FOLLOW_UPS] + 0.5) / (sender[ARRIVED] + 1),
             whole[ARRIVED] - own[ARRIVED],
             own[ARRIVED] > own[FOLLOW_UPS],
             joined and head.asks,
@@ -179,21 +189,21 @@ class Habits(Generic[Kept]):
             place = "alone" if len(readers) == 1 else "few" if len(readers) < 5 else "many"
         sender, thread = head.sender, _thread(head)
         return (
-            "",
-            f"s{sender}",
-            f"S{sender} {place} {head.asks:d}",
-            f"d{_domain(sender)}",
-            f"t{thread}",
-            f"T{thread} {sender}",
-            f"w{head.stem}",
-            f"a{head.recipients[:80]} {head.copied[:40]}",
-            f"m{place} {head.prefix} {head.asks:d} {head.machine}",
-            f"g{head.named}",
+            ALL,
+            SENDER + sender,
+            f"{SENDER_MANNER}{sender} {place} {head.asks:d}",
+            DOMAIN + _domain(sender),
+            f"{THREAD}{thread}",
+            f"{THREAD_SENDER}{thread} {sender}",
+            SERIES + head.stem,
+            f"{AUDIENCE}{head.recipients[:80]} {head.copied[:40]}",
+            f"{MANNER}{place} {head.prefix} {head.asks:d} {head.machine}",
+            GREETING + head.named,
         )
 
     def _count_arrival(self, head: Envelope) -> None:
         now, is_reply = float(head.date), head.prefix == "reply"
-        heard = now - self.counters.get("@*", _NO_CONTACT)[LAST_WRITTEN] < SENT_MAIL_SURVIVES
+        heard = now - self.counters.get(TO_ANYONE, _NO_CONTACT)[LAST_WRITTEN] < SENT_MAIL_SURVIVES
         for tally in self.counters.change_each(self._likes(head), _NO_TALLY):
             if tally[ARRIVED]:
                 fade = exp((tally[LAST_ARRIVAL] - now) / MEMORY)
@@ -221,9 +231,11 @@ class Habits(Generic[Kept]):
 
     def _count_writing(self, head: Envelope) -> None:
         people = head.recipients.split(maxsplit=COUNTED_RECIPIENTS)[:COUNTED_RECIPIENTS]
-        others = {"*", f"#{_thread(head)}", f"~{head.named}", f"h{head.date // 3600 % 24}"}
-        for name in {*people, *(f"@{_domain(each)}" for each in people), *others}:
-            contact = self._contact(name)
+        names = {TO_ANYONE, f"{TO_THREAD}{_thread(head)}", SIGNED_AS + head.named, _hour(head.date)}
+        for person in people:
+            names |= {TO_PERSON + person, TO_COMPANY + _domain(person)}
+        for name in names:
+            contact = self.counters.change(name, _NO_CONTACT)
             contact[RECENT_WRITTEN] = (
                 contact[RECENT_WRITTEN] * exp((contact[LAST_WRITTEN] - head.date) / MEMORY) + 1
             )
@@ -239,8 +251,8 @@ class Habits(Generic[Kept]):
         contact[slot] += 1
         contact[slot + 1] += log1p(seconds)
 
-    def _contact(self, name: str) -> Counts:
-        return self.counters.change(f"@{name}", _NO_CONTACT)
+    def _contact(self, person: str) -> Counts:
+        return self.counters.change(TO_PERSON + person, _NO_CONTACT)
 
 
 def no_habits(owner: frozenset[str]) -> Habits[Counters]:
@@ -249,6 +261,10 @@ def no_habits(owner: frozenset[str]) -> Habits[Counters]:
 
 def _since(then: float, now: int) -> float:
     return log1p(abs(now - then)) if then else NEVER
+
+
+def _hour(date: int) -> str:
+    return f"{AT_HOUR}{date // 3600 % 24}"
 
 
 def _domain(address: str) -> str:

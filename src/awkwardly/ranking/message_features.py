@@ -36,7 +36,7 @@ class Reader:
         return words
 
     def is_called(self, word: str) -> bool:
-        """Short forms (Chris, Matt, Liz apart) mostly keep a name's first three letters."""
+        """Whether a word begins like the owner's name, as most short forms such as Chris and Matt do."""
         return len(word) > 1 and any(word[:3] == name[:3] for name in self.first_names)
 
 

@@ -22,7 +22,7 @@ DISMISSAL_WEIGHT = 2.0
 PRIOR_CENTRE = -2.5
 _DENSE = len(NAMES) + 2
 MEMORY = 365 * DAY  # a lesson's weight fades by 1/e in this time
-# How far weights are expected to stray from the starter: the level, the slope on its log-odds, a feature's, a term's.
+# The priors' spreads for four kinds of weight: the intercept, the slope on the starter, a feature's, and a term's.
 SPREADS = (0.25, 0.15, 0.04, 0.8)
 
 PATIENCE = 3 * DAY  # nine answers in ten come sooner
@@ -127,7 +127,7 @@ def _dense(standardised: Floats, prior: Floats) -> Floats:
 
 
 def settled(dates: Sequence[int], sent_dates: Sequence[int], now: int) -> NDArray[np.bool_]:
-    """Which received messages are some days old, and from a week whose sent mail survives."""
+    """Where a missing answer means "no": the message is some days old, and that week's sent mail survives."""
     arrived, sent = np.asarray(dates, np.int64), np.asarray(sent_dates, np.int64)
     sent_around = np.searchsorted(sent, np.minimum(arrived + WEEK // 2, now), "right") - np.searchsorted(
         sent, arrived - WEEK // 2

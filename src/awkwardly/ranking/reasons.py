@@ -23,7 +23,7 @@ class Facts(NamedTuple):
 
 class Reason(NamedTuple):
     inputs: tuple[str, ...]  # patterns of feature names
-    raises: Callable[[Facts], str | None]  # each gives words only where they are true
+    raises: Callable[[Facts], str | None]  # the words for a raised chance, or None if they would be untrue
     lowers: Callable[[Facts], str | None]
 
 
@@ -135,7 +135,7 @@ SET_ASIDE: NDArray[np.bool_] = np.array(
 
 
 def explain(effects: NDArray[np.float32], facts: Facts, needs_reply: bool) -> list[str]:
-    """What the text asks, which is half of the decision itself, and then the strongest reasons on its side."""
+    """First whether the text asks for something, and then the strongest reasons that agree with the verdict."""
     side = 1 if needs_reply else -1
     moved = [
         REASONS[place]
@@ -148,5 +148,5 @@ def explain(effects: NDArray[np.float32], facts: Facts, needs_reply: bool) -> li
         if (words := (reason.raises if needs_reply else reason.lowers)(facts))
     }
     if HABIT in said:
-        said.pop(CONTACT, None)  # it would say the same again
+        said.pop(CONTACT, None)  # Both would say that the owner writes to this sender.
     return list(said.values())[:MOST_REASONS]

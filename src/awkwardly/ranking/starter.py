@@ -40,7 +40,7 @@ class Cues(NamedTuple):
         return cues._replace(asks=chance_of_asking(reading))
 
 
-# Office mail would teach that sensitive news goes unanswered.
+# `sensitive` gets no weight, because the office mail used in training would teach that sad news goes unanswered.
 _WEIGHED_CUES = [place for place, name in enumerate(Cues._fields) if name != "sensitive"]
 
 

@@ -23,8 +23,8 @@ OWN_MAIL = Verdict(0.0, 0.0, False, ("you wrote this",))
 IGNORED_BELOW = 0.17  # a request this unlikely to be answered is of a kind that the owner ignores
 HIGH, HIGH_OVER_USUAL, HIGHEST = 0.25, 2.0, 0.6
 KNOWN_OWNER, KNOWN_SENDER = 150, 12  # messages after which habits weigh in full
-ENOUGH_DISMISSALS, DISMISSAL_LOG_ODDS = 2, -0.6  # of one sender, since the owner last answered them
-ANSWERABLE = 2  # answers that show a robot's address, such as a help desk's, to be read by people
+ENOUGH_DISMISSALS, DISMISSAL_LOG_ODDS = 2, -0.6  # counted for each sender, since the owner last answered them
+ANSWERABLE = 2  # After this many answers, an automated address counts as read by people, as a help desk's is.
 _ROWS = np.vstack([np.zeros(len(NAMES), bool), SET_ASIDE])
 _TEXT_ROW = 1
 _NO_CUES = Cues(asks=0.3, machine=0.1, sensitive=0.01, answered=USUALLY_ANSWERED, forwarded=USUALLY_FORWARDED)

@@ -13,7 +13,7 @@ from awkwardly.records import PastAnswer
 from awkwardly.replies.phrasings import load_phrasings, plain_words, written_words
 from awkwardly.traits import may_ask
 
-SAME_WORDS = 0.85  # overlap that needs no second opinion
+SAME_WORDS = 0.85  # With this much overlap, two questions are the same without asking the encoder.
 SOME_WORDS = 0.4  # overlap below which the encoder is not asked
 WITH_WORDS_ADDED, WITH_WORDS_CHANGED = 0.6, 0.82  # the least cosine of two embeddings
 _MOST_READ = 2  # candidates that the encoder may read
@@ -39,7 +39,7 @@ class _Question:
         return 2 * len(self.topic & other.topic) / (len(self.topic) + len(other.topic))
 
     def least_cosine(self, other: "_Question") -> float:
-        """A word more is mostly a rewording, but one word in place of another is often a new question."""
+        """An added word mostly leaves the question the same, but a replaced word often makes it another."""
         return (
             WITH_WORDS_ADDED if self.topic <= other.topic or other.topic <= self.topic else WITH_WORDS_CHANGED
         )
@@ -72,7 +72,7 @@ def answered_before(
 
 
 def resembling(answered: Iterable[Message]) -> Callable[[Message], bool]:
-    """A quick test that is false only where `answered_before` would give the answer to none of these."""
+    """A quick test of whether `answered_before` might match a message with one of these. It may err towards yes."""
     earlier = list(map(_question, answered))
 
     def resembles(message: Message) -> bool:

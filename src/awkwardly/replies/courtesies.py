@@ -43,7 +43,7 @@ class Courtesies:
         greeting, sign_off = self.by_address.get(canonical(to.email), (self.greeting, self.sign_off))
         if name := first_name(to):
             greeting = greeting.replace(_NAME, name)
-        elif _NAME in greeting:  # "Hi Dana," does without the name, but "Dear Dana," and "Dana," cannot
+        elif _NAME in greeting:  # "Hi" can stand without a name, but "Dear" cannot.
             greeting = greeting.replace(f" {_NAME}", "")
             greeting = greeting if set(plain_words(greeting)) & load_phrasings().bare_greetings else ""
         closing, _, signature = sign_off.partition("\n")
@@ -86,7 +86,7 @@ def _for_anyone(greeting: str) -> str:
 
 
 def _usual(courtesies: Iterable[str]) -> str:
-    """The commonest, and of equals the newest. "Good morning" and "Have a good weekend" do not keep."""
+    """The commonest, and of equals the newest. Those tied to a time, such as "Good morning", are left out."""
     lasting = Counter(text for text in courtesies if _lasts(text))
     if 2 * lasting[""] > lasting.total():
         return ""

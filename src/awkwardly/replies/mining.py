@@ -128,7 +128,7 @@ def _wordings(openings: Counter[str], sent: Sequence[Sent], stock: frozenset[str
     for forms in sorted(spellings.values(), key=lambda forms: -forms.total()):
         text = forms.most_common(1)[0][0]
         words = plain_words(text)
-        # Unless it recurs, a word from outside the stock replies is that occasion's fact.
+        # A word that no stock reply has is taken as a fact about that one occasion, unless it recurs.
         lasting = forms.total() >= RECURS or stock.issuperset(words)
         if words and lasting and not _names_something(text, stock, names, prose) and is_readable(text):
             found[text] = forms.total()

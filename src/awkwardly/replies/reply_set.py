@@ -113,7 +113,7 @@ def _intent(name: str, table: Any, base: ReplySet) -> Intent:
     if unknown := [key for key in table if key not in _KEYS]:
         raise ValueError(f"unknown setting {unknown[0]!r}: use {', '.join(_KEYS)}")
     given = {register: _wordings(table, register) for register in REGISTERS if register in table}
-    # Whoever words one register means the reply to sound like that everywhere, unless they word the others.
+    # A register that the file leaves out takes the file's neutral wording, or else its first.
     usual = given.get("neutral") or next(iter(given.values()), ())
     wordings = {register: given.get(register, usual) for register in REGISTERS}
     answers = _texts(table, "answers") if "answers" in table else ()

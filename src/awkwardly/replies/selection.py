@@ -23,7 +23,7 @@ _NOES = frozenset(act for acts in REFUSALS.values() for act in acts)
 
 @dataclass(frozen=True, slots=True)
 class Thresholds:
-    """On an act's chance of being sensible. `awkwardly lab encoder evaluate` shows their effect."""
+    """Thresholds on an act's chance of being sensible. `awkwardly lab encoder evaluate` shows their effect."""
 
     least: float = 0.4  # of any reply, however likely
     par: float = 0.9  # of a second or third reply that is never the answer; a likely one needs less
@@ -43,7 +43,7 @@ def choose_acts(
     if not sensible:
         return []
     likely = {act: lifts[act] * reading.likely[act] for act in sensible}
-    # A no is never the reply that one key sends, unless nothing else makes sense.
+    # One key takes the first reply, so that is never a no unless nothing else makes sense.
     first = max(sensible, key=lambda act: (act not in noes, sensible[act] + _NEAR_TIE * likely[act]))
     # A reply performs one act, so the chances add up. This is the Lagrangian of "hold the real answer
     # as often as possible, with a given share of sensible replies", and each act is judged alone.

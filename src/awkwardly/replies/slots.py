@@ -11,9 +11,8 @@ from awkwardly.encoder.excerpt import sentences
 from awkwardly.encoder.reading import Reading
 from awkwardly.encoder.wordlists import terms, word_lists
 from awkwardly.mail.message import Message
-from awkwardly.replies.options import from_the_other_side, is_action
+from awkwardly.replies.options import from_the_other_side, is_action, proposed_time
 from awkwardly.replies.reply_set import SLOT, Register
-from awkwardly.replies.times import proposed_time
 from awkwardly.replies.yes_no import DETAILS, echo, is_plural
 
 _LONGEST_THING = 3  # words

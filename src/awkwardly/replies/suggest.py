@@ -10,12 +10,11 @@ from typing import TYPE_CHECKING
 from awkwardly.encoder.reading import Reading, read
 from awkwardly.mail.message import Message
 from awkwardly.records import Suggestion, Suggestions
-from awkwardly.replies.options import is_action, offered
+from awkwardly.replies.options import is_action, offered, times_in
 from awkwardly.replies.reply_set import Intent, Polarity, ReplySet
 from awkwardly.replies.selection import MOST, Thresholds, choose_acts
 from awkwardly.replies.silence import NOTHING_FITS, reason_for_silence
 from awkwardly.replies.slots import Details, register_of
-from awkwardly.replies.times import times_in
 from awkwardly.traits import is_no_joke, is_sensitive
 
 if TYPE_CHECKING:
@@ -43,7 +42,7 @@ def suggest(
     if reason := reason_for_silence(message, reading, own):
         return Suggestions(silent_because=reason)
     if is_sensitive(reading):
-        # The owner's everyday "Bummer!" is no answer to a death.
+        # The owner's voice is left out, since their everyday "Bummer!" is no answer to a death.
         replies = _Wording(message, reading, reply_set, None).sympathy()
     else:
         wording = _Wording(message, reading, reply_set, voice)
@@ -64,13 +63,13 @@ class _Wording:
         chance = sum(map(self.chance, _CHOOSING))
         options = offered(reading, chance) if chance >= _OFFERS_CHOICE else ()
         self.details = Details(reading, self.register == "formal", options)
-        # Whether anything is attached is a fact, and is known only of mail.
+        # A reply must not contradict the message's attachments. Plain text has none to be missing.
         self.untrue = {"cannot_open"} if not message.attachments else {"attachment_missing"}
         if not message.sender.email:
             self.untrue.add("attachment_missing")
 
     def chance(self, name: str) -> float:
-        """That an intent would make sense."""
+        """The chance that an intent would make sense."""
         return self.reading.sensible[self.reply_set[name].act] * self.reading.intents[name]
 
     def by_act(self, thresholds: Thresholds) -> list[Suggestion]:
@@ -129,7 +128,7 @@ class _Wording:
         return next(filter(None, map(self.say, self.ranked(act))), None)
 
     def ranked(self, act: str) -> list[Intent]:
-        """An act's intents that are not far behind the best one, best first; none if that is untrue."""
+        """An act's best intents, best first, up to the first that would be untrue of this message."""
         intents = self.reply_set.acts[act]
         chances = {
             each.name: self.reading.intents.get(each.name, 0) * self.lift(each.name) for each in intents

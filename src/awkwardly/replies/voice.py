@@ -36,7 +36,7 @@ class Voice:
             return own
         if self.uses:
             for broader, narrower in load_phrasings().stands_in.items():
-                # Whoever mostly says what they are thankful for keeps doing so.
+                # A broad "Thanks!" stands in only if the owner writes it as often as the specific kinds.
                 least = max(STAND_IN, self.specific.get(broader, 0))
                 if intent in narrower and (text := self._favourite(broader, least)):
                     return text
@@ -112,7 +112,7 @@ def learn_voice(replies: Iterable[Message], reply_set: ReplySet) -> Voice:
 
 
 def _varies(wordings: list[Wording], intent: Intent) -> bool:
-    """Whoever writes now "Thanks!" and now "Thank you." is best served by the message's register."""
+    """Whether the owner alternates between stock wordings. Then the message's register chooses among them."""
     stock = [written_words(text.lower()) for text in intent.texts]
     first, *others = wordings
     return written_words(first.text.lower()) in stock and any(first.count < 2 * each.count for each in others)

@@ -12,7 +12,7 @@ from awkwardly.mail.subjects import split_subject
 from awkwardly.store import accounts, contents, derived, timeline
 from awkwardly.store.envelope import digest, envelope, letters
 
-TELLING = 16  # letters from which a clause is known again; shorter ones are everybody's
+TELLING = 16  # A clause needs this many letters to be recognised. Anybody might write a shorter one.
 _ADDRESS = re.compile(r"[\w.+'-]{1,64}@[\w-]{1,63}(?:\.[\w-]{1,63})+")
 # A clause is found again after re-wrapping. Whole lines are marked too, since a heading can run into a clause.
 _CLAUSE = re.compile(r"(?:[^.,:;?!\n]++|\n(?![> ]{0,20}\n))++[.,:;?!]*")
@@ -120,7 +120,7 @@ class Forgotten:
 
     def scrub(self, message: Message) -> Message:
         """The message without forgotten people, and without what it took from forgotten mail."""
-        if self._holds(_identity(message)):  # the erased one itself, from a new source
+        if self._holds(_identity(message)):  # This is the erased message itself, returning from a new source.
             return message
         people: dict[str, Any] = {
             header: tuple(each for each in getattr(message, header) if not self.includes(each.email))
@@ -144,7 +144,7 @@ class Forgotten:
         # Only a message that follows forgotten mail loses words of its own. In others, an equal sentence is chance.
         text = self._without_forgotten(message.text)
         quote = message.quote
-        if quote is not None:  # an empty one still shows that it answers something that is not here
+        if quote is not None:  # An empty quote is kept, so that the message is not linked to another parent.
             quote = (
                 Quote("", quote.forwarded)
                 if quotes_it

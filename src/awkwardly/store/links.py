@@ -46,7 +46,7 @@ def relink(sql: sqlite3.Connection, account: int, since: int) -> int:
         if found != (parent, link):
             changes.append((*found, row))
     sql.executemany("UPDATE messages SET parent = ?, link = ? WHERE id = ?", changes)
-    # A flag counts as an answer on arrival until the answer itself turns up.
+    # A message flagged as answered was counted as answered on arrival. Its real answer changes that, from its date on.
     (flagged,) = sql.execute(
         "SELECT min(earlier.date) FROM messages AS later CROSS JOIN messages AS earlier ON earlier.id = later.parent"
         " WHERE later.account = ? AND later.date >= ? AND later.sent AND earlier.flags",
@@ -87,7 +87,7 @@ def _by_quote(sql: sqlite3.Connection, account: int, child: Envelope, quoting: s
         alike = _near(sql, account, child, f"substr(opening, 1, {DISTINCTIVE})", quoting[:DISTINCTIVE])
         if found := _likeliest(child, [each for each in alike if _same_start(quoting, each.opening)]):
             return found
-    # Too short to stand alone, or changed by quoting: the subject and the correspondent must agree as well.
+    # A quote that is short, or was changed by quoting, counts only if the subject and the correspondent agree too.
     related = [
         each
         for each in _near(sql, account, child, "topic", child.topic)
@@ -104,7 +104,7 @@ def _by_subject(sql: sqlite3.Connection, account: int, child: Envelope) -> _Cand
         for each in _near(sql, account, child, "topic", child.topic)
         if 0 <= child.date - each.date <= SUBJECT_REACH
     ]
-    # What came before the same sender's last word on the subject has had its answer.
+    # Mail from before this sender's previous message on the subject has already been answered by that one.
     answered_up_to = max((each.date for each in recent if each.sender == child.sender), default=0)
     return _likeliest(
         child, [each for each in recent if each.date > answered_up_to and _writes_to(child, each)]

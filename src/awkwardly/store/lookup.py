@@ -12,7 +12,7 @@ from awkwardly.store.links import CANDIDATES, NO_ANSWER
 from awkwardly.store.timeline import DISMISSED, REPLIED
 
 _SHORT_ID = re.compile(r"[0-9a-f]{4,16}")
-# In each source that still holds it: in the inbox, or in a folder of the owner's own and not also put away.
+# A message is listed if every source that still holds it has it in the inbox, or has no archived or trashed copy.
 _LISTED = """(
     SELECT min(listed) FROM (
         SELECT max(role = 'inbox') OR NOT max(role IN ('archive', 'trash', 'spam')) AS listed
@@ -34,7 +34,7 @@ _NEIGHBOURS = """
     UNION ALL
     SELECT parent, id FROM messages WHERE parent IN (SELECT value FROM json_each(:rows))
 """
-# Only a name that something refers to joins anything: strangers may reuse a Message-ID.
+# A shared Message-ID joins messages only if some message refers to it, since strangers may reuse one.
 _NAMES = """
     SELECT name FROM names AS borne WHERE message IN (SELECT value FROM json_each(?))
     AND EXISTS (SELECT 1 FROM names WHERE name = borne.name AND own = 0)
@@ -158,7 +158,7 @@ def _members(sql: sqlite3.Connection, rows: set[int]) -> list[_Member]:
         (json.dumps(list(rows)),),
     )
     members = {member.row: member for member in sorted(map(_Member._make, found))}
-    # By date, but an answer after its parent whatever the clocks say.
+    # Messages are sorted by date, but an answer always comes after its parent, even if a clock was wrong.
     places: dict[int, tuple[int, int]] = {}
     for member in members.values():
         chain: dict[int, _Member] = {}

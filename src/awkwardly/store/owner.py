@@ -11,10 +11,8 @@ from awkwardly.store import accounts, contents
 from awkwardly.store.accounts import AccountRow
 from awkwardly.store.envelope import name_in
 
-SOME_SENT, MANY_SENT = (
-    3,
-    10,
-)  # what makes an address under another name an alias, in a small and a large mailbox
+# An address under another name is an alias once it has sent this many messages, in a small and in a large mailbox.
+SOME_SENT, MANY_SENT = 3, 10
 SAMPLE = 2000
 LEAST_SHARE = 0.3  # of the sample that must involve an address before it is taken for the owner's
 
@@ -68,7 +66,7 @@ def _senders_of_sent_mail(sql: sqlite3.Connection, account: int) -> list[Address
     def is_alias(address: Address, filed: int, total: int) -> bool:
         if first_name(address) == first_name(main) != "":
             return 2 * filed > total
-        # Not somebody whose mail strayed into Sent, nor a delegate, who also writes to the owner.
+        # This leaves out somebody whose mail strayed into Sent, and a delegate, who also writes to the owner.
         return filed >= min(MANY_SENT, max(SOME_SENT, most / 10)) and filed >= 0.98 * total
 
     return [main, *(other[0] for other in others if is_alias(*other))]
@@ -83,7 +81,7 @@ def _as_written(sql: sqlite3.Connection, account: int, sender: str, date: int) -
 
 
 def _most_involved(sql: sqlite3.Connection, account: int) -> list[Address]:
-    """With no Sent folder: the address that most of the mail is delivered to, to or from. A tie names nobody."""
+    """The address that appears most in the mail, for a mailbox with no Sent folder. A tie gives none."""
     rows = sql.execute(
         "SELECT id FROM messages WHERE account = ? ORDER BY date DESC, key DESC LIMIT ?", (account, SAMPLE)
     ).fetchall()

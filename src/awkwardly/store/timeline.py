@@ -12,9 +12,9 @@ from awkwardly.store.counters import Position
 from awkwardly.store.envelope import Envelope, short_id
 
 DAY = 86400
-STRAYS = 3  # so few messages, after a gap of STRAY_GAP, are misdated rather than the end of the mail
+STRAYS = 3  # Up to this many messages after a gap of STRAY_GAP are taken as misdated.
 STRAY_GAP = 60 * DAY
-LIVE = 14 * DAY  # a date this recent is no accident
+LIVE = 14 * DAY  # A date this recent is believed, even after a gap.
 _COLUMNS = ", ".join(Envelope._fields)
 
 
@@ -112,7 +112,7 @@ def sent_dates(sql: sqlite3.Connection, account: int, since: int) -> list[int]:
 
 
 def span(sql: sqlite3.Connection, account: int) -> tuple[int, int] | None:
-    """Where the mail begins and ends, a few misdated messages apart."""
+    """The dates on which the mail begins and ends, ignoring a few misdated messages."""
     now = int(time.time())
 
     def edge(order: str) -> int | None:

@@ -16,7 +16,7 @@ ROUND_SECONDS = 1.5
 LOCAL_SECONDS = 5
 ACCOUNT_SECONDS = 60
 REFUSED_SECONDS = 30 * 60  # servers lock an account after a run of wrong passwords
-REST = 20  # times as long as a look took, so a huge mailbox keeps no core busy
+REST = 20  # The pause is this many times as long as the last look, so that no core stays busy.
 LONGEST_REST_SECONDS = 5 * 60
 
 

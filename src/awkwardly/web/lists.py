@@ -43,7 +43,7 @@ class Waiting:
 
 
 class Shared:
-    """Requests that queue for the same list get one making of it, which began after they all came."""
+    """Requests that wait for the same list share one result, whose making began after all of them arrived."""
 
     def __init__(self) -> None:
         self._lock = Lock()
