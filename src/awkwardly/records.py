@@ -172,6 +172,8 @@ class Learned:
 
 def as_json(value: object) -> Any:
     """A record as plain dicts, lists, strings and numbers."""
+    if value is None or type(value) in (str, float, int, bool):
+        return value
     if isinstance(value, Suggestions):
         return {
             "suggestions": as_json(value.replies),

@@ -1,5 +1,6 @@
 """A change to the parser reaches stored mail, and all that the owner did survives it."""
 
+import os
 import sqlite3
 import tarfile
 from contextlib import closing
@@ -103,6 +104,8 @@ def test_every_form_of_mail_is_read_again_once(assistant, new_parser, tmp_path, 
         make_maildir(folder) if form == "maildir" else (folder / "cur.d").mkdir(parents=True)
         for number, mail in enumerate(mails):
             (folder / ("cur" if form == "maildir" else "cur.d") / f"{number}.eml").write_bytes(mail.raw)
+    for path in folder.rglob("*"):  # Files that were written just now would be looked at again anyway.
+        os.utime(path, (1e9, 1e9))
     assistant.learn(folder)
     before = assistant.outcomes()
     new_parser()

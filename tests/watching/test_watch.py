@@ -392,8 +392,8 @@ def test_a_kill_before_or_after_any_write_doubles_nothing_and_dismisses_nothing(
         return lambda *arguments, **options: (tick(), write(*arguments, **options), tick())[1]
 
     writes = [
-        (written.Ledger, "put"),
-        (written.Ledger, "remove"),
+        (written.Record, "put"),
+        (written.Record, "remove"),
         (maildir_writing.MaildirWriter, "set_mark"),
     ]
     for owner, name in [

@@ -20,7 +20,9 @@ MOST_NEW_ANSWERS = 50  # With more, as after an import, searching again is quick
 
 class Judged(NamedTuple):
     verdict: Verdict
-    priors: Priors | None  # They outlive a refit, and spare the trees then.
+    priors: (
+        bytes  # JSON, which is parsed only after a refit: the priors outlive that, and spare the trees then.
+    )
 
 
 class Recalled(NamedTuple):
@@ -33,8 +35,11 @@ def encode(results: "Results", row: int, stale: Reading | None) -> Reading:
 
 
 def verdict(results: "Results", row: int, stale: Judged | None) -> Judged:
-    known = stale.priors if stale else None
-    return Judged(*results.account.triage(results.message(row), results.reading(row), row, known))
+    known = json.loads(stale.priors) if stale else None
+    judged, priors = results.account.triage(
+        results.message(row), results.reading(row), row, known and Priors(*known)
+    )
+    return Judged(judged, json.dumps(priors).encode())
 
 
 def word(results: "Results", row: int, stale: Suggestions | None) -> Suggestions:
@@ -64,18 +69,23 @@ def to_json(value: object) -> bytes:
     return json.dumps(as_json(value)).encode()
 
 
-def verdict_from_json(stored: bytes) -> Judged:
-    plain, priors = json.loads(stored)
-    return Judged(Verdict(**plain | {"reasons": tuple(plain["reasons"])}), priors and Priors(*priors))
+def verdict_to_bytes(judged: Judged) -> bytes:
+    return to_json(judged.verdict) + b"\n" + judged.priors
+
+
+def verdict_from_bytes(stored: bytes) -> Judged:
+    line, _, priors = stored.partition(b"\n")
+    plain = json.loads(line.decode())
+    return Judged(Verdict(**plain | {"reasons": tuple(plain["reasons"])}), priors)
 
 
 def replies_from_json(stored: bytes) -> Suggestions:
-    plain = json.loads(stored)
+    plain = json.loads(stored.decode())
     return Suggestions(tuple(Suggestion(**each) for each in plain["suggestions"]), plain["silent_because"])
 
 
 def recalled_from_json(stored: bytes) -> Recalled:
-    plain, searched_to = json.loads(stored)
+    plain, searched_to = json.loads(stored.decode())
     return Recalled(
         plain and PastAnswer(**plain | {"date": datetime.fromisoformat(plain["date"])}), searched_to
     )

@@ -15,6 +15,7 @@ from awkwardly.store.derived import Progress, Result
 from awkwardly.store.envelope import digest
 
 Value = TypeVar("Value")
+_KEPT = 128  # values in memory: more than a list looks at between its first and its last use of one
 
 
 class Results:
@@ -22,8 +23,11 @@ class Results:
 
     def __init__(self, account: Account, readings: Readings | None = None) -> None:
         self.account, self.readings = account, readings or Readings()
-        self.message = lru_cache(maxsize=4)(partial(contents.load, account.sql))
-        self.reading: Callable[[int], Reading] = lru_cache(maxsize=64)(partial(self.get, ENCODE))
+        self.message = lru_cache(maxsize=_KEPT)(partial(contents.load, account.sql))
+        self.reading: Callable[[int], Reading] = lru_cache(maxsize=_KEPT)(partial(self.get, ENCODE))
+        self.verdict: Callable[[int], Verdict] = lru_cache(maxsize=_KEPT)(
+            lambda row: self.get(VERDICT, row).verdict
+        )
         self.unsaved: dict[MessageStage[Any], dict[int, Result]] = defaultdict(dict)
         self._progress = derived.progress(account.sql, account.row.id)
         self._stamp = cache(self._stamp_of)
@@ -37,9 +41,6 @@ class Results:
             value = stage.make(self, row, value)
             self.unsaved[stage][row] = Result(basis, state, stage.to_bytes(value))
         return value
-
-    def verdict(self, row: int) -> Verdict:
-        return self.get(VERDICT, row).verdict
 
     def suggestions(self, row: int) -> Suggestions:
         worded = self.get(WORD, row)

@@ -85,11 +85,11 @@ ENCODE = MessageStage(
 )
 VERDICT = MessageStage(
     name="verdict",
-    version=1,
+    version=2,
     inputs=(ENCODE, COUNT, FIT),
     make=per_message.verdict,
-    to_bytes=per_message.to_json,
-    from_bytes=per_message.verdict_from_json,
+    to_bytes=per_message.verdict_to_bytes,
+    from_bytes=per_message.verdict_from_bytes,
 )
 WORD = MessageStage(
     name="word",

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import NamedTuple
 
 from awkwardly.mail.addresses import canonical, first_name
@@ -23,6 +24,7 @@ class Reader:
     domains: frozenset[str]
 
     @classmethod
+    @lru_cache(maxsize=16)
     def of(cls, owner: tuple[Address, ...]) -> "Reader":
         addresses = frozenset(canonical(address.email) for address in owner)
         names = {first_name(address).lower() for address in owner} - {""}

@@ -56,10 +56,14 @@ def folder_id(sql: sqlite3.Connection, source: int, name: str) -> int:
 
 
 def cursors(sql: sqlite3.Connection, account: str, location: str) -> dict[str, str]:
-    """How far each folder has been read. What an older parser read of a folder does not count."""
+    """How far each folder has been read. What an older parser read of a folder does not count.
+
+    That includes a directory (its name ends in "/"), whose cursor also covers the mbox files in it. Other cursors
+    without copies are no folders, but a source's own notes.
+    """
     rows = sql.execute(
         "SELECT folders.name, iif(folders.parser < :parser AND position != ''"
-        " AND EXISTS (SELECT 1 FROM copies WHERE folder = folders.id), :again, position)"
+        " AND (folders.name LIKE '%/' OR EXISTS (SELECT 1 FROM copies WHERE folder = folders.id)), :again, position)"
         f" FROM folders {_OF_SOURCE} AND position IS NOT NULL",
         {"account": account, "location": location, "parser": parse.VERSION, "again": LOOK_AGAIN},
     )

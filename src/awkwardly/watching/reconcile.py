@@ -16,7 +16,7 @@ from awkwardly.mailboxes.source import Mark, Place, Role, Writer
 from awkwardly.records import InboxItem
 from awkwardly.store.lookup import Copy
 from awkwardly.watching.events import Event, Kind, removal
-from awkwardly.watching.written import DRAFT, Entry, State, ledger_of
+from awkwardly.watching.written import DRAFT, Entry, State, record_of
 
 _LISTED = (Role.INBOX, Role.OTHER)
 
@@ -24,7 +24,7 @@ _LISTED = (Role.INBOX, Role.OTHER)
 class Do(Enum):
     NOTHING = auto()
     WRITE = auto()
-    NOTE = auto()  # only the ledger changes
+    NOTE = auto()  # only the record of what was written changes
     CLEAR = auto()  # and the entry goes
     DISMISS = auto()
 
@@ -80,15 +80,15 @@ def decide_draft(entry: Entry | None, in_thread: Sequence[Draft], ours: Collecti
 
 
 @dataclass(frozen=True)
-class Keeper:
+class Reconciler:
     assistant: Assistant  # confined to the source's account
     location: str
     writer: Writer
     dry_run: bool
 
     def keep_marks(self, mark: Mark, needed: Mapping[str, InboxItem]) -> Iterator[Event]:
-        ledger = ledger_of(self.assistant, mark, self.location)
-        entries = ledger.entries()
+        record = record_of(self.assistant, mark, self.location)
+        entries = record.entries()
         copies = {id: self._copies(id, [self.location]) for id in [*needed, *entries]}
         marks = self.writer.marks(mark, [_place(copy) for each in copies.values() for copy in each])
         for id, here in copies.items():
@@ -107,21 +107,21 @@ class Keeper:
             if self.dry_run:
                 pass
             elif step.do is Do.WRITE:
-                ledger.put(id, Entry(State.INTENDED, step.places[0], name, others))
+                record.put(id, Entry(State.INTENDED, step.places[0], name, others))
                 self.writer.set_mark(mark, step.places[0], on=True)
                 # A server may say OK and keep nothing, which must not be taken for a dismissal.
                 if not self.writer.marks(mark, step.places).get(step.places[0]):
                     continue
-                ledger.put(id, Entry(State.WRITTEN, step.places[0], name, others))
+                record.put(id, Entry(State.WRITTEN, step.places[0], name, others))
             elif step.do is Do.NOTE:
-                ledger.put(id, Entry(step.state, step.places[0], name, others))
+                record.put(id, Entry(step.state, step.places[0], name, others))
             elif step.do is Do.DISMISS:
                 self.assistant.dismiss(id)
-                ledger.remove(id)
+                record.remove(id)
             elif step.do is Do.CLEAR:
                 for place in step.places:
                     self.writer.set_mark(mark, place, on=False)
-                ledger.remove(id)
+                record.remove(id)
             if step.do is Do.WRITE:
                 yield self._event("tag" if mark is Mark.TAG else "flag", id, item)
             elif step.do is Do.DISMISS:
@@ -131,8 +131,8 @@ class Keeper:
 
     def keep_drafts(self, needed: Mapping[str, InboxItem], writable: Collection[str]) -> Iterator[Event]:
         """`writable` names the sources that get drafts. Of those that hold a message, only one does."""
-        ledger = ledger_of(self.assistant, DRAFT, self.location)
-        entries = ledger.entries()
+        record = record_of(self.assistant, DRAFT, self.location)
+        entries = record.entries()
         ours = {entry.digest for entry in entries.values()}
         folder_for = cache(lambda near: self.writer.draft_folders(near)[0])
         drafts = cache(lambda near: list(drafts_in(folder_for(near))))
@@ -143,7 +143,7 @@ class Keeper:
             left = [draft for draft in candidates if draft.untouched and draft.seal == entry.digest]
             for draft in left:
                 if not self.dry_run:
-                    ledger.put(
+                    record.put(
                         id, entry._replace(state=State.INTENDED)
                     )  # or a crash would read as discarding
                     folder_for(entry.place.folder).remove(draft.key)
@@ -151,9 +151,9 @@ class Keeper:
             if self.dry_run:
                 pass
             elif entry.state is State.WRITTEN and not left:  # the message may yet return to the inbox
-                ledger.put(id, entry._replace(state=State.DISCARDED))
+                record.put(id, entry._replace(state=State.DISCARDED))
             else:
-                ledger.remove(id)
+                record.remove(id)
         for id, item in needed.items():
             begun = entries.get(id)
             # A draft that was written and is gone has been sent or thrown away: it does not come back.
@@ -172,12 +172,12 @@ class Keeper:
             written = begun.digest if begun and step.do is Do.NOTE else fingerprint(message)
             if not self.dry_run:
                 if step.do is Do.WRITE:
-                    ledger.put(id, Entry(State.INTENDED, place, written))
+                    record.put(id, Entry(State.INTENDED, place, written))
                     if in_thread:
                         put_draft(folder_for(place.folder), raw, suggested=True)
                     else:  # with no need to read all the drafts again
                         folder_for(place.folder).add(sealed(raw))
-                ledger.put(id, Entry(step.state, place, written if step.state is State.WRITTEN else ""))
+                record.put(id, Entry(step.state, place, written if step.state is State.WRITTEN else ""))
             if step.do is Do.WRITE:
                 yield self._event("draft", id, item)
 
@@ -190,14 +190,14 @@ class Keeper:
                     if not self.dry_run:
                         folder.remove(draft.key)
                     yield Event("undraft", self.location, text=draft.message.subject, dry_run=self.dry_run)
-        ledger = ledger_of(self.assistant, DRAFT, self.location)
-        for id in () if self.dry_run else ledger.entries():
-            ledger.remove(id)
+        record = record_of(self.assistant, DRAFT, self.location)
+        for id in () if self.dry_run else record.entries():
+            record.remove(id)
 
     def _undo_marks(self, mark: Mark) -> Iterator[Event]:
         """Marks travel with their messages, so all folders are searched, Junk too."""
-        ledger = ledger_of(self.assistant, mark, self.location)
-        entries = ledger.entries()
+        record = record_of(self.assistant, mark, self.location)
+        entries = record.entries()
         marked = self.writer.marked(mark) if entries else {}
         names = {place: digest(name.encode()) for place, name in marked.items() if name}
         noted = [place for entry in entries.values() for place in (entry.place, *entry.others)]
@@ -211,11 +211,11 @@ class Keeper:
                 places = set()
             if not self.dry_run:
                 for place in places:
-                    ledger.put(
+                    record.put(
                         id, entry._replace(state=State.INTENDED)
                     )  # or a crash would read as a dismissal
                     self.writer.set_mark(mark, place, on=False)
-                ledger.remove(id)
+                record.remove(id)
             if places:
                 yield self._event(removal(mark), id)
 

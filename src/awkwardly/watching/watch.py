@@ -16,7 +16,7 @@ from awkwardly.mailboxes.opening import is_remote, open_source, open_with_option
 from awkwardly.mailboxes.source import Mark, OfflineError, RefusedError, Source, Writer
 from awkwardly.records import Learned
 from awkwardly.watching.events import Event, Orders
-from awkwardly.watching.reconcile import Keeper
+from awkwardly.watching.reconcile import Reconciler
 from awkwardly.watching.written import sole_writer
 
 Location = str | os.PathLike[str]
@@ -32,7 +32,7 @@ class _Follower:
 
     assistant: Assistant
     source: Source
-    keeper: Keeper | None
+    reconciler: Reconciler | None
     orders: Orders
     offline: str = ""  # why it could not be reached at the start, until it has been
     wake: threading.Event = field(default_factory=threading.Event)
@@ -46,17 +46,17 @@ class _Follower:
                 here = any(copy.source == location for copy in self.assistant.copies(item.id))
                 if here and (item.needs_reply or not first):
                     yield Event("judged", location, item.id, item.subject, item)
-        if self.keeper is None:
+        if self.reconciler is None:
             return
         needed = {item.id: item for item in items if item.needs_reply}
         for mark in self.orders.marks:
-            for event in self.keeper.keep_marks(mark, needed):
+            for event in self.reconciler.keep_marks(mark, needed):
                 if event.event == "dismiss" and not event.dry_run:
                     self.wake.set()  # its other mark and its draft go in the next round
                     needed = {id: item for id, item in needed.items() if id != event.id}
                 if not event.dry_run or self._is_news(event.event, event.id):
                     yield event
-        for event in self.keeper.keep_drafts(needed, writable) if self.orders.drafts else ():
+        for event in self.reconciler.keep_drafts(needed, writable) if self.orders.drafts else ():
             if not event.dry_run or self._is_news(event.event, event.id):
                 yield event
 
@@ -68,8 +68,8 @@ class _Follower:
 
     def _catch_up(self, writable: Sequence[str]) -> Iterator[Event]:
         yield from self.skips(self.assistant.learn(self.source))
-        if self.offline and self.keeper:
-            self.orders, refusal = _possible(self.orders, self.source.location, self.keeper.writer)
+        if self.offline and self.reconciler:
+            self.orders, refusal = _possible(self.orders, self.source.location, self.reconciler.writer)
             yield from [Event("notice", "", text=refusal)] if refusal else []
         yield from self.round(writable, first=bool(self.offline))
         self.offline = ""
@@ -135,10 +135,10 @@ def watch(
                 yield Event("problem", source.location, text=str(error))
                 continue
             own = held.enter_context(_confined(assistant, source.location))
-            keeper = Keeper(own, source.location, writer, orders.dry_run) if writer else None
+            reconciler = Reconciler(own, source.location, writer, orders.dry_run) if writer else None
             possible, refusal = (orders, "") if offline else _possible(orders, source.location, writer)
             refusals += filter(None, [refusal])
-            followers.append(_Follower(own, source, keeper, possible, offline))
+            followers.append(_Follower(own, source, reconciler, possible, offline))
             yield from followers[-1].skips(learned)
         if not followers:
             raise MailboxError("no source can be watched: mend one of the problems above")
@@ -217,7 +217,7 @@ def undo(
             if writer is None:
                 continue
             with sole_writer(assistant.home, source.location), _confined(assistant, source.location) as own:
-                yield from Keeper(own, source.location, writer, dry_run).undo()
+                yield from Reconciler(own, source.location, writer, dry_run).undo()
 
 
 def _opened(

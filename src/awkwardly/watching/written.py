@@ -40,7 +40,7 @@ def _entry(state: str, place: list[str], digest: str, others: Sequence[list[str]
 
 
 @dataclass(frozen=True, slots=True)
-class Ledger:
+class Record:
     """One kind of writing (a tag, a flag or a draft) in one source, by the message's id."""
 
     stored: WatchState
@@ -56,8 +56,8 @@ class Ledger:
         self.stored.remove(id)
 
 
-def ledger_of(assistant: Assistant, kind: str, location: str) -> Ledger:
-    return Ledger(assistant.watch_state(f"{kind} {digest(location.encode(errors='replace'))}"))
+def record_of(assistant: Assistant, kind: str, location: str) -> Record:
+    return Record(assistant.watch_state(f"{kind} {digest(location.encode(errors='replace'))}"))
 
 
 @contextlib.contextmanager
