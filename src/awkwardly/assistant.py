@@ -100,14 +100,14 @@ class Assistant:
 
     def triage(self, message: AnyMessage) -> Verdict:
         """How likely the owner is to answer or forward it, whether it needs an answer, and why."""
-        parsed = to_message(message)
+        parsed = self._home.as_learned(to_message(message))
         reading = read(parsed)
         with self._home.reading():
             return self._home.reader_of(parsed).triage(parsed, reading)[0]
 
     def suggest(self, message: AnyMessage, *, model: str | os.PathLike[str] | None = None) -> Suggestions:
         """Up to three replies, best first. `model` names a generating model to use instead of the reply set."""
-        parsed = to_message(message)
+        parsed = self._home.as_learned(to_message(message))
         reading = read(parsed)
         with self._home.reading():
             account = self._home.reader_of(parsed)
@@ -121,7 +121,7 @@ class Assistant:
 
     def highlights(self, message: AnyMessage) -> list[Highlight]:
         """The words of its own text that weigh most for and against an answer."""
-        parsed = to_message(message)
+        parsed = self._home.as_learned(to_message(message))
         with self._home.reading():
             ranker = self._home.reader_of(parsed).ranker
             return highlights(parsed, ranker.account.owner, ranker.starter, ranker.personal)

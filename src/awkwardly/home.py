@@ -10,9 +10,10 @@ from awkwardly.derive import stages
 from awkwardly.derive.account import Account
 from awkwardly.errors import NotFoundError
 from awkwardly.mail.addresses import canonical
+from awkwardly.mail.endings import ending_of
 from awkwardly.mail.message import Address, Message
 from awkwardly.replies.reply_set import FILE_NAME, ReplySet, load_reply_set
-from awkwardly.store import accounts, lookup, owner
+from awkwardly.store import accounts, endings, lookup, owner
 from awkwardly.store.accounts import AccountRow
 from awkwardly.store.database import Database
 from awkwardly.store.sources import known_sources
@@ -104,6 +105,13 @@ class Home:
         if not row.addresses.issuperset(canonical(each.email) for each in self.me):
             row = replace(row, owner=(*row.owner, *self.me))
         return self.account(row)
+
+    def as_learned(self, message: Message) -> Message:
+        """A message that is not stored, without any ending that its list or its sender is known to repeat."""
+        if not ending_of(message):
+            return message
+        with self.reading() as sql:
+            return endings.trimmed(sql, self.reader_of(message).row.id, message)
 
     def name_for_message(self, message: Message) -> str:
         row = self._row_for(message)

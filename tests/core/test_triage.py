@@ -115,8 +115,10 @@ def test_mail_that_is_put_away_leaves_the_inbox(assistant, tmp_path, goes):
     assert [item.subject for item in assistant.inbox()] == ["Stays"]
 
 
-def test_spam_is_neither_learned_nor_listed(assistant, learn):
-    assert learn(Mail(headers={"X-Spam-Flag": "YES"}), Mail(subject="Real")).skipped == {"spam": 1}
+def test_spam_in_an_export_is_neither_learned_nor_listed(assistant, tmp_path):
+    for mail in (Mail(headers={"X-Spam-Flag": "YES"}), Mail(subject="Real")):
+        (tmp_path / f"{mail.id}.eml").write_bytes(mail.raw)
+    assert assistant.learn(tmp_path).skipped == {"spam": 1}
     assert [item.subject for item in assistant.inbox()] == ["Real"]
 
 

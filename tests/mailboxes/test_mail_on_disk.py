@@ -118,7 +118,8 @@ def test_spam_and_drafts_are_not_opened(tmp_path):
 def test_a_maildir_has_flags_in_names_and_a_rename_is_no_new_mail(tmp_path):
     box = make_maildir(tmp_path / "INBOX", {"new/1767607200.a": letter("a"), "cur/b!2,PS": letter("b")})
     ledger = Ledger()
-    assert [change.received for change in ledger.read(box)] == [1767607200, None]
+    times = [change.received for change in ledger.read(box)]
+    assert times[0] == 1767607200 and times[1] in [int(path.stat().st_mtime) for path in box.glob("*/*")]
     assert ledger.filed()["b"] == Filing(Role.INBOX, Flags.FORWARDED)
     before = (box / "cur").stat()
     (box / "new/1767607200.a").rename(box / "cur/1767607200.a,U=7:2,RST")

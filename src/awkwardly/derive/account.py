@@ -15,7 +15,7 @@ from awkwardly.replies.answered import answered_before
 from awkwardly.replies.reply_set import ReplySet
 from awkwardly.replies.suggest import suggest
 from awkwardly.replies.voice import Voice, learn_voice
-from awkwardly.store import accounts, answers, contents, corrections, derived, links
+from awkwardly.store import accounts, answers, contents, corrections, derived, endings, links
 from awkwardly.store.accounts import BEGINNING, AccountRow
 from awkwardly.traits import is_automated, is_sensitive
 
@@ -69,6 +69,9 @@ class Account:
         return answered_before(message, reading, answers.like(self.sql, self.row.id, message, LIKE_ANSWERS))
 
     # The stages. Each takes the date from which its inputs have changed, and gives the date from which its output has.
+
+    def trim(self, since: int) -> int | None:
+        return endings.trim_stored(self.sql, self.row.id, since)
 
     def link(self, since: int) -> int:
         since = links.relink(self.sql, self.row.id, since)

@@ -145,7 +145,9 @@ class Ranker:
         """A stored message as it looked on arrival, and any other against all that is known now."""
         message, reader = addressed(message, self.account.owner)
         head = arriving(message)
-        if row is None and (known := find_copy(self._sql, self.account.id, head, message.message_id)):
+        if row is None and (
+            known := find_copy(self._sql, self.account.id, head, message.message_id, message.text)
+        ):
             row = known.row
         if row is not None and (stored := derived.example_of(self._sql, row)):
             return Observation.from_bytes(*stored)

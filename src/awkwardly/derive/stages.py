@@ -60,7 +60,8 @@ _WORDINGS = ("starter/replies.toml", "starter/phrasings.toml", "replies/**/*.tom
 
 # `sync` runs this one as it stores mail. Each message records its own version of it, mail.parse.VERSION.
 PARSE = Stage(name=derived.PARSE, version=0)
-LINK = AccountStage(name="link", version=1, inputs=(PARSE,), run=Account.link)
+TRIM = AccountStage(name="trim", version=1, inputs=(PARSE,), run=Account.trim)
+LINK = AccountStage(name="link", version=1, inputs=(PARSE, TRIM), run=Account.link)
 COUNT = AccountStage(
     name="count", version=1, inputs=(LINK,), files=("starter/triage/model.json",), run=Account.count
 )
@@ -109,7 +110,7 @@ RECALL = MessageStage(
     to_bytes=per_message.to_json,
     from_bytes=per_message.recalled_from_json,
 )
-ACCOUNT_STAGES = (LINK, COUNT, FIT, VOICE)  # in the order in which they run
+ACCOUNT_STAGES = (TRIM, LINK, COUNT, FIT, VOICE)  # in the order in which they run
 
 
 @cache

@@ -11,14 +11,14 @@ from awkwardly.encoder.reading import read
 from awkwardly.errors import InputError, MailboxError
 from awkwardly.home import Home
 from awkwardly.inbox.rows import Lister
-from awkwardly.mail.drafts import compose, recipients
+from awkwardly.mail.drafts import address_written_to, compose, recipients
 from awkwardly.mail.message import Message
 from awkwardly.mail.parse import parse_message, to_message
 from awkwardly.mailboxes.drafts import fingerprint, save_draft
 from awkwardly.mailboxes.login import Login
 from awkwardly.mailboxes.opening import is_remote
 from awkwardly.records import Suggestion, Suggestions
-from awkwardly.store import contents, lookup
+from awkwardly.store import contents, lookup, owner
 from awkwardly.store.sources import known_sources
 
 IdOrMessage: TypeAlias = str | bytes | email.message.Message  # here a string is the id of a stored message
@@ -57,7 +57,14 @@ class Drafter:
     def draft(self, message: IdOrMessage, text: str, reply_all: bool) -> bytes:
         with self.home.reading():
             account, parent = self._placed(message)
-            return compose(parent, text, account.row.owner, reply_all=reply_all)
+            addresses = account.row.owner
+            if (
+                isinstance(message, str)
+                and len(addresses) > 1
+                and address_written_to(parent, addresses) is None
+            ):
+                addresses = owner.nearest_first(account.sql, account.row, self.home.find(message)[1])
+            return compose(parent, text, addresses, reply_all=reply_all)
 
     def save(self, id: str, draft: bytes, login: Login) -> str:
         with self.home.reading() as sql:
@@ -85,5 +92,5 @@ class Drafter:
         if isinstance(message, str):
             account, row = self.home.find(message)
             return account, contents.load(account.sql, row)
-        parsed = to_message(message)
+        parsed = self.home.as_learned(to_message(message))
         return self.home.reader_of(parsed), parsed

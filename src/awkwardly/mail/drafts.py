@@ -84,14 +84,19 @@ def recipients(
 
 
 def answering_address(parent: Message, owner: Sequence[Address]) -> Address:
-    """The owner's address that was written to, plus tag and all; or else their first one."""
+    """The owner's address that was written to, or else their first one."""
+    email, name = address_written_to(parent, owner) or (owner[0] if owner else NOBODY)
+    return Address(email, name or next((one.name for one in owner if one.name), ""))
+
+
+def address_written_to(parent: Message, owner: Sequence[Address]) -> Address | None:
+    """The owner's address that the message or a server on its way names, plus tag and all."""
     known = {canonical(one.email): one for one in reversed(owner) if one.email}
-    name = next((one.name for one in owner if one.name), "")
     delivered = map(Address, (*parent.envelope_to, parent.delivered_to))
     for seen in (parent.sender, *parent.to, *parent.cc, *delivered):
         if mine := known.get(canonical(seen.email)):
-            return Address(seen.email, mine.name or name)
-    return Address(owner[0].email, name) if owner else NOBODY
+            return Address(seen.email, mine.name)
+    return None
 
 
 def _usable(people: Iterable[Address]) -> list[Address]:

@@ -63,4 +63,5 @@ class Message:
     bcc: tuple[Address, ...] = ()  # those of `cc` whom the others cannot see
     followup_to: tuple[Address, ...] = ()  # whom the sender wants a reply to all to reach
     envelope_to: tuple[str, ...] = ()  # every address that servers delivered it to, aliases first
+    form: Address | None = None  # the From of a contact form's mail; its `sender` is then the visitor
     dmarc_failed: bool = False  # the receiving server found that From's domain did not send it

@@ -8,7 +8,9 @@ from typing import TYPE_CHECKING
 from awkwardly.errors import InputError, MessageError
 from awkwardly.mail import limits
 from awkwardly.mail.addresses import first_address, parse_addresses, without_via
-from awkwardly.mail.headers import Headers, from_base64, header_text, message_ids, parse_date, read_headers
+from awkwardly.mail.dates import date_of
+from awkwardly.mail.forms import visitor
+from awkwardly.mail.headers import Headers, from_base64, header_text, message_ids, read_headers
 from awkwardly.mail.machine import dmarc_failed, is_draft, is_spam, is_urgent, machine_kind
 from awkwardly.mail.message import Address, Machine, Message, Quote
 from awkwardly.mail.mime import read_content
@@ -20,7 +22,7 @@ if TYPE_CHECKING:
     import email.message
 
 # Raise this when stored mail should be read again: after a change to what mail/ or store/envelope.py makes of it.
-VERSION = 2
+VERSION = 3
 
 _MAIL_HEADERS = frozenset(
     ("from", "to", "subject", "date", "message-id", "received", "return-path", "mime-version", "content-type")
@@ -118,6 +120,9 @@ def _read(raw: bytes, headers: Headers, start: int, *, outermost: bool) -> Messa
     if posts_to := list_address(headers, to + cc):
         sender = real_author(headers, sender, posts_to)
     subject = header_text(get("subject", ""))
+    reply_to, form = parse_addresses(get("reply-to", "")), None
+    if not posts_to and (author := visitor(headers, sender, to + cc, reply_to, subject)):
+        sender, form = author, sender
     parents = message_ids(get("in-reply-to", ""))
 
     body = "\n".join(content.texts)
@@ -130,16 +135,18 @@ def _read(raw: bytes, headers: Headers, start: int, *, outermost: bool) -> Messa
         on_list=bool(posts_to),
         calendar_method=content.calendar_method,
     )
+    if form and machine is Machine.BULK:  # a program sent it, but a person wrote it
+        machine = Machine.NO
     if content.enclosed and outermost and quote is None and machine is not Machine.BOUNCE:
         quote = _enclosed_quote(content.data(content.enclosed))
-    date, utc_offset = _date(raw, headers) or (None, 0)
+    date, utc_offset = date_of(raw[:start], headers) or (None, 0)
     return Message(
         body=body,
         text=text,
         quote=quote,
         subject=subject,
         sender=sender,
-        reply_to=parse_addresses(get("reply-to", "")),
+        reply_to=reply_to,
         to=to,
         cc=cc + bcc,
         delivered_to=first_address(
@@ -161,6 +168,7 @@ def _read(raw: bytes, headers: Headers, start: int, *, outermost: bool) -> Messa
         bcc=bcc,
         followup_to=parse_addresses(get("mail-followup-to", "")),
         envelope_to=_envelope_recipients(headers),
+        form=form,
         dmarc_failed=dmarc_failed(headers),
     )
 
@@ -182,19 +190,6 @@ def _sender(headers: Headers) -> Address:
     # Exports from Exchange and Notes keep the name here: Dana Smith <Dana Smith/Sales/Example@Example>
     name = header_text(headers["x-from"].partition("<")[0]).replace('"', "").strip("' ")
     return sender if "@" in name else Address(sender.email, name)
-
-
-def _date(raw: bytes, headers: Headers) -> tuple[int, int] | None:
-    """The Date header's time, or else the last server's, or else that on an mbox line."""
-    return (
-        parse_date(headers.get("date", ""))
-        or parse_date(headers.get("received", "").rpartition(";")[2])
-        or (
-            parse_date(decode(raw[:200].partition(b"\n")[0]).split(" ", 2)[-1])
-            if raw[:5] == b"From "
-            else None
-        )
-    )
 
 
 def _enclosed_quote(raw: bytes) -> Quote | None:

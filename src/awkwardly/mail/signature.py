@@ -49,7 +49,7 @@ def _delimiter(lines: list[str], filled: list[int]) -> int | None:
             return place
         if not place or not 0 < len(rest) <= SIGNATURE_LINES or any(map(_asks, rest)):
             continue
-        if rest[0].rstrip().endswith("mailing list"):
+        if rest[0].partition(" -- ")[0].rstrip().endswith("mailing list"):  # Mailman's
             return place
         if line.strip() in ("--", "—") and (is_card_line(rest[0]) or is_closing(rest[0])):
             return place

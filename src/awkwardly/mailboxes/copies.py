@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
 from awkwardly.mail import limits
+from awkwardly.mail.dates import date_of
 from awkwardly.mail.headers import message_ids, parse_date, read_headers
 from awkwardly.mailboxes.roles import UNREAD
 from awkwardly.mailboxes.source import Arrived, Change, Filing, Gone, Outdated, Refiled, Skipped
@@ -16,7 +17,6 @@ NOT_MAIL = "not mail"
 NOT_A_MESSAGE = "a contact, an appointment or a task"
 
 _BLANK_LINE = re.compile(rb"\n\r?\n")
-_DATE = re.compile(rb"^date:(.{,200})", re.IGNORECASE | re.MULTILINE)
 
 
 class Copy(NamedTuple):
@@ -61,8 +61,8 @@ def is_known(was: Filing | None, now: Filing) -> bool:
 def arrival(folder: str, copy: Copy, since: int | None) -> Iterator[Arrived]:
     """The copy as a change, unless it is from before `since`."""
     if since is not None:
-        header = _DATE.search(head_of(copy.raw))
-        date = (seconds(header[1]) if header else None) or copy.received
+        head = head_of(copy.raw)[: limits.HEADER_BYTES]
+        date = (date_of(head, read_headers(head)[0]) or (copy.received,))[0]
         if date is not None and date < since:
             return
     yield Arrived(folder, *copy)

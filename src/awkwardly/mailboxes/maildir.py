@@ -134,4 +134,4 @@ def _read(path: str, key: str, filing: Filing) -> Copy | Skipped:
     if raw.startswith(b"From "):  # procmail leaves the envelope line in
         raw = raw.partition(b"\n")[2]
     delivered = _DELIVERED.match(key)
-    return Copy(key, filing, raw, int(delivered[0]) if delivered else None)
+    return Copy(key, filing, raw, int(delivered[0] if delivered else Path(path).stat().st_mtime))

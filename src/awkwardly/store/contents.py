@@ -68,7 +68,7 @@ def from_row(content: Row) -> Message:
     for name, value in details.items():
         if name in ("to", "cc", "bcc", "reply_to", "followup_to"):
             details[name] = tuple(map(Address._make, value))
-        elif name == "sender":
+        elif name in ("sender", "form"):
             details[name] = Address(*value)
         elif name == "quote":
             details[name] = Quote(quote or "", value[0], Address(*value[1]), value[2])

@@ -13,6 +13,7 @@ APPLICATION_ID = 0x41776B77  # "Awkw"
 # Step n takes a store from format n to n + 1. A released step never changes.
 MIGRATIONS = (Path(__file__).with_name("format-1.sql"), Path(__file__).with_name("format-2.sql"))
 LOCK_WAIT_SECONDS = 10
+OLDEST_SQLITE = (3, 35)  # the first with RETURNING and DROP COLUMN
 
 _TROUBLES = {
     sqlite3.SQLITE_BUSY: "is locked by another program; let that finish or stop it, then try again",
@@ -112,6 +113,11 @@ class Database:
                 yield
 
     def _connect(self) -> None:
+        if sqlite3.sqlite_version_info < OLDEST_SQLITE:
+            raise StoreError(
+                f"this Python has SQLite {sqlite3.sqlite_version}, and Awkwardly needs 3.35 or later; install it"
+                " with a newer Python, such as one from python.org or `uv python install`"
+            )
         on_disk = self.path.exists()
         if self._connection is not None and (not on_disk or self._connection.in_transaction):
             return

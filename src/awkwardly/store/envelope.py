@@ -6,6 +6,7 @@ from hashlib import blake2b
 from typing import NamedTuple
 
 from awkwardly.mail.addresses import canonical
+from awkwardly.mail.endings import ending_of
 from awkwardly.mail.message import Message
 from awkwardly.mail.subjects import split_subject
 
@@ -41,6 +42,7 @@ class Envelope(NamedTuple):
     quoting: str | None  # the first letters of what it quotes
     answers: int | None  # the Message-ID that it answers
     branch: int | None  # the Thread-Index that it answers
+    ending: int | None  # of its last paragraph, if that may be a footer or a signature
 
 
 def digest(text: str) -> int:
@@ -80,9 +82,7 @@ def envelope(message: Message, date: int, sent: bool) -> Envelope:
     # Some clients forward under the old subject, "Re:" and all; a true reply names its parent.
     passed_on = message.quote is not None and message.quote.forwarded and not (prefix and answers)
     return Envelope(
-        key=digest(
-            f"{sender}\n{message.date}\n{prefix}\n{subject}\n{recipients}\n{letters(message.body, 200)}"
-        ),
+        key=_key(message, prefix, subject, recipients),
         date=date,
         sent=sent,
         sender=sender,
@@ -98,7 +98,24 @@ def envelope(message: Message, date: int, sent: bool) -> Envelope:
         quoting=letters(message.quote.text) if message.quote else None,
         answers=digest(answers) if answers else None,
         branch=digest(index[:-_INDEX_STEP]) if len(index) > _INDEX_ROOT else None,
+        ending=ending_mark(message),
     )
+
+
+def _key(message: Message, prefix: str, subject: str, recipients: str) -> int:
+    """All of the body counts, since mail from a form or a template differs only far down."""
+    sender = canonical((message.form or message.sender).email)
+    visitor = message.reply_to[0].email if message.reply_to else ""
+    said = message.body.replace("\xa0", "").encode(errors="ignore").translate(None, _ASCII_MARKS).decode()
+    return digest(
+        "\n".join(
+            [sender, str(message.date), prefix, subject, recipients, visitor, *message.attachments, said]
+        )
+    )
+
+
+def ending_mark(message: Message) -> int | None:
+    return digest(ending) if (ending := ending_of(message)) else None
 
 
 def arriving(message: Message) -> Envelope:

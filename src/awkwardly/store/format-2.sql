@@ -22,6 +22,9 @@ ALTER TABLE messages ADD COLUMN newer_key INTEGER;  -- the key that its latest p
 CREATE INDEX messages_by_origin ON messages (origin) WHERE origin IS NOT NULL;
 CREATE INDEX messages_by_newer_key ON messages (newer_key) WHERE newer_key IS NOT NULL;
 
+ALTER TABLE messages ADD COLUMN ending INTEGER;  -- store/endings.py finds repeated ones by it
+CREATE INDEX messages_by_ending ON messages (ending) WHERE ending IS NOT NULL;
+
 ALTER TABLE shelf RENAME TO watch_state;
 
 -- How far each stage of derive/stages.py has come in each account.

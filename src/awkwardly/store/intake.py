@@ -11,11 +11,13 @@ from awkwardly.mailboxes.source import Filing, Role
 from awkwardly.records import Learned
 from awkwardly.store import accounts, contents, derived, sources, timeline
 from awkwardly.store.accounts import AccountRow
-from awkwardly.store.envelope import Envelope, believable_date, digest, envelope, name_in
+from awkwardly.store.envelope import Envelope, believable_date, digest, envelope, letters, name_in
 from awkwardly.store.forgetting import Forgotten
 
 KEPT_REFERENCES = 4  # the latest ones; with the first, they tie a thread together
 FORGOTTEN = "forgotten"
+DATE_LEEWAY = 15 * 3600  # between copies: a server may stamp each anew, or get the time zone wrong
+_KEPT_BY_OWNER = (Role.INBOX, Role.ARCHIVE, Role.SENT)  # whatever a spam filter said
 
 _INSERT = (
     f"INSERT INTO messages (account, {', '.join(Envelope._fields)}, flags, filed_sent, dated, origin, parser)"
@@ -27,9 +29,14 @@ _FIND_COPY = """
     UNION ALL SELECT id, parser FROM messages WHERE newer_key = :key AND +account = :account
     UNION ALL SELECT id, parser FROM messages WHERE origin = :origin AND +account = :account AND parser < :parser
     UNION ALL SELECT id, parser FROM names CROSS JOIN messages ON id = message
-        WHERE name = :name AND own = 1 AND account = :account AND date = :date
-        AND ((sender = :sender AND topic = :topic AND opening = :opening) OR (origin IS NULL AND parser < :parser))
+        WHERE name = :name AND own = 1 AND account = :account AND date = :date AND origin IS NULL AND parser < :parser
     LIMIT 1
+"""
+_SAME_ID = """
+    SELECT id, parser, date, opening, text FROM names CROSS JOIN messages ON id = names.message
+    CROSS JOIN contents ON contents.message = id
+    WHERE name = :name AND own = 1 AND account = :account AND abs(date - :date) <= :leeway
+    AND message_id = :message_id AND sender = :sender AND topic = :topic LIMIT 100
 """
 
 
@@ -42,6 +49,7 @@ class Packed(NamedTuple):
     own_names: list[int]
     cited_names: list[int]
     origin: int | None
+    spam: bool  # by a filter's header
 
 
 class Known(NamedTuple):
@@ -51,8 +59,10 @@ class Known(NamedTuple):
 
 def pack(message: Message, filed_sent: bool, received: int | None, origin: int | None) -> Packed | str:
     """Its rows, or the reason not to learn from it."""
-    if not filed_sent and (message.draft or message.spam):  # mutt sends a draft with its headers
-        return "drafts" if message.draft else "spam"
+    if message.draft and not filed_sent:  # mutt sends a draft with its headers
+        return "drafts"
+    if message.form and filed_sent:  # The owner wrote it after all.
+        message = replace(message, sender=message.form)
     date = believable_date(message.date, received) or 0
     cited = {message.in_reply_to, *message.references[:1], *message.references[-KEPT_REFERENCES:]}
     return Packed(
@@ -62,6 +72,7 @@ def pack(message: Message, filed_sent: bool, received: int | None, origin: int |
         [digest(name) for name in (message.message_id, message.thread_index) if name],
         [digest(name) for name in cited if name],
         origin,
+        message.spam,
     )
 
 
@@ -81,7 +92,10 @@ class Intake:
     def add(self, message: Message, sent: bool, origin: int | None) -> None:
         """Take one message that belongs to no source."""
         filing = Filing(Role.SENT if sent else Role.OTHER)
-        packed, new_before = self._wanted(pack(message, sent, int(time.time()), origin)), self._report.new
+        packed, new_before = (
+            self._wanted(pack(message, sent, int(time.time()), origin), filing),
+            self._report.new,
+        )
         if not isinstance(packed, str):
             row = self._store(packed, filing)
             if self._report.new > new_before:
@@ -90,7 +104,7 @@ class Intake:
     def arrive(self, folder: int, key: str, packed: Packed | str, filing: Filing, where: str) -> None:
         """Take one copy from a source. `packed` may be the reason not to learn from it."""
         row = sources.outdated_copy(self._sql, folder, key)
-        packed = self._wanted(packed)
+        packed = self._wanted(packed, filing)
         if not isinstance(packed, str):
             row = self._store(packed, filing, row)
         elif row is None:  # A stored message that the new parser refuses stays as it is.
@@ -107,19 +121,29 @@ class Intake:
             ).fetchall():
                 self._changed(date)
 
-    def _wanted(self, packed: Packed | str) -> Packed | str:
-        if isinstance(packed, str) or not self._forgotten:
+    def _wanted(self, packed: Packed | str, filing: Filing) -> Packed | str:
+        if isinstance(packed, str):
             return packed
-        return FORGOTTEN if self._forgotten.bars(packed.head.sender, packed.origin) else packed
+        if self._forgotten and self._forgotten.bars(packed.head.sender, packed.origin):
+            return FORGOTTEN
+        is_spam = packed.spam and filing.role not in _KEPT_BY_OWNER and self._find(packed) is None
+        return "spam" if is_spam else packed
+
+    def _find(self, packed: Packed) -> Known | None:
+        content = packed.content
+        return find_copy(
+            self._sql, self._account.id, packed.head, content.message_id, content.text, packed.origin
+        )
 
     def _store(self, packed: Packed, filing: Filing, read_before_as: int | None = None) -> int:
         """The message's row, new or old. `read_before_as` is the row that an older parser made of this very copy."""
         sql = self._sql
         known = None if read_before_as is None else _if_outdated(sql, read_before_as)
-        known = known or find_copy(
-            sql, self._account.id, packed.head, packed.content.message_id, packed.origin
-        )
+        known = known or self._find(packed)
         if known is None:
+            if read_before_as is not None:  # An older version took it for a copy of another message.
+                names = [(name, read_before_as) for name in packed.own_names[:1]]
+                sql.executemany("DELETE FROM names WHERE name = ? AND own = 1 AND message = ?", names)
             self._report.new += 1
             return self._insert(packed, filing)
         if known.parser < parse.VERSION:
@@ -128,6 +152,8 @@ class Intake:
         elif read_before_as is None:
             self._report.duplicates += 1
         self._save_names(known.row, packed.own_names, [])
+        if packed.head.sent and timeline.head_of(sql, known.row).sender != packed.head.sender:
+            self._rewrite(known.row, packed)  # Its copy in the inbox looked like a contact form's mail.
         if packed.head.sent:
             sql.execute(
                 "UPDATE messages SET named = ? WHERE id = ? AND NOT sent", (packed.head.named, known.row)
@@ -208,14 +234,32 @@ def _if_outdated(sql: sqlite3.Connection, row: int) -> Known | None:
 
 
 def find_copy(
-    sql: sqlite3.Connection, account: int, head: Envelope, message_id: str, origin: int | None = None
+    sql: sqlite3.Connection,
+    account: int,
+    head: Envelope,
+    message_id: str,
+    text: str,
+    origin: int | None = None,
 ) -> Known | None:
     """The stored message of which this is a copy.
 
-    Copies have the same key. The one that a list sends back with its footer has the same Message-ID, date, sender,
-    subject and opening; a reused Message-ID alone proves nothing. What an older parser stored may differ in all of
-    those, so it is known by its origin or, if it has none, by its Message-ID and date.
+    Copies have the same key. The one that a list sends back with its footer has the same Message-ID, sender and
+    subject, and much the same date and text; a reused Message-ID alone proves nothing. What an older parser stored
+    may differ in all of those, so it is known by its origin or, if it has none, by its Message-ID and date.
     """
-    values = {"account": account, "name": digest(message_id), "origin": origin, "parser": parse.VERSION}
-    found = sql.execute(_FIND_COPY, head._asdict() | values).fetchone()
-    return Known(*found) if found else None
+    values: dict[str, object] = {
+        "account": account,
+        "name": digest(message_id),
+        "origin": origin,
+        "parser": parse.VERSION,
+    }
+    values |= head._asdict() | {"message_id": message_id, "leeway": DATE_LEEWAY}
+    if found := sql.execute(_FIND_COPY, values).fetchone():
+        return Known(*found)
+    for row, parser, date, opening, stored in sql.execute(_SAME_ID, values).fetchall():
+        shorter, longer = sorted(
+            (letters(each, contents.KEPT_CHARACTERS) for each in (stored, text)), key=len
+        )
+        if (date, opening) == (head.date, head.opening) or longer.startswith(shorter):
+            return Known(row, parser)
+    return None

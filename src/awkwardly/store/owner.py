@@ -2,12 +2,16 @@
 
 import json
 import sqlite3
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
+from itertools import takewhile
+from pathlib import PurePath
 
 from awkwardly.mail.addresses import canonical, first_name
 from awkwardly.mail.message import Address
-from awkwardly.store import accounts, contents
+from awkwardly.mailboxes.roles import role_of_path
+from awkwardly.mailboxes.source import Role
+from awkwardly.store import accounts, contents, lookup
 from awkwardly.store.accounts import AccountRow
 from awkwardly.store.envelope import name_in
 
@@ -50,6 +54,41 @@ def refresh(sql: sqlite3.Connection, account: AccountRow) -> None:
         name = name_in(contents.load(sql, row).text, sent)
         sql.execute("UPDATE messages SET named = ? WHERE id = ?", (name, row))
     accounts.mark_changed(sql, account.id, accounts.BEGINNING)
+
+
+def nearest_first(sql: sqlite3.Connection, account: AccountRow, row: int) -> tuple[Address, ...]:
+    """The owner's addresses, beginning with the one that is most used in the folders nearest to this message."""
+    homes = [_mailbox(copy.source, copy.folder) for copy in lookup.copies_of(sql, row)]
+    uses: defaultdict[str, Counter[int]] = defaultdict(Counter)
+    for location, folder, addresses, count in sql.execute(
+        "SELECT location, folders.name, iif(sent, sender, recipients) AS addresses, count(*)"
+        " FROM (SELECT * FROM messages WHERE account = ? ORDER BY date DESC LIMIT ?) AS recent"
+        " JOIN copies ON message = recent.id JOIN folders ON folders.id = folder"
+        " JOIN sources ON sources.id = source GROUP BY folder, addresses",
+        (account.id, SAMPLE),
+    ):
+        if mine := account.addresses.intersection(addresses.split()):
+            nearness = max((_shared(home, _mailbox(location, folder)) for home in homes), default=0)
+            for address in mine:
+                uses[address][nearness] += count
+    return tuple(
+        sorted(
+            account.owner,
+            key=lambda one: max(uses[canonical(one.email)].items(), default=(0, 0)),
+            reverse=True,
+        )
+    )
+
+
+def _shared(one: list[str], other: list[str]) -> int:
+    """How many levels two paths have in common."""
+    return sum(takewhile(bool, map(str.__eq__, one, other)))
+
+
+def _mailbox(location: str, folder: str) -> list[str]:
+    """A folder's path, without the levels that tell one mailbox's inbox from its sent mail."""
+    levels = PurePath(location, folder).parts
+    return [level for level in levels if level != "cur" and role_of_path([level]) is Role.OTHER]
 
 
 def _senders_of_sent_mail(sql: sqlite3.Connection, account: int) -> list[Address]:
