@@ -92,33 +92,19 @@ def free_port():
         return listener.getsockname()[1]
 
 
-class Dovecot:
-    def __init__(self, folders=USUAL_FOLDERS, extra="", tls=True):
-        self.root = Path(tempfile.mkdtemp(prefix="dovecot-", dir=IN_MEMORY))
+class MailServer:
+    """What Dovecot and Cyrus have in common: a folder, two ports, certificates and a process."""
+
+    def __init__(self, tls=True):
+        self.root = Path(tempfile.mkdtemp(prefix="imap-", dir=IN_MEMORY))
         self.root.chmod(0o755)
         self.port, self.plain_port = free_port() if tls else 0, free_port()
         self.ca_file = str(self.root / "ca.pem")
         self.numbers = itertools.count()
         self.owner = pwd.getpwnam("nobody") if os.geteuid() == 0 else pwd.getpwuid(os.geteuid())
         self.make_certificates()
-        users = [f"me{number}@example.com:{{PLAIN}}{PASSWORD}\n" for number in range(500)]
-        (self.root / "users").write_text("".join(users))
         (self.root / "mail").mkdir()
         os.chown(self.root / "mail", self.owner.pw_uid, self.owner.pw_gid)
-        mailboxes = "\n".join(
-            f'mailbox "{name}" {{\nauto = create\nspecial_use = {use}\n}}' for name, use in folders.items()
-        )
-        settings = CONFIG.format(
-            root=self.root,
-            ssl="yes" if tls else "no",
-            user=self.owner.pw_name,
-            group=grp.getgrgid(self.owner.pw_gid).gr_name,
-            port=self.port,
-            plain_port=self.plain_port,
-            mailboxes=mailboxes,
-            extra=extra.replace("{root}", str(self.root)),
-        )
-        (self.root / "dovecot.conf").write_text(settings)
 
     def make_certificates(self):
         new = "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -days 2"
@@ -138,11 +124,9 @@ class Dovecot:
         shutil.rmtree(self.root, ignore_errors=True)
 
     def start(self):
-        self.process = subprocess.Popen(
-            [PROGRAM, "-F", "-c", self.root / "dovecot.conf"], start_new_session=True
-        )
+        self.process = self.launch()
         for _ in range(500):
-            assert self.process.poll() is None, "Dovecot did not start"
+            assert self.process.poll() is None, "the server did not start"
             with (
                 contextlib.suppress(OSError),
                 socket.create_connection(("127.0.0.1", self.plain_port), 5) as line,
@@ -167,14 +151,38 @@ class Dovecot:
         self.stop()
         self.start()
 
+    def account(self):
+        return Account(self, f"me{next(self.numbers)}@example.com")
+
+
+class Dovecot(MailServer):
+    def __init__(self, folders=USUAL_FOLDERS, extra="", tls=True):
+        super().__init__(tls)
+        users = [f"me{number}@example.com:{{PLAIN}}{PASSWORD}\n" for number in range(500)]
+        (self.root / "users").write_text("".join(users))
+        mailboxes = "\n".join(
+            f'mailbox "{name}" {{\nauto = create\nspecial_use = {use}\n}}' for name, use in folders.items()
+        )
+        settings = CONFIG.format(
+            root=self.root,
+            ssl="yes" if tls else "no",
+            user=self.owner.pw_name,
+            group=grp.getgrgid(self.owner.pw_gid).gr_name,
+            port=self.port,
+            plain_port=self.plain_port,
+            mailboxes=mailboxes,
+            extra=extra.replace("{root}", str(self.root)),
+        )
+        (self.root / "dovecot.conf").write_text(settings)
+
+    def launch(self):
+        return subprocess.Popen([PROGRAM, "-F", "-c", self.root / "dovecot.conf"], start_new_session=True)
+
     def freeze_sessions(self):
         """Open TLS connections stay open and hear nothing more, as after a computer has slept."""
         children = ["pgrep", "-x", "imap-login", "-P", str(self.process.pid)]
         for pid in subprocess.check_output(children).split():
             os.kill(int(pid), signal.SIGSTOP)
-
-    def account(self):
-        return Account(self, f"me{next(self.numbers)}@example.com")
 
 
 class Account:

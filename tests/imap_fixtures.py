@@ -2,6 +2,7 @@
 
 import contextlib
 
+import cyrus
 import keyring
 import pytest
 from dovecot import Dovecot, why_not
@@ -15,9 +16,27 @@ def dovecot():
         yield server
 
 
+@pytest.fixture(scope="session")
+def cyrus_server():
+    if reason := cyrus.why_not():
+        pytest.skip(reason)
+    with cyrus.Cyrus() as server:
+        yield server
+
+
+# For a test that needs what only Dovecot can be made to do, and for one that is worth the time of both.
+on_dovecot = pytest.mark.parametrize("server", ["dovecot"], indirect=True)
+on_both_servers = pytest.mark.parametrize("server", ["dovecot", "cyrus_server"], indirect=True)
+
+
+@pytest.fixture(params=["dovecot", "cyrus_server"])
+def server(request):
+    return request.getfixturevalue(request.param)
+
+
 @pytest.fixture
-def account(dovecot):
-    return dovecot.account()
+def account(server):
+    return server.account()
 
 
 @pytest.fixture(scope="session")

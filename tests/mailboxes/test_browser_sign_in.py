@@ -203,6 +203,15 @@ def test_without_a_keyring_the_sign_in_lasts_for_the_run(account, service, monke
         works(opened(account, account.unattended))
 
 
+def test_a_keyring_that_is_locked_for_a_while_costs_no_consent(account, service, monkeypatch):
+    service.rules.lifetime = 30
+    assert works(running := opened(account))
+    with monkeypatch.context() as locked:
+        locked.setattr(keyring, "get_keyring", keyring.backends.fail.Keyring)
+        assert works(running)
+    assert works(running) and works(opened(account, account.unattended))
+
+
 def test_wrong_options_are_named(account, service):
     for options, cause in [
         ({"issuer": ""}, "give --issuer"),

@@ -3,6 +3,7 @@ from dataclasses import replace
 
 import pytest
 from dovecot import PASSWORD, free_port
+from imap_fixtures import on_dovecot
 from mailbox_tools import Ledger, arrivals, letter
 
 from awkwardly.errors import MailboxError
@@ -134,11 +135,22 @@ def test_a_typed_password_goes_to_the_keyring_once_it_has_worked(account, keyrin
     assert not keyring_passwords
 
 
+@on_dovecot
 def test_xoauth2_takes_its_token_from_a_command(account):
     ca_file = account.login.ca_file
     assert works(account.url, Login(token_command=f"echo '{PASSWORD}'", ca_file=ca_file))
     assert "refused the token" in failure(account.url, Login(token_command="echo stale", ca_file=ca_file))
     assert "failed with status 3" in failure(account.url, Login(token_command="exit 3", ca_file=ca_file))
+
+
+def test_a_server_that_takes_no_tokens_says_so(cyrus_server):
+    account = cyrus_server.account()
+    assert "takes no tokens" in failure(account.url, replace(account.login, token_command="echo token"))
+
+
+def test_the_systems_authorities_are_trusted(account, monkeypatch):
+    monkeypatch.setenv("SSL_CERT_FILE", account.login.ca_file)  # where Linux looks for them
+    assert works(account.url, replace(account.login, ca_file=""))
 
 
 def test_what_is_stored_of_a_login(tmp_path, monkeypatch):

@@ -1,3 +1,4 @@
+import contextlib
 import os
 import threading
 from dataclasses import replace
@@ -5,6 +6,7 @@ from datetime import timedelta
 from email.message import EmailMessage
 
 import pytest
+from imap_fixtures import on_dovecot
 from mailbox_tools import NOW, Ledger, arrivals, letter
 
 from awkwardly.errors import MailboxError, MessageError
@@ -49,9 +51,14 @@ def test_a_first_sync_reads_all_and_changes_no_flag(account):
         assert client.folder_status("INBOX")[b"RECENT"] == 4
 
 
-@pytest.mark.parametrize("extra", ["", WITHOUT_CONDSTORE])
-def test_only_changes_come_the_next_time(start_dovecot, extra):
-    account, ledger = start_dovecot(extra=extra).account(), Ledger()
+@pytest.fixture
+def without_condstore(start_dovecot):
+    return start_dovecot(extra=WITHOUT_CONDSTORE)
+
+
+@pytest.mark.parametrize("server", ["dovecot", "without_condstore", "cyrus_server"], indirect=True)
+def test_only_changes_come_the_next_time(account):
+    ledger = Ledger()
     account.append("INBOX", letter("one"), letter("two"), letter("three"))
     account.append("Old", letter("old"))
     read(ledger, account)
@@ -103,6 +110,7 @@ def test_special_use_names_what_no_word_list_knows(start_dovecot):
     assert ledger.filed() == {"sent": Filing(Role.SENT)}
 
 
+@on_dovecot
 def test_a_new_uidvalidity_gives_the_folder_anew(account):
     account.append("INBOX", letter("one"), letter("two"))
     ledger = Ledger()
@@ -227,7 +235,10 @@ def test_public_mail_reads_the_same_without_its_attachments(account, data, monke
     found = [
         each for name in ("mikel-mail", "mimekit") for each in Ledger().read(data / "mail-fixtures" / name)
     ]
-    account.append("INBOX", *(each.raw for each in found if isinstance(each, Arrived)))
+    with account.client() as client:
+        for raw in (each.raw for each in found if isinstance(each, Arrived)):
+            with contextlib.suppress(client.Error):  # Cyrus takes no message with a broken header
+                client.append("INBOX", raw)
     whole, compared = account.messages("INBOX"), 0
     for change in read(Ledger(), account):
         try:

@@ -1,6 +1,7 @@
 from functools import partial
 
 import pytest
+from imap_fixtures import on_dovecot
 from mailbox_tools import ME, Ledger, as_mbox, letter, make_maildir
 
 from awkwardly.errors import MailboxError
@@ -79,6 +80,7 @@ def test_drafts_go_to_the_local_name_or_a_new_folder_and_never_to_an_outbox(star
 
 
 @pytest.mark.parametrize(("mark", "word"), [(Mark.TAG, "awkwardly"), (Mark.FLAG, "\\Flagged")])
+@on_dovecot
 def test_a_mark_changes_nothing_else_and_waits_out_a_renumbering(account, mark, word):
     account.append("INBOX", letter("one"), flags=["work"])
     account.append("INBOX", letter("two"), flags=["\\Deleted"])

@@ -9,6 +9,7 @@ import threading
 
 import pytest
 from gmail_front import ALL_MAIL, FOLDERS, gmail_front
+from imap_fixtures import on_both_servers
 from mailbox_tools import ME, as_mbox, letter, make_maildir
 
 from awkwardly import Assistant
@@ -117,6 +118,7 @@ def test_by_default_and_in_a_dry_run_nothing_is_written(account, once):
     assert once(TAG) == ["tag"]
 
 
+@on_both_servers
 def test_marks_and_a_draft_come_once_and_go_with_the_answer(account, once, assistant):
     assert once(EVERYTHING) == ["tag", "flag", "draft"]
     assert once(EVERYTHING) == []
@@ -131,6 +133,7 @@ def test_marks_and_a_draft_come_once_and_go_with_the_answer(account, once, assis
     assert account.flags() == {1: set(), 2: set()} and not drafts(account)
 
 
+@on_both_servers
 def test_a_removed_tag_is_a_dismissal(account, once, assistant):
     once(EVERYTHING)
     with account.client("INBOX") as client:
@@ -177,6 +180,7 @@ def test_a_thread_has_one_draft_which_follows_its_latest_question(account, once)
     assert [draft.in_reply_to for draft in drafts(account)] == ["final@example.org"]
 
 
+@on_both_servers
 def test_an_edited_draft_survives_everything_and_gets_no_twin(account, once, assistant):
     once(DRAFTS)
     edited = account.messages("Drafts")[1][0].replace(b"\r\n\r\n", b"\r\n\r\nOne more thing.\r\n", 1)
@@ -217,6 +221,7 @@ def test_a_typed_draft_is_never_replaced_undone_or_doubled(account, once, assist
     assert [draft.text for draft in drafts(account)] == ["On Friday, then."]
 
 
+@on_both_servers
 def test_undo_removes_what_was_written_wherever_it_went_and_nothing_else(account, once, assistant):
     account.append("INBOX", question("travel"), question("rent"))
     account.append("INBOX", question("theirs"), flags=["\\Flagged", "work"])
@@ -289,6 +294,7 @@ def test_another_programs_own_store_is_never_written_to(tmp_path, assistant, inb
     assert sorted(root.parent.rglob("*")) == before
 
 
+@on_both_servers
 def test_new_mail_and_sent_mail_are_noticed_by_idle(account, assistant, monkeypatch):
     monkeypatch.setattr(idle, "RENEW_SECONDS", 0.7)
     with following(assistant, account.url, TAG, login=account.login) as wait_for:

@@ -20,6 +20,7 @@ from awkwardly.mailboxes.opening import is_remote
 from awkwardly.records import Suggestion, Suggestions
 from awkwardly.store import contents, lookup, owner
 from awkwardly.store.sources import known_sources
+from awkwardly.store.watch_state import DRAFT_RECEIPTS, WatchState
 
 IdOrMessage: TypeAlias = str | bytes | email.message.Message  # here a string is the id of a stored message
 
@@ -72,10 +73,13 @@ class Drafter:
             copies = lookup.copies_of(sql, self.home.find(id)[1])
         failure = MailboxError("this message came from no account or Maildir; save the draft as a file")
         suggested = self._is_suggested(id, draft)
+        receipts = WatchState(self.home.database, DRAFT_RECEIPTS)
         for copy in sorted(copies, key=lambda copy: not is_remote(copy.source)):
             try:
                 stored = Login.from_json(options[copy.source], login.prompt)
-                return save_draft(draft, copy.source, near=copy.folder, login=stored, suggested=suggested)
+                return save_draft(
+                    draft, copy.source, near=copy.folder, login=stored, suggested=suggested, receipts=receipts
+                )
             except MailboxError as error:
                 failure = error
         raise failure

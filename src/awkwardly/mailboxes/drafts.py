@@ -6,7 +6,7 @@ import os
 import re
 from collections.abc import Iterator
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple, Protocol
 
 from awkwardly.errors import MailboxError, MessageError
 from awkwardly.mail.headers import read_headers
@@ -21,6 +21,15 @@ from awkwardly.mailboxes.opening import open_source
 from awkwardly.mailboxes.source import DraftFolder
 
 _OUR_HEADER = re.compile(rb"(?im)^%s:.*\n" % DRAFT_HEADER.encode())
+_BRIDGES_OWN = "@protonmail.internalid"  # Proton Bridge puts a draft's own id in place of its References
+
+
+class Receipts(Protocol):
+    """A lasting record of the seals that servers took off our drafts, by a digest of each draft as it was kept."""
+
+    def items(self) -> dict[str, Any]: ...
+
+    def put(self, key: str, value: object) -> None: ...
 
 
 class Draft(NamedTuple):
@@ -61,42 +70,72 @@ def _unsealed(raw: bytes) -> bytes:
     return _OUR_HEADER.sub(b"", raw[:body]) + raw[body:]
 
 
-def drafts_in(folder: DraftFolder) -> Iterator[Draft]:
+def _seal_of(raw: bytes, message: Message) -> str:
+    seal = read_headers(raw)[0].get(DRAFT_HEADER.lower(), "")
+    intact = seal in (fingerprint(message), _first_fingerprint(message)) and not any(_additions(message))
+    return seal if intact else ""
+
+
+def _receipt_name(message: Message) -> str:
+    """Not the UID, which changes whenever Proton Bridge loads the account again."""
+    return digest(f"{message.message_id} {fingerprint(message)}".encode())
+
+
+def drafts_in(folder: DraftFolder, receipts: Receipts | None = None) -> Iterator[Draft]:
+    lost_seals = receipts.items() if receipts else {}
     for key, raw in folder.read().items():
         with contextlib.suppress(MessageError):
             message = parse_message(raw)
-            seal = read_headers(raw)[0].get(DRAFT_HEADER.lower(), "")
-            intact = seal in (fingerprint(message), _first_fingerprint(message)) and not any(
-                _additions(message)
-            )
-            yield Draft(key, message, seal if intact else "")
+            yield Draft(key, message, _seal_of(raw, message) or lost_seals.get(_receipt_name(message), ""))
+
+
+def add_sealed(folder: DraftFolder, raw: bytes, receipts: Receipts | None) -> None:
+    """Add a draft as ours. A server that builds it anew, as Proton Bridge does, breaks the seal."""
+    kept = folder.add(sealed(raw))
+    if kept and receipts:
+        with contextlib.suppress(MessageError):
+            if not _seal_of(kept, message := parse_message(kept)):
+                receipts.put(_receipt_name(message), fingerprint(parse_message(raw)))
 
 
 def same_thread(one: Message, other: Message) -> bool:
-    ancestors = [{*each.references, each.in_reply_to} - {""} for each in (one, other)]
+    ancestors = [
+        {id for id in (*each.references, each.in_reply_to) if id and not id.endswith(_BRIDGES_OWN)}
+        for each in (one, other)
+    ]
     if all(ancestors):
         return not ancestors[0].isdisjoint(ancestors[1])
     subjects = [split_subject(each.subject) for each in (one, other)]
     return subjects[0] == subjects[1] and {each.email for each in one.to} == {each.email for each in other.to}
 
 
-def put_draft(folder: DraftFolder, raw: bytes, *, suggested: bool) -> None:
+def put_draft(folder: DraftFolder, raw: bytes, *, suggested: bool, receipts: Receipts | None = None) -> None:
     """Save a draft in place of our earlier one for its thread.
 
     Only a `suggested` one, with no word that the owner typed, counts as ours and may be removed again.
     """
     message = parse_message(raw)
-    in_thread = [draft for draft in drafts_in(folder) if same_thread(draft.message, message)]
+    in_thread = [draft for draft in drafts_in(folder, receipts) if same_thread(draft.message, message)]
     # The old one goes first: a crash in between then leaves none rather than two.
     for draft in in_thread:
         if draft.untouched:
             folder.remove(draft.key)
-    if all(draft.untouched or fingerprint(draft.message) != fingerprint(message) for draft in in_thread):
-        folder.add(sealed(raw) if suggested else _unsealed(raw))
+    if any(not draft.untouched and fingerprint(draft.message) == fingerprint(message) for draft in in_thread):
+        return
+    if suggested:
+        add_sealed(folder, raw, receipts)
+    else:
+        folder.add(_unsealed(raw))
 
 
 def save_draft(
-    raw: bytes, location: str, *, near: str = "", login: Login | None = None, suggested: bool = False
+    raw: bytes,
+    location: str,
+    *,
+    near: str = "",
+    login: Login | None = None,
+    suggested: bool = False,
+    receipts: Receipts | None = None,
 ) -> str:
     """Save a draft with the source that holds its parent in folder `near`, and say where it went."""
     with open_source(location, login=login).writer() as writer:
@@ -106,7 +145,7 @@ def save_draft(
                 " name a Maildir, or save it as a file"
             )
         folder = writer.draft_folders(near)[0]
-        put_draft(folder, raw, suggested=suggested)
+        put_draft(folder, raw, suggested=suggested, receipts=receipts)
         return folder.name
 
 

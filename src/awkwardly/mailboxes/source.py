@@ -138,7 +138,8 @@ class DraftFolder(Protocol):
     def read(self) -> Mapping[str, bytes]:
         """Every draft in it, by key."""
 
-    def add(self, raw: bytes) -> None: ...
+    def add(self, raw: bytes) -> bytes | None:
+        """Gives the draft as a server has kept it, where it can be read back."""
 
     def remove(self, key: str) -> None:
         """Delete this draft for good, and nothing else."""

@@ -6,6 +6,8 @@ from typing import Any
 
 from awkwardly.store.database import Database
 
+DRAFT_RECEIPTS = "draft receipts"  # the topic that `reply --save` shares with `watch`
+
 
 @dataclass(frozen=True, slots=True)
 class WatchState:

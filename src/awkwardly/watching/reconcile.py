@@ -10,11 +10,20 @@ from awkwardly.assistant import Assistant
 from awkwardly.errors import InputError, NotFoundError
 from awkwardly.mail.parse import parse_message
 from awkwardly.mailboxes.copies import digest
-from awkwardly.mailboxes.drafts import Draft, drafts_in, fingerprint, put_draft, same_thread, sealed
+from awkwardly.mailboxes.drafts import (
+    Draft,
+    Receipts,
+    add_sealed,
+    drafts_in,
+    fingerprint,
+    put_draft,
+    same_thread,
+)
 from awkwardly.mailboxes.opening import is_remote
 from awkwardly.mailboxes.source import Mark, Place, Role, Writer
 from awkwardly.records import InboxItem
 from awkwardly.store.lookup import Copy
+from awkwardly.store.watch_state import DRAFT_RECEIPTS
 from awkwardly.watching.events import Event, Kind, removal
 from awkwardly.watching.written import DRAFT, Entry, State, record_of
 
@@ -135,7 +144,7 @@ class Reconciler:
         entries = record.entries()
         ours = {entry.digest for entry in entries.values()}
         folder_for = cache(lambda near: self.writer.draft_folders(near)[0])
-        drafts = cache(lambda near: list(drafts_in(folder_for(near))))
+        drafts = cache(lambda near: list(drafts_in(folder_for(near), self._receipts)))
         for id, entry in entries.items():
             if entry.state is State.DISCARDED or id in needed or self._is_open(id):
                 continue
@@ -174,9 +183,9 @@ class Reconciler:
                 if step.do is Do.WRITE:
                     record.put(id, Entry(State.INTENDED, place, written))
                     if in_thread:
-                        put_draft(folder_for(place.folder), raw, suggested=True)
+                        put_draft(folder_for(place.folder), raw, suggested=True, receipts=self._receipts)
                     else:  # with no need to read all the drafts again
-                        folder_for(place.folder).add(sealed(raw))
+                        add_sealed(folder_for(place.folder), raw, self._receipts)
                 record.put(id, Entry(step.state, place, written if step.state is State.WRITTEN else ""))
             if step.do is Do.WRITE:
                 yield self._event("draft", id, item)
@@ -185,7 +194,7 @@ class Reconciler:
         for mark in Mark:
             yield from self._undo_marks(mark)
         for folder in self.writer.draft_folders():
-            for draft in list(drafts_in(folder)):
+            for draft in list(drafts_in(folder, self._receipts)):
                 if draft.untouched:
                     if not self.dry_run:
                         folder.remove(draft.key)
@@ -218,6 +227,10 @@ class Reconciler:
                 record.remove(id)
             if places:
                 yield self._event(removal(mark), id)
+
+    @property
+    def _receipts(self) -> Receipts:
+        return self.assistant.watch_state(DRAFT_RECEIPTS)
 
     def _copies(self, id: str, sources: Collection[str]) -> list[Copy]:
         """An account's come before those of a Maildir, which may be its mirror; the inbox's come first."""

@@ -185,8 +185,10 @@ class Connection:
             if isinstance(error.__context__, DROPPED):  # the library calls a lost line a failed login
                 raise error.__context__ from None
             advice = server.provider.advice
-            if secret.kind == "token":
+            if secret.kind == "token" and client.has_capability("AUTH=XOAUTH2"):
                 advice = "check that it is this user's, is fresh, and has the scope for IMAP"
+            elif secret.kind == "token":
+                advice = "it takes no tokens (XOAUTH2), so use a password"
             alerts = "".join(f". It says: {words}" for words in said if is_alert(words))
             raise RefusedError(
                 f"{server.host} refused the {secret.kind} of {server.user}: {advice}{alerts}"

@@ -62,11 +62,9 @@ class Secrets:
     def confirm(self, secret: Secret) -> None:
         """What the owner gave goes to the keyring only once it has opened the mailbox."""
         with self._lock:
-            if secret.origin != "owner":
-                return
             if self._tokens:
                 self._tokens.keep()
-            else:
+            elif secret.origin == "owner":
                 keychain.save(self._server.url, secret.value)
                 self._password = secret._replace(origin="keyring")
 

@@ -1,5 +1,6 @@
 """Keywords, labels, flags and drafts in an IMAP account."""
 
+import contextlib
 import re
 from collections import defaultdict
 from collections.abc import Collection, Iterator
@@ -7,6 +8,7 @@ from functools import partial
 
 from imapclient.exceptions import IMAPClientError
 
+from awkwardly.errors import MailboxError
 from awkwardly.mail.text import one_line
 from awkwardly.mailboxes.copies import message_id_of
 from awkwardly.mailboxes.imap.bodies import download
@@ -17,6 +19,7 @@ from awkwardly.mailboxes.imap.survey import key_of, uid_of
 from awkwardly.mailboxes.source import KEYWORD, DraftFolder, Mark, Place
 
 _BATCH = 200
+_APPENDED = re.compile(rb"\[APPENDUID (\d+) (\d+)\]", re.IGNORECASE)  # RFC 4315
 _WORDS = re.compile(rb'"(?:[^"\\]|\\.)*+"|[^ ]++')
 
 
@@ -54,7 +57,7 @@ class ImapDrafts:
                 )
         return {key_of(validity, uid): raw for uid, raw in raws.items()}
 
-    def add(self, raw: bytes) -> None:
+    def add(self, raw: bytes) -> bytes | None:
         """Never tried twice: the first try may have arrived although the line went dead."""
         with self._connection.explained():
             client = self._connection.client
@@ -62,7 +65,13 @@ class ImapDrafts:
                 client.create_folder(self._name)
                 client.subscribe_folder(self._name)
                 self._exists = True
-            client.append(self._name, raw, flags=[b"\\Draft", b"\\Seen"])
+            answer = client.append(self._name, raw, flags=[b"\\Draft", b"\\Seen"])
+        # The draft is saved by now, so a failure to read it back is no failure to save it.
+        with contextlib.suppress(MailboxError), self._connection.explained():
+            place = _APPENDED.match(answer)
+            if place and _open(self._connection, self._name) == int(place[1]):
+                return download(self._connection.client, {int(place[2]): len(raw)}).get(int(place[2]))
+        return None
 
     def remove(self, key: str) -> None:
         with self._connection.explained():

@@ -40,7 +40,9 @@ class Tokens:
             )
         self._server, self._client_id, self._entry = server, login.client_id, entry
         self._service = Service(issuer, login.ca_file)
-        self._unkept: Grant | None = None  # one that the keyring does not hold, or not yet
+        self._latest: Grant | None = None
+        self._is_unsaved = False  # the keyring does not hold the latest grant, or not yet
+        self._has_warned = False
         self._access, self._good_until, self._uses = "", 0.0, 0
 
     def access_token(self, *, may_be_missing: bool) -> str:
@@ -77,18 +79,19 @@ class Tokens:
             secret = prompt(f"Your registration's client secret{hint}: ").strip() or saved
         answer = Consent(self._server, self._service, endpoints, self._client_id, secret).ask(prompt)
         refresh_token = answer.get("refresh_token", "")
-        self._unkept = Grant(
+        self._is_unsaved = True
+        self._latest = Grant(
             self._service.issuer, self._client_id, endpoints["token_endpoint"], secret, refresh_token
         )
         return self._take(answer)
 
     def keep(self) -> None:
         """Put the latest grant in the keyring. With none there, it lasts as long as the process."""
-        if self._unkept:
-            keychain.save_long(self._entry, json.dumps(asdict(self._unkept)))
-        if self._unkept == self._stored():
-            self._unkept = None
-        else:
+        if self._latest and self._is_unsaved:
+            keychain.save_long(self._entry, json.dumps(asdict(self._latest)))
+            self._is_unsaved = self._stored() != self._latest
+        if self._is_unsaved and not self._has_warned:
+            self._has_warned = True
             logging.getLogger(__name__).warning(
                 "There is no unlocked keyring here, so the sign-in of %s lasts for this run only.",
                 self._server.user,
@@ -100,11 +103,9 @@ class Tokens:
         )
         answer = self._service.tokens(grant.token_endpoint, form)
         # Microsoft gives a new refresh token each time, and an old one ends after 90 days.
-        renewed = replace(grant, refresh_token=answer.get("refresh_token") or grant.refresh_token)
-        if self._unkept:
-            self._unkept = renewed
-        elif renewed != grant:
-            self._unkept = renewed
+        self._latest = replace(grant, refresh_token=answer.get("refresh_token") or grant.refresh_token)
+        if self._latest != grant and not self._is_unsaved:  # at once, since the old one may be spent
+            self._is_unsaved = True
             self.keep()
         return self._take(answer)
 
@@ -114,8 +115,8 @@ class Tokens:
         return self._access
 
     def _grant(self) -> Grant | None:
-        """The keyring is read each time, since another process may have renewed the grant."""
-        return self._unkept or self._stored()
+        """The keyring comes first, since another process may have renewed the grant. But it may be locked."""
+        return self._latest if self._is_unsaved else self._stored() or self._latest
 
     def _stored(self) -> Grant | None:
         text = keychain.load_long(self._entry)
