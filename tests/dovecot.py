@@ -206,7 +206,7 @@ class Account:
 
     def append(self, folder, *messages, flags=(), when=None):
         with self.client() as client:
-            if not client.folder_exists(folder):
+            if folder.upper() != "INBOX" and not client.folder_exists(folder):
                 client.create_folder(folder)
             for raw in messages:
                 client.append(folder, raw, flags, when)

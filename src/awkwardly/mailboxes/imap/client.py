@@ -1,6 +1,7 @@
 """IMAPClient with a FETCH that is fast and takes ranges, and with an ear for all that the server says."""
 
 import re
+import socket
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
@@ -28,6 +29,8 @@ class Client(IMAPClient):  # type: ignore[misc]
     def __init__(self, *arguments: Any, **options: Any) -> None:
         super().__init__(*arguments, **options)
         self._imap.debug = 0  # else every line, mail included, is formatted for a log
+        # imaplib sends a literal and its line end apart, and the second would wait 40 ms for the first's receipt.
+        self.socket().setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         self.on_status: Callable[[str], None] = lambda _: None  # gets the text of each OK, NO, BAD and BYE
         self.on_bytes: Callable[[int], None] = lambda _: None  # gets the size of all that is received
         self._cut_at: int | None = (
