@@ -29,9 +29,9 @@ on_dovecot = pytest.mark.parametrize("server", ["dovecot"], indirect=True)
 on_both_servers = pytest.mark.parametrize("server", ["dovecot", "cyrus_server"], indirect=True)
 
 
-@pytest.fixture(params=["dovecot", "cyrus_server"])
+@pytest.fixture
 def server(request):
-    return request.getfixturevalue(request.param)
+    return request.getfixturevalue(getattr(request, "param", "dovecot"))
 
 
 @pytest.fixture

@@ -1,5 +1,5 @@
 import pytest
-from imap_fixtures import account, dovecot, keyring_passwords, start_dovecot  # noqa: F401
+from imap_fixtures import *  # noqa: F403
 from invented import write_mailbox
 
 from awkwardly import Assistant

@@ -1,7 +1,7 @@
 import shutil
 
 import pytest
-from imap_fixtures import account, dovecot, keyring_passwords  # noqa: F401
+from imap_fixtures import *  # noqa: F403
 from serving import MAILS, TOKEN, deliver, serving
 
 from awkwardly import Assistant
