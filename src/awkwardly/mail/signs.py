@@ -16,7 +16,7 @@ def with_usual_sign(body: str) -> str:
     start, sign = _other_sign(body)
     if not sign:
         return body
-    marks = re.compile(rf"(?m)^([ \t]*+){re.escape(sign)}(?=[ \t\xa0>|]|$)(?!.*\w.*\|[ \t]*+$)")
+    marks = re.compile(rf"(?m)^([ \t]*+){re.escape(sign)}(?=[ \t\xa0>|]|$)(?![^\w\n]*+\w.*\|[ \t]*+$)")
     return body[:start] + marks.sub(lambda found: found[1] + ">".rjust(len(sign)), body[start:])
 
 
