@@ -1,6 +1,7 @@
 """Invented mail, and a stand-in for the store's side of a source."""
 
 import re
+import subprocess
 from collections import defaultdict
 from datetime import UTC, datetime, timedelta
 from email.utils import format_datetime
@@ -97,3 +98,10 @@ def filed(location):
     ledger = Ledger()
     ledger.read(location)
     return ledger.filed()
+
+
+def traces(home, *words):
+    """Those of the words that stand in any file of a home. Closing a store's file here would drop its locks."""
+    files = [path for path in home.rglob("*") if path.is_file()]
+    stored = subprocess.run(["cat", *files], capture_output=True, check=True).stdout.lower()
+    return [word for word in words if word.encode() in stored]

@@ -84,9 +84,14 @@ class Assistant:
         since: datetime | None = None,
         login: Login | None = None,
         progress: Callable[[Learned], None] = lambda _: None,
+        only_known: bool = False,
     ) -> Learned:
-        """Import what is new in these sources, or with none in all known ones, and train."""
-        return learning.learn(self._home, sources, since, login or Login(), self._settings.days, progress)
+        """Import what is new in these sources, or with none in all known ones, and train.
+
+        With `only_known`, a source that has been forgotten meanwhile raises ForgottenError instead of returning.
+        """
+        days = self._settings.days
+        return learning.learn(self._home, sources, since, login or Login(), days, progress, only_known)
 
     def add(self, message: AnyMessage, sent: bool = False) -> None:
         """Take one new message. It counts from the next call on."""
@@ -243,8 +248,8 @@ class Assistant:
         return erasing.forget(self._home, () if sender is None else own_addresses([sender]), location)
 
     def source_named(self, typed: str | os.PathLike[str]) -> str | None:
-        """The location of the known source that a path or an IMAP account means."""
-        return erasing.source_named(typed, self.sources())
+        """The location of the source that a path or an IMAP account means, if it is known or was forgotten."""
+        return erasing.source_named(self._home, typed, self.sources())
 
     def accounts(self) -> list[str]:
         with self._home.reading():

@@ -11,7 +11,7 @@ from awkwardly.mail.addresses import canonical
 from awkwardly.mail.message import Address
 from awkwardly.mailboxes.opening import is_remote, source_at
 from awkwardly.settings import expanded
-from awkwardly.store import accounts, forgetting
+from awkwardly.store import accounts, forgetting, purging
 from awkwardly.store.sources import KnownSource, known_sources
 
 
@@ -35,16 +35,19 @@ def forget(home: Home, senders: Sequence[Address], location: str | None) -> int:
             count = forgetting.forget_source(sql, location) if location else forgetting.forget_everything(sql)
         for row in accounts.every(sql):
             stages.renew(home.account(row))
-        dropped = known - {each.location for each in known_sources(sql)}
+        # This comes before the commit, after which nothing would say whose secret is still to be removed.
+        for each in known - {each.location for each in known_sources(sql)}:
+            source_at(each).forget_secret()
+        purging.order(sql)
     home.database.purge()
-    for each in dropped:
-        source_at(each).forget_secret()
     return count
 
 
-def source_named(typed: str | os.PathLike[str], known: Sequence[KnownSource]) -> str | None:
+def source_named(home: Home, typed: str | os.PathLike[str], known: Sequence[KnownSource]) -> str | None:
     meant = {str(expanded(typed).resolve())}
     if is_remote(typed):
         with suppress(MailboxError):  # an address of no known provider
             meant.add(source_at(typed).location)
-    return next((each.location for each in known if each.location in meant), None)
+    with home.reading() as sql:
+        forgotten = [each for each in sorted(meant) if forgetting.Forgotten(sql).includes_source(each)]
+    return next(iter([each.location for each in known if each.location in meant] + forgotten), None)

@@ -21,6 +21,10 @@ class MailboxError(AwkwardlyError):
     """A mailbox cannot be opened, read or written."""
 
 
+class ForgottenError(MailboxError):
+    """A source was forgotten while it was being read or followed."""
+
+
 class StoreError(AwkwardlyError):
     """The store cannot be opened or written."""
 

@@ -43,6 +43,7 @@ class Home:
     @contextmanager
     def reading(self) -> Iterator[sqlite3.Connection]:
         """A consistent view of the store. If another version made its derived data, that is renewed first."""
+        self.database.finish_purge()
         with self.database.reading() as sql:
             outdated = [row.name for row in accounts.every(sql) if stages.is_outdated(sql, row.id)]
             if not outdated:
@@ -56,6 +57,7 @@ class Home:
 
     @contextmanager
     def writing(self) -> Iterator[sqlite3.Connection]:
+        self.database.finish_purge()
         try:
             with self.database.writing() as sql:
                 yield sql

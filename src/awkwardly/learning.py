@@ -1,6 +1,7 @@
 """`learn`: from sources to a store, to models, to an inbox that is ready to show."""
 
 import os
+import time
 from collections.abc import Callable, Sequence
 from datetime import datetime
 from functools import partial
@@ -21,6 +22,7 @@ from awkwardly.records import Learned
 from awkwardly.store import accounts
 from awkwardly.store.sources import KnownSource, known_sources
 from awkwardly.sync.changes import Sync
+from awkwardly.sync.departed import erase_departed
 
 Location: TypeAlias = str | os.PathLike[str] | Source
 
@@ -38,6 +40,7 @@ def learn(
     login: Login,
     days: float,
     progress: Callable[[Learned], None],
+    only_known: bool,
 ) -> Learned:
     """One source that fails keeps no other from being learned; its error is raised at the end."""
     report = Learned()
@@ -54,15 +57,19 @@ def learn(
                 failures.append(error)
 
     names = list(dict.fromkeys(job.account for job in jobs))
+    read: list[Source] = []
     with pool.allowed():
         for job in jobs:
             try:
-                for _ in Sync(home.database, *job, report).run(progress):
+                for _ in Sync(home.database, *job, report, known=only_known or not locations).run(progress):
                     _train_and_judge(home, [job.account], days, report, progress)
+                read.append(job.source)
             except MailboxError as error:
                 failures.append(error)
+        erase_departed(home.database, read)
         if report.new or report.read_again or len(failures) < len(jobs):
             _train_and_judge(home, names, days, report, progress)
+    home.database.finish_purge(time.time())
     if failures:
         raise failures[0] if len(failures) == 1 else MailboxError("; ".join(map(str, failures)))
     report.step = "done"

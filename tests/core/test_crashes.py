@@ -3,6 +3,7 @@
 import os
 import random
 import secrets
+import shutil
 import signal
 import subprocess
 import sys
@@ -13,11 +14,11 @@ from subprocess import PIPE
 import httpx
 import pytest
 from invented import ME, Mail, history, write_mailbox
-from mailbox_tools import make_maildir
+from mailbox_tools import make_maildir, traces
 
 from awkwardly import Assistant
 
-KILLS = int(os.environ.get("AWKWARDLY_KILLS", "9"))
+KILLS = int(os.environ.get("AWKWARDLY_KILLS", "12"))
 # It says when it is ready, so that the kill falls on the work and not on the imports.
 VICTIM = """
 import sys
@@ -58,7 +59,7 @@ def seconds_for(*arguments):
 
 def moments(longest):
     chance = random.Random(0)
-    return [chance.uniform(0, longest) for _ in range(-(-KILLS // 3))]
+    return [chance.uniform(0, longest) for _ in range(-(-KILLS // 4))]
 
 
 def state(home):
@@ -124,6 +125,25 @@ def test_a_killed_watch_doubles_no_draft_and_dismisses_nothing(maildir, home):
         seconds_for(*arguments)
         assert len(drafts(maildir)) == sum(item.needs_reply for item in before[0]) == 5
         assert state(home) == before
+
+
+def test_a_killed_forget_erases_all_or_nothing_and_any_later_command_finishes_it(tmp_path):
+    kept = write_mailbox(tmp_path / "kept", history(days=100)[0])
+    dropped = write_mailbox(
+        tmp_path / "dropped", [Mail(f"Is zanzibar {n} ready?", hours=n) for n in range(50)]
+    )
+    with Assistant(tmp_path / "before") as assistant:
+        assistant.learn(kept, dropped)
+    before = state(tmp_path / "before")
+    calm = shutil.copytree(tmp_path / "before", tmp_path / "calm")
+    for number, moment in enumerate(moments(seconds_for("forget", dropped, "--home", calm))):
+        home = shutil.copytree(tmp_path / "before", tmp_path / str(number))
+        kill(("forget", dropped, "--home", home), moment)
+        found = state(home)
+        assert found == before or (found == state(calm) and not traces(home, "zanzibar"))
+        with Assistant(home) as assistant:
+            assistant.forget(source=dropped)
+        assert state(home) == state(calm) and not traces(home, "zanzibar")
 
 
 @contextmanager

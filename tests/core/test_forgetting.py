@@ -1,15 +1,18 @@
+import sqlite3
+import threading
+import time
+from contextlib import closing
+
 import pytest
 from invented import DANA, IVO, ME, Mail, write_mailbox
+from mailbox_tools import make_maildir, traces
 
 from awkwardly import Assistant
-from awkwardly.errors import InputError, NotFoundError
+from awkwardly.errors import InputError, LockedError, MailboxError, NotFoundError
+from awkwardly.store import database, purging
+from awkwardly.watching.watch import watch
 
 SECRET = "The zanzibar merger closes on the ninth of May, can you confirm?"
-
-
-def traces(home, *words):
-    stored = b"".join(path.read_bytes() for path in home.rglob("*") if path.is_file()).lower()
-    return [word for word in words if word.encode() in stored]
 
 
 @pytest.fixture
@@ -138,3 +141,176 @@ def test_forgetting_never_reaches_further_than_was_meant(assistant, learn, conve
     with Assistant(account="club") as club, pytest.raises(InputError, match="every account"):
         club.forget(everything=True)
     assert len(assistant.outcomes()) == 3
+
+
+def test_a_running_watch_leaves_a_forgotten_source_alone(assistant, home, tmp_path):
+    root = make_maildir(tmp_path / "INBOX", {"cur/1:2,": Mail(SECRET).raw})
+    stop = threading.Event()
+    (timer := threading.Timer(60, stop.set)).start()
+    events = watch(assistant, [root], stop=stop)
+    next(each for each in events if each.event == "watching")
+    with Assistant() as other:
+        other.forget(source=root)
+    (root / "new/2").write_bytes(Mail("Is lunch still on?", "Lunch", IVO).raw)
+    assert [each.text for each in events] == [f"{root} has been forgotten, so it is no longer read"]
+    assert timer.is_alive()  # The watch ended by itself.
+    timer.cancel()
+    assert assistant.sources() == [] and traces(home, "zanzibar", "lunch") == []
+
+
+def test_a_forget_that_meets_a_slow_reader_is_finished_by_any_later_command(
+    learn, home, tmp_path, conversation, monkeypatch
+):
+    learn(*conversation)
+    monkeypatch.setattr(database, "LOCK_WAIT_SECONDS", 0)
+    with closing(sqlite3.connect(home / database.FILE_NAME)) as reader, Assistant() as other:
+        reader.execute("BEGIN")
+        reader.execute("SELECT * FROM contents").fetchone()
+        with pytest.raises(LockedError, match="still holds the erased text"):
+            other.forget(source=tmp_path / "mail")
+        assert other.sources() == []
+        reader.rollback()
+        with Assistant() as later:
+            later.status()
+        assert traces(home, "zanzibar") == []
+        assert other.forget(source=tmp_path / "mail") == 0
+
+
+@pytest.mark.parametrize(
+    ("body", "by"),
+    [
+        ("Got it.\n\n> Password: hunter2", "header"),
+        ("Got it.\n\n> Password: hunter2", "subject"),
+        ("Got it.\n\nDana wrote:\n> Password: hunter2", "header"),
+        ("Got it.\n\nDana wrote:\nPassword: hunter2", "subject"),
+        ("Got it.\n\nOkafor, Dana wrote:\n> Password: hunter2\n\nThanks", "subject"),
+        ("Got it.\n\nIvo wrote:\n> Look:\n>\n> Dana wrote:\n>> Password: hunter2", "subject"),
+    ],
+)
+def test_short_quotes_and_attributions_go_with_their_sender(assistant, learn, home, body, by):
+    secret = Mail("Here is the login for the portal.\nPassword: hunter2\nThanks", "Portal")
+    reply = secret.answer(body, by=by, sender=IVO, to=ME)
+    unrelated = Mail("Thanks\n\nDana Lindqvist wrote:\n> Lunch?", "Re: Lunch", IVO)
+    learn(secret, reply, unrelated)
+    assistant.forget(DANA)
+    assert traces(home, "hunter2", "dana wrote", "okafor", '"dana"') == []
+    assert assistant.message(reply.id).text.startswith("Got it.")
+    assert assistant.message(unrelated.id).body.strip() == unrelated.body
+
+
+def test_names_of_files_and_attachments_keep_no_subject_or_address(assistant, home, tmp_path):
+    secret = Mail(SECRET, "Project quetzal")
+    parts = "".join(
+        f'--b\nContent-Type: application/pdf\nContent-Disposition: attachment; filename="{name}"\n\nx\n'
+        for name in ("Project quetzal.pdf", "cv_dana@example.org_2024.pdf", "menu.pdf")
+    )
+    other = Mail(
+        f"--b\n\nFiles.\n{parts}--b--", "Files", IVO, headers={"Content-Type": "multipart/mixed; boundary=b"}
+    )
+    (root := tmp_path / "saved").mkdir()
+    names = {
+        "Project quetzal.eml": secret,
+        "Re Project quetzal to dana@example.org.eml": secret.answer(),
+        "x.eml": other,
+    }
+    for name, mail in names.items():
+        (root / name).write_bytes(mail.raw)
+    assistant.learn(root)
+    assistant.forget(DANA)
+    (root / "y.eml").write_bytes(Mail("Lunch?", "Lunch", IVO).raw)
+    learned = assistant.learn()
+    assert (learned.new, learned.duplicates, learned.skipped) == (1, 0, {})
+    assert traces(home, "quetzal", "dana@") == []
+    assert assistant.message(other.id).attachments == ("menu.pdf",)
+
+
+@pytest.fixture
+def maildir(assistant, tmp_path, conversation):
+    secret, *_, lunch = conversation
+    root = make_maildir(tmp_path / "Maildir", {"cur/secret:2,": secret.raw, "cur/lunch:2,": lunch.raw})
+    for name in (".Junk", ".Trash", ".Sent"):
+        make_maildir(root / name)
+    assistant.learn(root)
+    return root
+
+
+def test_mail_deleted_for_good_loses_its_text_and_regains_it_if_it_returns(
+    assistant, home, maildir, conversation, actions
+):
+    secret = conversation[0]
+    (maildir / "cur/secret:2,").rename(trashed := maildir / ".Trash/cur/secret:2,")
+    assistant.learn()
+    assert assistant.message(secret.id).text == SECRET
+    trashed.unlink()
+    assistant.learn()
+    assert traces(home, "zanzibar", "quetzal") == []
+    assert secret.id in actions()
+    with pytest.raises(NotFoundError, match="was deleted"):
+        assistant.draft(secret.id, "Yes.")
+    (maildir / "new/restored").write_bytes(secret.raw)
+    assert assistant.learn().new == 0
+    assert assistant.message(secret.id).text == SECRET
+
+
+def test_a_deleted_answer_loses_its_text_and_still_counts(assistant, home, maildir, conversation, actions):
+    secret = conversation[0]
+    (answer := maildir / ".Sent/cur/1:2,S").write_bytes(secret.answer("Okey-dokey.", by="quote").raw)
+    assistant.learn()
+    answer.unlink()
+    (maildir / "new/older").write_bytes(Mail("Hello.", "Hello", IVO, hours=-5).raw)
+    assistant.learn()
+    assert traces(home, "okey") == []
+    assert actions()[secret.id] == "reply"
+    assert len(assistant.thread(secret.id)) == 1
+
+
+def test_a_missing_or_unmounted_source_erases_nothing(assistant, maildir, conversation):
+    maildir.rename(maildir.with_name("away"))
+    with pytest.raises(MailboxError, match="does not exist"):
+        assistant.learn()
+    maildir.mkdir()
+    assistant.learn()
+    assert assistant.message(conversation[0].id).text == SECRET
+
+
+def test_mail_that_another_source_holds_keeps_its_text(assistant, learn, maildir, conversation):
+    learn(conversation[0])
+    (maildir / "cur/secret:2,").unlink()
+    assistant.learn()
+    assert assistant.message(conversation[0].id).text == SECRET
+
+
+def test_mail_moved_to_junk_is_no_longer_learned_from(assistant, home, maildir, conversation, actions):
+    (maildir / "cur/secret:2,").rename(maildir / ".Junk/cur/renamed:2,")
+    assistant.learn()
+    assert list(actions()) == [conversation[-1].id]
+    assert traces(home, "zanzibar", "dana@") == []
+    (maildir / ".Junk/cur/renamed:2,").rename(maildir / "cur/renamed:2,")
+    assert assistant.learn().new == 1
+
+
+def test_an_account_tells_junk_from_deleted_mail(assistant, dovecot, home, conversation, actions):
+    account = dovecot.account()
+    secret, *_, lunch = conversation
+    account.append("INBOX", secret.raw, lunch.raw)
+    assistant.learn(account.url, login=account.login)
+    with account.client("INBOX") as client:
+        client.move([1], "Junk")
+        client.delete_messages([2])
+        client.expunge()
+    assistant.learn()
+    assert list(actions()) == [lunch.id]
+    assert traces(home, "zanzibar", "lunch") == []
+
+
+def test_a_large_store_is_rewritten_for_deleted_mail_by_the_next_days_learn(
+    assistant, home, maildir, monkeypatch
+):
+    monkeypatch.setattr(purging, "QUICK_BYTES", 0)
+    (maildir / "cur/secret:2,").unlink()
+    assistant.learn()
+    assert traces(home, "zanzibar") == ["zanzibar"]
+    tomorrow = time.time() + purging.LONGEST_DELAY + 1
+    monkeypatch.setattr(time, "time", lambda: tomorrow)
+    assistant.learn()
+    assert traces(home, "zanzibar") == []

@@ -117,7 +117,7 @@ def test_every_form_of_mail_is_read_again_once(assistant, new_parser, tmp_path, 
     assert all(assistant.message(mail.id).text.startswith("Now: ") for mail in mails)
 
 
-def test_an_account_is_read_again_and_what_has_left_it_stays_as_it_is(assistant, account, new_parser):
+def test_an_account_is_read_again_and_what_has_left_it_still_counts(assistant, account, new_parser):
     account.append("INBOX", letter("gone"), letter("kept"))
     assistant.learn(account.url, login=account.login)
     with account.client("INBOX") as client:
@@ -129,7 +129,7 @@ def test_an_account_is_read_again_and_what_has_left_it_stays_as_it_is(assistant,
         (0, 0),
     ]
     assert [item.preview for item in assistant.inbox()] == ["Now: Hello."]
-    assert assistant.message("gone@example.org").text == "Hello."
+    assert "gone@example.org" in [each.message_id for each in assistant.outcomes()]
 
 
 def test_copies_are_still_one_message_under_a_new_parser(assistant, learn, new_parser, tmp_path):

@@ -11,7 +11,18 @@ from awkwardly.errors import MailboxError
 from awkwardly.mailboxes import bundle_files, files, maildir, mbox
 from awkwardly.mailboxes.opening import open_source
 from awkwardly.mailboxes.roles import role_of_path
-from awkwardly.mailboxes.source import Arrived, Cursor, Filing, Flags, Gone, Refiled, Role, Skipped
+from awkwardly.mailboxes.source import (
+    LOOK_AGAIN,
+    Arrived,
+    Cursor,
+    Filing,
+    Flags,
+    Gone,
+    Outdated,
+    Refiled,
+    Role,
+    Skipped,
+)
 
 
 def write(path, content, *, age=60):
@@ -262,3 +273,17 @@ def test_an_unreadable_file_is_counted_and_tried_again(tmp_path, monkeypatch):
         patch.setattr(maildir, "read_file", forbidden)
         assert ledger.read(box)[0] == Skipped(f"{box}/new/1", "cannot be read (permission denied)")
     assert arrivals(ledger.read(box)) == ["a"]
+
+
+@pytest.mark.parametrize("place", ["cur/", ""])
+def test_files_are_read_again_newest_first(tmp_path, place):
+    root = make_maildir(tmp_path / "mail")
+    for name, delivered in (("old", 1_600_000_000), ("new", 1_700_000_000)):
+        (file := root / f"{place}{delivered}.eml").write_bytes(letter(name))
+        os.utime(file, (delivered, delivered))
+    ledger = Ledger()
+    assert arrivals(ledger.read(root)) == ["old", "new"]
+    for folder, filings in ledger.filings.items():
+        ledger.positions[folder] = LOOK_AGAIN
+        filings.update({key: Outdated(*filing) for key, filing in filings.items()})
+    assert arrivals(ledger.read(root)) == ["new", "old"]

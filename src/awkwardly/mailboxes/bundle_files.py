@@ -76,7 +76,7 @@ class BundleFile:
         self, file: IO[bytes], size: int, seen: Seen, was: _Position
     ) -> Generator[Change, None, _Position]:
         allowance = bundles.Allowance(size)
-        kind, stream = _from_start(file, allowance)
+        kind, stream = from_start(file, allowance)
         role = self._role(kind)
         if kind is not Kind.MBOX:
             found = bundles.copies_in(kind, stream, role, self.where, allowance)
@@ -91,7 +91,7 @@ class BundleFile:
             return (yield from self._mbox(stream, role, index, was, known, checkpoints=True))
         # After a rewrite only the end of the file tells what is gone, so there is no point to resume from.
         known = dict(seen.copies(self.folder))
-        stream = _from_start(file, bundles.Allowance(size))[1]
+        stream = from_start(file, bundles.Allowance(size))[1]
         start = _Position(self.since, indexed=index.digest)
         return (yield from self._mbox(stream, role, index, start, known, checkpoints=not known))
 
@@ -132,7 +132,7 @@ class BundleFile:
         return reached
 
 
-def _from_start(file: IO[bytes], allowance: bundles.Allowance) -> tuple[Kind, IO[bytes]]:
+def from_start(file: IO[bytes], allowance: bundles.Allowance) -> tuple[Kind, IO[bytes]]:
     file.seek(0)
     kind = kind_of(file.read(HEAD_BYTES))
     file.seek(0)

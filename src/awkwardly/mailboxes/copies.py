@@ -33,6 +33,11 @@ def digest(*parts: bytes | memoryview) -> str:
     return state.hexdigest()[:20]
 
 
+def nameless(key: str) -> str:
+    """How the key of a message in a file of its own is stored. The file's name may hold its subject or an address."""
+    return digest(key.encode())
+
+
 def head_of(raw: bytes) -> bytes:
     """The header block, with the line end of its last line."""
     blank = _BLANK_LINE.search(raw)

@@ -23,9 +23,11 @@ from awkwardly.mailboxes.copies import (
     Copy,
     compare,
     digest,
+    nameless,
     unreadable,
 )
 from awkwardly.mailboxes.following import poll
+from awkwardly.mailboxes.junk import junk_ids
 from awkwardly.mailboxes.kinds import HEAD_BYTES, Kind, kind_of
 from awkwardly.mailboxes.layout import directories, folder_name, role_in
 from awkwardly.mailboxes.maildir import is_maildir, maildir_changes, read_file, storable
@@ -94,6 +96,9 @@ class FileSource:
             yield from held
         yield from changes
 
+    def junk_ids(self) -> set[str]:
+        return junk_ids(self.path)
+
     def is_writable(self) -> bool:
         return bool(MaildirWriter(self.path).maildirs())
 
@@ -152,7 +157,7 @@ class _Scan:
         labelled = yield from self._labelled(path)
         is_imap = "ImapMail" in path.parts
         # A file that is saved over, or that its mail program's index files anew, gets a new key and is read again.
-        keys, prefix = [], f"{path}{os.sep}"
+        keys, times, prefix = [], {}, f"{path}{os.sep}"
         for name in sorted(files):
             try:
                 status = os.stat(prefix + name)  # noqa: PTH116 - a Path for each of 100,000 names is slow
@@ -160,15 +165,19 @@ class _Scan:
                 continue
             indexed = labelled.get(name.partition(".")[0]) or (index_stamp(path / name) if is_imap else "")
             keys.append(f"{name}/{status.st_size}/{status.st_mtime_ns}{indexed}")
+            times[keys[-1]] = status.st_mtime_ns
         position = digest(os.fsencode("/".join([str(self.since), *keys])))
         if position == self.cursors.get(folder) or not (keys or folder in self.cursors):
             return
-        known, folder_role = self.seen.copies(folder), role_in(self.root, path)
+        named = {nameless(key): key for key in map(storable, keys)}
+        known = {named.get(key, key): filing for key, filing in self.seen.copies(folder).items()}
+        folder_role = role_in(self.root, path)
+        again = self.cursors.get(folder) == LOOK_AGAIN  # Then the newest files are read first.
         settled = True
 
         def found() -> Iterator[Copy | Change]:
             nonlocal settled
-            for stamp in keys:
+            for stamp in sorted(keys, key=times.__getitem__, reverse=True) if again else keys:
                 key, file = storable(stamp), prefix + stamp.partition("/")[0]
                 role = labelled.get(stamp.partition(".")[0], folder_role)
                 if role in UNREAD or (key in known and not isinstance(known[key], Outdated)):

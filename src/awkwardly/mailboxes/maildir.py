@@ -87,7 +87,8 @@ def maildir_changes(
 
     def copies() -> Iterator[Copy | Skipped]:
         nonlocal complete
-        for file in files:
+        # A name begins with its time of delivery, so a folder that is read again gives its newest mail first.
+        for file in reversed(files) if cursor == LOOK_AGAIN else files:
             key, letters = key_and_letters(file)
             filing = filing_of(letters, role)
             try:

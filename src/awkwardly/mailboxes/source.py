@@ -7,7 +7,7 @@ from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import AbstractContextManager
 from enum import IntFlag, StrEnum
 from threading import Event
-from typing import NamedTuple, Protocol
+from typing import NamedTuple, Protocol, runtime_checkable
 
 from awkwardly.errors import MailboxError
 
@@ -81,7 +81,7 @@ class Refiled(NamedTuple):
 
 
 class Gone(NamedTuple):
-    """A known copy left its folder (no key: all did). What was learned from it stays."""
+    """A known copy left its folder (no key: all did)."""
 
     folder: str
     key: str | None = None
@@ -188,3 +188,9 @@ class Source(Protocol):
 
     def forget_secret(self) -> None:
         """Take the source's password or token out of the system's keyring, if it is there."""
+
+
+@runtime_checkable
+class HasJunk(Protocol):
+    def junk_ids(self) -> set[str]:
+        """The Message-IDs in a source's Junk folders, or at least the latest ones."""

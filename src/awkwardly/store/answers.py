@@ -50,7 +50,8 @@ def like(
     rows = sql.execute(
         """
         SELECT hit,
-            (SELECT id FROM messages WHERE parent = hit AND sent AND link = 'reply' ORDER BY date, key) AS answer
+            (SELECT id FROM messages WHERE parent = hit AND sent AND link = 'reply' AND NOT erased ORDER BY date, key)
+            AS answer
         FROM (
             SELECT id AS hit, date, rank FROM answered CROSS JOIN messages ON id = answered.rowid
             WHERE answered MATCH ? AND account = ? AND NOT sent ORDER BY rank LIMIT ?
@@ -67,7 +68,7 @@ def latest(sql: sqlite3.Connection, account: int, limit: int) -> list[contents.R
     """The owner's replies, newest first, also those whose parent is gone. They come without quoted history."""
     rows = sql.execute(
         "SELECT id FROM messages WHERE account = ? AND sent AND machine = '' AND (prefix = 'reply' OR link = 'reply')"
-        " ORDER BY date DESC, key DESC LIMIT ?",
+        " AND NOT erased ORDER BY date DESC, key DESC LIMIT ?",
         (account, limit),
     ).fetchall()
     return [contents.fetch(sql, row, whole=False) for (row,) in rows]

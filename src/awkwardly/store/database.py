@@ -7,6 +7,8 @@ from pathlib import Path
 from threading import RLock
 
 from awkwardly.errors import LockedError, StoreError
+from awkwardly.mailboxes.copies import nameless
+from awkwardly.store import purging
 
 FILE_NAME = "awkwardly.db"
 APPLICATION_ID = 0x41776B77  # "Awkw"
@@ -46,6 +48,7 @@ class Database:
         self.path = home / FILE_NAME
         self._connection: sqlite3.Connection | None = None
         self._on_disk = False
+        self._cannot_purge = False
         self._lock = RLock()
 
     @property
@@ -85,11 +88,25 @@ class Database:
     def purge(self) -> None:
         """Rewrite the file and empty its log, so that no deleted text lingers in either."""
         with self._lock, self._explained():
-            self.sql.execute("VACUUM")
-            if self.sql.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]:
-                raise StoreError(
-                    f"{self.path} is in use, so its log may still hold forgotten text; forget again"
+            if not purging.purge(self.sql):
+                raise LockedError(
+                    f"another program is reading {self.path}, so the file still holds the erased text;"
+                    " when that has ended, any awkwardly command removes it"
                 )
+
+    def finish_purge(self, now: float = 0) -> None:
+        """Carry out a purge that was cut short, or that was put off until `now`, unless the store is in use."""
+        with self._lock:
+            if self._connection is not None and self._connection.in_transaction:
+                return
+            with self.reading() as sql:
+                if not purging.is_due(sql, now) or self._cannot_purge:
+                    return
+            with self.impatient():
+                try:
+                    self.purge()
+                except StoreError as error:  # With a full disk, each try would slow a server's every answer.
+                    self._cannot_purge = not isinstance(error, LockedError)
 
     def size(self) -> int:
         return sum(path.stat().st_size for path in self.path.parent.glob(f"{FILE_NAME}*"))
@@ -144,6 +161,7 @@ class Database:
         )
         if current:
             return
+        connection.create_function("nameless", 1, nameless)
         connection.execute("BEGIN IMMEDIATE")
         with connection:
             for step in MIGRATIONS[self._format(connection) :]:  # another process may have been first

@@ -37,7 +37,13 @@ class Result(NamedTuple):
 def clear(sql: sqlite3.Connection) -> None:
     for table in TABLES:
         sql.execute(f"DELETE FROM {table}")
-    sql.execute("INSERT INTO answered (answered) VALUES ('rebuild')")  # else its index keeps deleted words
+
+
+def drop_wordings(sql: sqlite3.Connection, account: int) -> None:
+    """Drop what may repeat the owner's sent words, and have their voice learned again."""
+    sql.execute("DELETE FROM results WHERE stage IN ('word', 'recall')")
+    sql.execute("DELETE FROM models WHERE account = ? AND name = 'voice'", (account,))
+    sql.execute("UPDATE stages SET waiting = 1 WHERE account = ? AND name = 'voice'", (account,))
 
 
 def save_examples(sql: sqlite3.Connection, rows: Iterable[tuple[int, bytes, bytes, bytes]]) -> None:

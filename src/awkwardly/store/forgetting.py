@@ -2,13 +2,15 @@
 
 import re
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
+from itertools import filterfalse, pairwise
 from typing import Any
 
 from awkwardly.mail.addresses import canonical
-from awkwardly.mail.message import Message, Quote
+from awkwardly.mail.message import NOBODY, Address, Message, Quote
 from awkwardly.mail.subjects import split_subject
+from awkwardly.mail.words import any_of
 from awkwardly.store import accounts, contents, derived, timeline
 from awkwardly.store.envelope import digest, envelope, letters
 
@@ -17,6 +19,8 @@ _ADDRESS = re.compile(r"[\w.+'-]{1,64}@[\w-]{1,63}(?:\.[\w-]{1,63})+")
 # A clause is found again after re-wrapping. Whole lines are marked too, since a heading can run into a clause.
 _CLAUSE = re.compile(r"(?:[^.,:;?!\n]++|\n(?![> ]{0,20}\n))++[.,:;?!]*")
 _LINE = re.compile(r"[^\n]+")
+_WORD = re.compile(r"[^\W\d_]{2,}")
+_WROTE = re.compile(rf"(?<![a-zа-я]){any_of('wrote')}(?![a-zа-я]).{{0,100}}[:：]\s*$", re.IGNORECASE)
 _FORMER_SUBJECT = re.compile(r"[(\[]was:?(.*)", re.IGNORECASE)
 
 
@@ -31,17 +35,22 @@ def forget_sender(sql: sqlite3.Connection, address: str) -> int:
         "INSERT OR IGNORE INTO forgotten SELECT origin, ? FROM messages WHERE sender = ? AND origin IS NOT NULL",
         (digest(sender), sender),
     )
-    rows = sql.execute("SELECT id FROM messages WHERE sender = ?", (sender,))
-    return _erase(sql, [row for (row,) in rows], digest(sender))
+    rows = [row for (row,) in sql.execute("SELECT id FROM messages WHERE sender = ?", (sender,))]
+    for name in {contents.load(sql, row).sender.name for row in rows}:
+        marks = [_name_mark(name), *(f"called {word}" for word in _WORD.findall(name.lower()))]
+        _remember(sql, filter(None, marks), digest(sender))
+    return _erase(sql, rows, digest(sender))
 
 
 def forget_source(sql: sqlite3.Connection, location: str) -> int:
     """Erase the messages that no other source holds."""
     rows = sql.execute(
         "SELECT message FROM copies LEFT JOIN folders ON folders.id = folder LEFT JOIN sources ON sources.id = source"
-        " WHERE message IS NOT NULL GROUP BY message HAVING min(location IS ?)",
-        (location,),
+        " WHERE message IS NOT NULL GROUP BY message"
+        " HAVING max(location IS :location) AND min(location IS :location OR key IS NULL)",
+        {"location": location},
     ).fetchall()
+    _remember(sql, [f"source {location}"], digest(location))
     sql.execute("DELETE FROM sources WHERE location = ?", (location,))
     return _erase(sql, [row for (row,) in rows], digest(location))
 
@@ -61,10 +70,8 @@ def forget_everything(sql: sqlite3.Connection) -> int:
 
 def _erase(sql: sqlite3.Connection, rows: list[int], cause: int) -> int:
     for row in rows:
-        marks = [(digest(mark), cause) for mark in marks_of(contents.load(sql, row))]
-        sql.executemany("INSERT OR IGNORE INTO forgotten VALUES (?, ?)", marks)
-        sql.execute("DELETE FROM messages WHERE id = ?", (row,))
-        sql.execute("UPDATE messages SET parent = NULL, link = NULL WHERE parent = ?", (row,))
+        _remember(sql, marks_of(contents.load(sql, row)), cause)
+        contents.delete(sql, row)
     forgotten = Forgotten(sql)
     for (row,) in sql.execute("SELECT id FROM messages").fetchall():
         message = contents.load(sql, row)
@@ -81,6 +88,12 @@ def _erase(sql: sqlite3.Connection, rows: list[int], cause: int) -> int:
     return len(rows)
 
 
+def _remember(sql: sqlite3.Connection, marks: Iterable[str], cause: int) -> None:
+    sql.executemany(
+        "INSERT OR IGNORE INTO forgotten VALUES (?, ?)", [(digest(mark), cause) for mark in marks]
+    )
+
+
 def person_mark(address: str) -> str:
     return f"person {canonical(address)}"
 
@@ -93,9 +106,11 @@ def marks_of(message: Message) -> Iterator[str]:
     prefix, subject = split_subject(message.subject)
     if subject and not prefix:  # the subject of a reply is somebody else's
         yield f"subject {subject}"
+        yield f"title {letters(subject)}"
     if opening := letters(message.text):
         yield f"text {opening}"
     yield from filter(None, map(_clause_mark, _pieces(message.text)))
+    yield from filter(None, map(_short_line_mark, message.text.split("\n")))
 
 
 @dataclass(frozen=True, slots=True)
@@ -114,6 +129,9 @@ class Forgotten:
     def includes(self, address: str) -> bool:
         return self._holds(person_mark(address))
 
+    def includes_source(self, location: str) -> bool:
+        return self._holds(f"source {location}")
+
     def bars(self, sender: str, origin: int | None) -> bool:
         """Whether a message that arrives is from a forgotten person, and so must not be stored."""
         return self.includes(sender) or self._holds_digest(origin)
@@ -123,21 +141,27 @@ class Forgotten:
         if self._holds(_identity(message)):  # This is the erased message itself, returning from a new source.
             return message
         people: dict[str, Any] = {
-            header: tuple(each for each in getattr(message, header) if not self.includes(each.email))
+            header: tuple(each for each in getattr(message, header) if not self._is_person(each))
             for header in ("to", "cc", "bcc", "reply_to", "followup_to")
         }
         addressed = any(kept != getattr(message, header) for header, kept in people.items())
-        message = replace(message, **people)
+        message = replace(
+            message, **people, attachments=tuple(filterfalse(self._betrays, message.attachments))
+        )
         prefix, subject = split_subject(message.subject)
         former = _FORMER_SUBJECT.search(message.subject)
         if former and self._holds(f"subject {split_subject(former[1].strip(' )]'))[1]}"):
             message = replace(message, subject=message.subject[: former.start()].strip())
         borrowed = bool(prefix) and self._holds(f"subject {subject}")
-        quotes_it = message.quote is not None and self._is_quoted(message.quote)
+        quotes_it = message.quote is not None and (
+            self._is_quoted(message.quote)
+            or (prefix != "forward" and self._holds(f"id {message.in_reply_to}"))
+        )
         follows = (
             quotes_it
             or any(self._holds(f"id {name}") for name in (message.in_reply_to, *message.references))
             or any(map(self.includes, _addresses_in(message.body)))
+            or self._quotes_short_line(message.body, borrowed)
         )
         if not (follows or (borrowed and addressed) or self._repeats_forgotten(message)):
             return message
@@ -148,8 +172,10 @@ class Forgotten:
             quote = (
                 Quote("", quote.forwarded)
                 if quotes_it
-                else replace(quote, text=self._without_forgotten(quote.text))
+                else replace(quote, text=self._without_forgotten(quote.text, quoted=True))
             )
+        if quote is not None and not quote.sender.email and self._is_called(quote.sender.name):
+            quote = replace(quote, sender=NOBODY)
         if quote is not None and self._holds(f"subject {split_subject(quote.subject)[1]}"):
             quote = replace(quote, subject="")
         return replace(
@@ -162,7 +188,41 @@ class Forgotten:
         )
 
     def _is_quoted(self, quote: Quote) -> bool:
-        return self.includes(quote.sender.email) or self._holds(f"text {letters(quote.text)}")
+        return self._is_person(quote.sender) or self._holds(f"text {letters(quote.text)}")
+
+    def _is_person(self, address: Address) -> bool:
+        return self.includes(address.email) if address.email else self._holds(_name_mark(address.name))
+
+    def _is_called(self, text: str) -> bool:
+        """Whether a text holds any part of a forgotten person's name. Alone, that proves little."""
+        return any(self._holds(f"called {word}") for word in _WORD.findall(text.lower()))
+
+    def _introduces(self, line: str) -> bool:
+        """Whether a line is an attribution, such as "Dana wrote:", that may name a forgotten person."""
+        is_short_label = len(line) < 300 and line.rstrip().endswith((":", "："))
+        return is_short_label and bool(_WROTE.search(line)) and self._is_called(line)
+
+    def _betrays(self, file_name: str) -> bool:
+        """Whether an attachment is named by a forgotten address or subject, as attached mail usually is."""
+        stem = file_name.rpartition(".")[0]
+        # An address in a file's name runs into the words around it, so each way to cut it out is tried.
+        cuts = (
+            [at.start() for at in re.finditer(r"\b|_|(?<=_)|$", file_name[:200])] if "@" in file_name else []
+        )
+        sign = file_name.find("@")
+        spans = (file_name[start:end] for start in cuts for end in cuts if start < sign < end)
+        title = letters(split_subject(stem)[1])
+        is_telling = len(title) >= TELLING // 2 or file_name.lower().endswith((".eml", ".msg"))
+        return any(map(self.includes, spans)) or (is_telling and self._holds(f"title {title}"))
+
+    def _quotes_short_line(self, body: str, borrowed_subject: bool) -> bool:
+        """Anybody might write a short line, so it counts only beside the forgotten subject or name."""
+        lines = body.split("\n")
+        return (borrowed_subject or any(map(self._introduces, lines))) and any(
+            self._holds(_short_line_mark(line))
+            for before, line in pairwise(["", *filter(str.strip, lines)])
+            if line.lstrip().startswith(">") or self._introduces(before)
+        )
 
     def _repeats_forgotten(self, message: Message) -> bool:
         """Whether a forgotten clause stands in it, but not among its own words."""
@@ -172,7 +232,15 @@ class Forgotten:
         held = set(filter(self._holds, set(map(_clause_mark, _pieces(message.body) - own))))
         return bool(held) and not held.issubset(map(_clause_mark, own))
 
-    def _without_forgotten(self, text: str) -> str:
+    def _without_forgotten(self, text: str, *, quoted: bool = False) -> str:
+        """A short line goes only where it is quoted: in `quoted` text, after ">", or below an attribution."""
+        kept = []
+        for line in text.split("\n"):
+            if self._introduces(line):
+                quoted = True
+            elif not ((quoted or line.lstrip().startswith(">")) and self._holds(_short_line_mark(line))):
+                kept.append(line)
+        text = "\n".join(kept)
         for pattern in (_LINE, _CLAUSE):
             text = pattern.sub(lambda piece: "" if self._holds(_clause_mark(piece[0])) else piece[0], text)
         return text.strip()
@@ -201,3 +269,14 @@ def _pieces(text: str) -> set[str]:
 def _clause_mark(piece: str) -> str:
     said = letters(piece)
     return f"clause {said}" if len(said) >= TELLING else ""
+
+
+def _short_line_mark(line: str) -> str:
+    said = letters(line)
+    return f"line {said}" if 0 < len(said) < TELLING else ""
+
+
+def _name_mark(name: str) -> str:
+    """Only a name of several words tells one person from another. "Okafor, Dana" is "Dana Okafor"."""
+    parts = sorted(_WORD.findall(name.lower()))
+    return f"name {' '.join(parts)}" if len(parts) > 1 else ""

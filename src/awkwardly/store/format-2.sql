@@ -25,6 +25,29 @@ CREATE INDEX messages_by_newer_key ON messages (newer_key) WHERE newer_key IS NO
 ALTER TABLE messages ADD COLUMN ending INTEGER;  -- store/endings.py finds repeated ones by it
 CREATE INDEX messages_by_ending ON messages (ending) WHERE ending IS NOT NULL;
 
+-- Mail that no source holds any more keeps its row, without its text.
+ALTER TABLE messages ADD COLUMN erased INTEGER NOT NULL DEFAULT 0;
+
+-- The messages that have lost a copy, until store/departures.py has seen whether it was their last.
+CREATE TABLE departures (message INTEGER PRIMARY KEY REFERENCES messages ON DELETE CASCADE);
+INSERT OR IGNORE INTO departures SELECT message FROM copies WHERE message IS NOT NULL AND (key IS NULL OR role = 'spam');
+
+CREATE TRIGGER copies_depart AFTER UPDATE OF key, role ON copies
+WHEN new.message IS NOT NULL AND old.key IS NOT NULL AND (new.key IS NULL OR new.role = 'spam') BEGIN
+    INSERT OR IGNORE INTO departures VALUES (new.message);
+END;
+
+-- The name of a message's own file can hold its subject or an address, so only a digest of it is kept.
+UPDATE copies SET key = nameless(key) WHERE key LIKE '%/%' AND folder IN (SELECT id FROM folders WHERE name LIKE '%/');
+
+-- Orders to rewrite the file, which store/purging.py carries out.
+CREATE TABLE purges (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    due INTEGER NOT NULL,                 -- 0: at once
+    rewritten INTEGER NOT NULL DEFAULT 0  -- only the log is still to be emptied
+);
+INSERT INTO purges (due) SELECT 0 FROM forgotten LIMIT 1;  -- Format 1 does not say whether a `forget` was cut short.
+
 ALTER TABLE shelf RENAME TO watch_state;
 
 -- How far each stage of derive/stages.py has come in each account.

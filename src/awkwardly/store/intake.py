@@ -189,8 +189,8 @@ class Intake:
             packed = packed._replace(head=packed.head._replace(date=old.date), content=dated)
         head, content = self._as_stored(packed, filed_sent or packed.head.sent)
         sql.execute(
-            "UPDATE messages SET parser = ?, origin = ifnull(?, origin), newer_key = nullif(?, key), dated = ?"
-            " WHERE id = ?",
+            "UPDATE messages SET parser = ?, origin = ifnull(?, origin), newer_key = nullif(?, key), dated = ?,"
+            " erased = 0 WHERE id = ?",
             (parse.VERSION, packed.origin, head.key, packed.dated, row),
         )
         head = head._replace(key=old.key)

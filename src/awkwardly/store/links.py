@@ -37,7 +37,9 @@ def relink(sql: sqlite3.Connection, account: int, since: int) -> int:
     rows = sql.execute(
         f"SELECT id, parent, link, {_COLUMNS} FROM messages WHERE account = :account AND date >= :since - :slack"
         " AND (date >= :since OR parent IS NULL)"
-        " AND (prefix != '' OR coalesce(quoting, answers, branch, parent) IS NOT NULL)",
+        " AND (prefix != '' OR coalesce(quoting, answers, branch, parent) IS NOT NULL)"
+        # A link stays as it is once the text that showed it has been erased.
+        " AND NOT erased AND NOT EXISTS (SELECT 1 FROM messages AS other WHERE other.id = messages.parent AND erased)",
         {"account": account, "since": since, "slack": CLOCK_ERROR},
     )
     changes = []

@@ -87,6 +87,10 @@ def find(sql: sqlite3.Connection, name: str, account: str | None) -> Found:
     found = [each for each in map(Found._make, rows) if account in (None, each.account)]
     if not found:
         raise NotFoundError(f"no message has the id {name!r}; `awkwardly inbox --all` shows the ids")
+    if not (found := [each for each in found if not _is_erased(sql, each.row)]):
+        raise NotFoundError(
+            f"the message {name!r} was deleted from your mailbox, so its text is erased here too"
+        )
     if len({each.account for each in found}) < len(found):
         raise NotFoundError(
             f"several messages go by {name!r}; give the whole id that `awkwardly inbox` shows"
@@ -95,6 +99,10 @@ def find(sql: sqlite3.Connection, name: str, account: str | None) -> Found:
         accounts = " and ".join(each.account for each in found)
         raise NotFoundError(f"the message {name!r} is in the accounts {accounts}; choose one with --account")
     return found[0]
+
+
+def _is_erased(sql: sqlite3.Connection, row: int) -> bool:
+    return bool(sql.execute("SELECT erased FROM messages WHERE id = ?", (row,)).fetchone()[0])
 
 
 def copies_of(sql: sqlite3.Connection, row: int) -> list[Copy]:
@@ -108,7 +116,8 @@ def copies_of(sql: sqlite3.Connection, row: int) -> list[Copy]:
 
 def thread(sql: sqlite3.Connection, account: int, row: int) -> list[int]:
     """The rows of its thread, oldest first."""
-    return [member.row for member in _members(sql, threads_of(sql, account, [row])[0])]
+    members = _members(sql, threads_of(sql, account, [row])[0])
+    return [member.row for member in members if not _is_erased(sql, member.row)]
 
 
 def unanswered(sql: sqlite3.Connection, account: int, since: int) -> list[list[int]]:

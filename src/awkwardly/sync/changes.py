@@ -1,10 +1,12 @@
 """Reading one source into an account, in steps that each survive a crash."""
 
+import sqlite3
 import time
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
-from awkwardly.errors import MailboxError
+from awkwardly.errors import ForgottenError, MailboxError
+from awkwardly.mailboxes.copies import nameless
 from awkwardly.mailboxes.source import (
     Arrived,
     CaughtUp,
@@ -28,20 +30,29 @@ STEP_BYTES = 50_000_000
 class Sync:
     """Changes wait in memory, so the store is locked only while they are written, never while a server is slow.
 
-    A source is remembered with its first change: one that cannot be opened leaves no trace.
+    A source is remembered with its first change: one that cannot be opened leaves no trace. Once it is `known`,
+    it is never remembered anew, since that would undo a `forget` by another process.
     """
 
     def __init__(
-        self, database: Database, account: str, source: Source, options: dict[str, Any], report: Learned
+        self,
+        database: Database,
+        account: str,
+        source: Source,
+        options: dict[str, Any],
+        report: Learned,
+        known: bool = False,
     ):
         self._database, self._account, self._source, self._options = database, account, source, options
-        self._report = report
+        self._report, self._known = report, known
         self._pending = Pending()
         self._waiting_folders: set[str] = set()
 
     def run(self, progress: Callable[[Learned], None]) -> Iterator[None]:
         """Store what is new, pausing when the recent mail is in and older mail follows."""
         due = time.monotonic() + STEP_SECONDS
+        with self._database.reading() as sql:
+            self._check_known(sql)
         try:
             for change in self._source.changes(self):
                 if isinstance(change, CaughtUp):
@@ -56,6 +67,8 @@ class Sync:
                     self._flush(everything=False)
                     progress(self._report)
                     due = time.monotonic() + STEP_SECONDS
+        except ForgottenError:
+            raise
         except MailboxError:
             self._flush()
             raise
@@ -77,9 +90,10 @@ class Sync:
             return
         location = self._source.location
         with self._database.writing() as sql:
-            account = accounts.create(sql, self._account)
-            if all(known.location != location for known in sources.known_sources(sql)):
+            self._check_known(sql)
+            if not self._known:
                 forgetting.recall_source(sql, location)
+            account = accounts.create(sql, self._account)
             source = sources.remember(sql, account.id, location, self._options, self._source.owner)
             folders = {name: sources.folder_id(sql, source, name) for name in sorted(self._waiting_folders)}
             intake = Intake(sql, account, self._report)
@@ -87,16 +101,31 @@ class Sync:
                 folder = folders[(change.arrived if isinstance(change, Parcel) else change).folder]
                 match change:
                     case Parcel(arrived, packed):
-                        intake.arrive(folder, arrived.key, packed, arrived.filing, _place(arrived))
-                    case Refiled(_, key, filing):
-                        intake.absorb(sources.refile_copy(sql, folder, key, filing), filing)
+                        intake.arrive(folder, _stored_key(arrived), packed, arrived.filing, _place(arrived))
+                    case Refiled(_, _, filing):
+                        intake.absorb(sources.refile_copy(sql, folder, _stored_key(change), filing), filing)
                     case Gone(_, key):
-                        sources.mark_gone(sql, folder, key)
+                        sources.mark_gone(sql, folder, key and _stored_key(change))
                     case Cursor(_, position):
                         sources.set_cursor(sql, folder, position)
             accounts.touch(sql, account.id)
+        self._known = True
         if not self._pending:
             self._waiting_folders.clear()
+
+    def _check_known(self, sql: sqlite3.Connection) -> None:
+        location = self._source.location
+        was_known, self._known = (
+            self._known,
+            any(each.location == location for each in sources.known_sources(sql)),
+        )
+        if was_known and not self._known:
+            raise ForgottenError(f"{location} has been forgotten, so it is no longer read")
+
+
+def _stored_key(change: Arrived | Refiled | Gone) -> str:
+    key = change.key or ""
+    return nameless(key) if change.folder.endswith("/") and "/" in key else key
 
 
 def _place(change: Arrived) -> str:

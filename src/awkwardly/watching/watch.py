@@ -10,7 +10,7 @@ from functools import partial
 from queue import Empty, SimpleQueue
 
 from awkwardly.assistant import Assistant
-from awkwardly.errors import AwkwardlyError, InputError, MailboxError
+from awkwardly.errors import AwkwardlyError, ForgottenError, InputError, MailboxError
 from awkwardly.mailboxes.login import Login
 from awkwardly.mailboxes.opening import is_remote, open_source, open_with_options
 from awkwardly.mailboxes.source import Mark, OfflineError, RefusedError, Source, Writer
@@ -36,6 +36,7 @@ class _Follower:
     orders: Orders
     offline: str = ""  # why it could not be reached at the start, until it has been
     wake: threading.Event = field(default_factory=threading.Event)
+    ended: threading.Event = field(default_factory=threading.Event)
     told: set[tuple[str, str]] = field(default_factory=set)
 
     def round(self, writable: Sequence[str], *, first: bool = False) -> Iterator[Event]:
@@ -67,7 +68,7 @@ class _Follower:
                 yield Event("notice", self.source.location, text=f"{where}: skipped {reason}")
 
     def _catch_up(self, writable: Sequence[str]) -> Iterator[Event]:
-        yield from self.skips(self.assistant.learn(self.source))
+        yield from self.skips(self.assistant.learn(self.source, only_known=True))
         if self.offline and self.reconciler:
             self.orders, refusal = _possible(self.orders, self.source.location, self.reconciler.writer)
             yield from [Event("notice", "", text=refusal)] if refusal else []
@@ -79,10 +80,8 @@ class _Follower:
         self.told.add((kind, id))
         return is_new
 
-    def run(
-        self, writable: Sequence[str], tell: Callable[[Event | Exception], None], stop: threading.Event
-    ) -> None:
-        problem = self.offline
+    def run(self, writable: Sequence[str], tell: Callable[[Event | Exception], None]) -> None:
+        problem, stop = self.offline, self.ended
         while not stop.is_set():
             self.wake.wait(_RETRY_SECONDS if problem else LOOK_SECONDS)
             self.wake.clear()
@@ -94,6 +93,9 @@ class _Follower:
                 if problem:
                     tell(Event("watching", self.source.location))
                 problem = ""
+            except ForgottenError as error:
+                tell(Event("notice", self.source.location, text=str(error)))
+                stop.set()
             except Exception as error:
                 if isinstance(error, RefusedError) or not isinstance(error, AwkwardlyError):
                     tell(error)
@@ -113,7 +115,7 @@ def watch(
     stop: threading.Event | None = None,
     progress: Callable[[Learned], None] = lambda _: None,
 ) -> Generator[Event, None, None]:
-    """Follow these sources, or all known ones, and tell what happens until `stop` is set."""
+    """Follow these sources, or all known ones, and tell what happens until `stop` is set or all are forgotten."""
     stop = stop or threading.Event()
     with contextlib.ExitStack() as held:
         followers = []
@@ -122,7 +124,7 @@ def watch(
             learned, offline = Learned(), ""
             try:
                 writer = held.enter_context(source.writer())
-                learned = assistant.learn(source, login=login, progress=progress)
+                learned = assistant.learn(source, login=login, progress=progress, only_known=not sources)
             except OfflineError as error:
                 # An account that has worked before is waited for. A new one may just be misspelt.
                 if once or all(each.location != source.location for each in assistant.sources()):
@@ -183,13 +185,13 @@ def _follow(followers: list[_Follower], writable: list[str], stop: threading.Eve
     try:
         for each in followers:
             offline = each.offline  # read before its own thread can change it
-            jobs = [partial(listen, each.wake.set, stop) for listen in each.source.listeners()]
-            for job in (*jobs, partial(each.run, writable, news.put, stop)):
+            jobs = [partial(listen, each.wake.set, each.ended) for listen in each.source.listeners()]
+            for job in (*jobs, partial(each.run, writable, news.put)):
                 threads.append(threading.Thread(target=job, daemon=True))
                 threads[-1].start()
             if not offline:
                 yield Event("watching", each.source.location)
-        while not stop.is_set():
+        while not (stop.is_set() or (all(each.ended.is_set() for each in followers) and news.empty())):
             with contextlib.suppress(Empty):
                 event = news.get(timeout=0.2)
                 if isinstance(event, Exception):
@@ -198,6 +200,7 @@ def _follow(followers: list[_Follower], writable: list[str], stop: threading.Eve
     finally:
         stop.set()
         for each in followers:
+            each.ended.set()
             each.wake.set()
         deadline = time.monotonic() + 5
         for thread in threads:

@@ -56,7 +56,6 @@ class CatchingUp:
         self.troubles = {
             each.location: text for each in sources if (text := self.troubles.get(each.location))
         }
-        # One source a round, as another may be forgotten meanwhile, and learning it would bring it back.
         source = min(sources, key=lambda each: due.get(each.location, 0), default=None)
         if source is not None and due.get(source.location, 0) <= time.monotonic():
             pause = self._look(source.account, source.location)
@@ -67,7 +66,7 @@ class CatchingUp:
         started, remote, trouble = time.monotonic(), is_remote(location), ""
         pause: float = ACCOUNT_SECONDS if remote else LOCAL_SECONDS
         try:
-            learned = self._accounts.within(account).learn(location, progress=self._go_on)
+            learned = self._accounts.within(account).learn(location, progress=self._go_on, only_known=True)
             if remote:
                 trouble = "; ".join(f"{where}: skipped {why}" for why, where in learned.troubles().items())
             pause = max(pause, min(REST * (time.monotonic() - started), LONGEST_REST_SECONDS))

@@ -10,8 +10,9 @@ from functools import partial
 from imapclient.exceptions import IMAPClientError
 
 from awkwardly.mail.text import one_line
-from awkwardly.mailboxes.copies import MAX_MESSAGE_BYTES, TOO_LARGE, Copy, arrival
+from awkwardly.mailboxes.copies import MAX_MESSAGE_BYTES, TOO_LARGE, Copy, arrival, message_id_of
 from awkwardly.mailboxes.imap.bodies import download
+from awkwardly.mailboxes.imap.client import uid_set
 from awkwardly.mailboxes.imap.connection import DROPPED, Connection
 from awkwardly.mailboxes.imap.folders import Folder, list_folders
 from awkwardly.mailboxes.imap.idle import idle
@@ -43,6 +44,7 @@ _BATCH_BYTES = 24 << 20
 _SHARE_FOR_OLDER_MAIL = 0.8  # of a day's allowance; the rest is left for the mail that is yet to come
 _FEW_BYTES = 64 << 10  # these are counted later, so that a look that finds nothing writes nothing
 _BEYOND_LIMIT = "mail beyond the provider's daily limit: learn again tomorrow"
+_LATEST_JUNK = 200
 _MOST_WAITS = 3  # in a row, with no mail between them
 _DOWNLOADS = "*"  # the cursor that counts a day's bytes; LIST's wildcard, so that no folder has this name
 
@@ -74,6 +76,20 @@ class ImapSource:
 
     def check(self) -> None:
         """The address was checked when it was parsed, and all else needs the server."""
+
+    def junk_ids(self) -> set[str]:
+        connection, found = self.connection, set[str]()
+        try:
+            with connection.explained():
+                for folder in connection.retrying(partial(list_folders, connection)):
+                    if folder.role is Role.SPAM and connection.select(folder.name).get(b"EXISTS"):
+                        latest = uid_set(connection.client.matching("ALL")[-_LATEST_JUNK:] or [1])
+                        rows = connection.client.rows(latest, "BODY.PEEK[HEADER]").values()
+                        found |= {message_id_of(row.get(b"BODY[HEADER]", b"")) for row in rows}
+        finally:
+            if not self.stays_connected:
+                connection.close()
+        return found
 
     def is_writable(self) -> bool:
         return True
