@@ -1,6 +1,6 @@
 """Awkwardly and its peers side by side, as the table of docs/speed.md.
 
-    python benchmarks/run.py [PART...]     # learn, large, warm, start, changes, install, http, imap; by default all
+    python benchmarks/run.py [PART...]     # learn, large, search, warm, start, changes, install, http, imap; or all
 
 With AWKWARDLY_DATA it learns real mail, and otherwise invented mail. A peer that is not installed is left out.
 """
@@ -14,6 +14,7 @@ import subprocess
 import sys
 import tempfile
 import time
+import timeit
 from collections.abc import Iterator
 from functools import cache, partial
 from itertools import islice
@@ -40,8 +41,20 @@ for folder in (inbox, inbox.get_folder("Sent")):
         except (AttributeError, LookupError):
             pass
 """
+# Ours, and the same in notmuch's syntax: rare and common words, phrases and operators.
+QUERIES = {
+    "roof": "roof",
+    "contract": "contract",
+    "the": "the",
+    "invoice friday": "invoice friday",
+    '"let me know"': '"let me know"',
+    "subject:meeting": "subject:meeting",
+    "report has:attachment": "report tag:attachment",
+    "thanks after:2020": "thanks date:2020..",
+}
 Row = tuple[str, str, str]
 scratch = tempfile.TemporaryDirectory()
+first_search: list[Cost] = []  # of the large home, which finishes its index
 
 
 def fresh() -> Path:
@@ -64,15 +77,21 @@ def maildirs() -> dict[str, Path]:
 
 
 @cache
+def large_maildir() -> Path:
+    return synthetic.write_maildir(fresh(), synthetic.messages(100_000))
+
+
+@cache
 def large() -> Path:
-    """A home that has learned 100,000 messages."""
+    """A home that has learned and indexed 100,000 messages."""
     home = fresh()
-    cost(AWKWARDLY, "learn", synthetic.write_maildir(fresh(), synthetic.messages(100_000)), "--home", home)
+    cost(AWKWARDLY, "learn", large_maildir(), "--home", home)
+    first_search.append(cost(AWKWARDLY, "search", "roof", "--home", home))
     return home
 
 
-def notmuch(maildir: Path) -> Cost:
-    settings = fresh()
+def notmuch(maildir: Path, settings: Path | None = None) -> Cost:
+    settings = settings or fresh()
     settings.write_text(
         f"[database]\nmail_root={maildir}\npath={settings.parent}\n[maildir]\nsynchronize_flags=false\n"
     )
@@ -100,6 +119,27 @@ def large_store() -> Iterator[Row]:
     for label, command in (("`learn` with nothing new", "learn"), ("`inbox`", "inbox")):
         (took,) = median_seconds(5, lambda command=command: cost(AWKWARDLY, command, "--home", large()))
         yield f"{label}, 100,000 messages", f"{took:.2f} s", ""
+
+
+def search() -> Iterator[Row]:
+    settings = fresh()
+    has_peer = shutil.which("notmuch") and notmuch(large_maildir(), settings)
+    with Assistant(large()) as assistant:
+        yield "the first `search` after importing 100,000 messages", f"{first_search[0].seconds:.1f} s", ""
+        for ours, theirs in QUERIES.items():
+            took = statistics.median(timeit.repeat(partial(assistant.search, ours), number=1, repeat=15))
+            against = ""
+            if has_peer:
+                command = ("notmuch", "search", "--limit=50", theirs)
+                (peer,) = median_seconds(5, partial(cost, *command, env={"NOTMUCH_CONFIG": str(settings)}))
+                against = f"`notmuch search --limit=50`, whole process, {1000 * peer:.0f} ms"
+            yield (
+                f"`search`, warm, {len(assistant.search(ours))} hits of `{ours}`",
+                f"{1000 * took:.1f} ms",
+                against,
+            )
+    (whole,) = median_seconds(5, partial(cost, AWKWARDLY, "search", "contract", "--home", large()))
+    yield "`search contract`, whole process, 100,000 messages", f"{whole:.2f} s", ""
 
 
 def changes() -> Iterator[Row]:
@@ -196,6 +236,7 @@ def main() -> None:
     rows = {
         "learn": learn,
         "large": large_store,
+        "search": search,
         "warm": warm,
         "start": start,
         "changes": changes,

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from datetime import datetime
 from typing import TYPE_CHECKING, Self, TypeAlias
 
-from awkwardly import erasing, learning
+from awkwardly import erasing, learning, searching
 from awkwardly.derive import stages
 from awkwardly.encoder.reading import read
 from awkwardly.errors import InputError, NotFoundError
@@ -21,6 +21,7 @@ from awkwardly.mailboxes.opening import source_at
 from awkwardly.ranking.highlights import highlights
 from awkwardly.records import (
     Highlight,
+    Hits,
     InboxItem,
     Learned,
     Listing,
@@ -138,6 +139,12 @@ class Assistant:
     def waiting(self, days: float | None = None) -> Listing[WaitingItem]:
         """The owner's requests that nobody has answered, most overdue first."""
         return lists.waiting(self._home, 2 * self._settings.days if days is None else days)
+
+    def search(
+        self, query: str, limit: int = 50, *, progress: Callable[[int], None] = lambda _: None
+    ) -> Hits:
+        """Stored mail that matches, best first. `progress` is called if much mail has to be indexed first."""
+        return searching.search(self._home, query, limit, progress)
 
     def item(self, id: str) -> InboxItem:
         """A stored message as `inbox` would show it. An id is a row's `id`, the start of one, or a Message-ID."""

@@ -20,6 +20,7 @@ from awkwardly.mailboxes.opening import open_source, open_with_options
 from awkwardly.mailboxes.source import Source
 from awkwardly.records import Learned
 from awkwardly.store import accounts
+from awkwardly.store.search import index
 from awkwardly.store.sources import KnownSource, known_sources
 from awkwardly.sync.changes import Sync
 from awkwardly.sync.departed import erase_departed
@@ -70,11 +71,21 @@ def learn(
         if report.new or report.read_again or len(failures) < len(jobs):
             _train_and_judge(home, names, days, report, progress)
     home.database.finish_purge(time.time())
+    _index_some(home)
     if failures:
         raise failures[0] if len(failures) == 1 else MailboxError("; ".join(map(str, failures)))
     report.step = "done"
     report.accounts = tuple(each for each in status(home).accounts if each.account in names)
     return report
+
+
+def _index_some(home: Home) -> None:
+    """One step keeps the search index up with new mail. A large import leaves the rest to later calls."""
+    with home.database.reading() as sql:
+        if index.is_complete(sql):
+            return
+    with home.database.impatient(), home.database.writing() as sql:
+        index.extend(sql)
 
 
 def _train_and_judge(

@@ -111,6 +111,37 @@ class Listing(list[Item]):
 
 
 @dataclass(frozen=True, slots=True)
+class Span:
+    start: int  # in code points
+    end: int
+
+
+@dataclass(frozen=True, slots=True)
+class Hit:
+    """A stored message that matches a search."""
+
+    id: str
+    account: str
+    message_id: str
+    sender: str
+    sender_name: str
+    to: tuple[str, ...]
+    subject: str
+    date: datetime
+    sent: bool
+    attachments: tuple[str, ...]
+    snippet: str  # the passage that matches best
+    subject_matches: tuple[Span, ...]
+    snippet_matches: tuple[Span, ...]
+
+
+class Hits(list[Hit]):
+    def __init__(self, hits: Iterable[Hit], unfinished: bool) -> None:
+        super().__init__(hits)
+        self.unfinished = unfinished  # Another process kept the store locked, so some mail is not indexed.
+
+
+@dataclass(frozen=True, slots=True)
 class ThreadMessage:
     id: str
     sender: str

@@ -6,7 +6,21 @@ from typing import Annotated
 import typer
 
 from awkwardly import __version__
-from awkwardly.cli import batch, demo, evaluate, filter, judge, lab, learn, lists, reply, serve, store, watch
+from awkwardly.cli import (
+    batch,
+    demo,
+    evaluate,
+    filter,
+    judge,
+    lab,
+    learn,
+    lists,
+    reply,
+    search,
+    serve,
+    store,
+    watch,
+)
 from awkwardly.cli.options import Account, Home
 
 app = typer.Typer(
@@ -44,6 +58,7 @@ for command in (
     learn.learn,
     lists.inbox,
     lists.waiting,
+    search.search,
     judge.triage,
     judge.suggest,
     reply.reply,

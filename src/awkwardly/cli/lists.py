@@ -55,7 +55,7 @@ def intents(json: Json = False, home: Home = None, account: Account = None) -> N
     """Show your own short replies, grouped by what they do."""
     with open_assistant(home, account) as assistant:
         found = assistant.intents()
-        if not found and _knows_nothing(assistant):
+        if not found and knows_nothing(assistant):
             return
     if json:
         print_json(
@@ -81,10 +81,10 @@ def intents(json: Json = False, home: Home = None, account: Account = None) -> N
 def _is_unready(assistant: "Assistant", items: Listing[Any]) -> bool:
     if items.unfinished:
         print(UNFINISHED, file=sys.stderr)
-    return _knows_nothing(assistant)
+    return knows_nothing(assistant)
 
 
-def _knows_nothing(assistant: "Assistant") -> bool:
+def knows_nothing(assistant: "Assistant") -> bool:
     if assistant.accounts():
         return False
     print("No mail is known yet. Run `awkwardly learn PATH` first, or try `awkwardly demo`.", file=sys.stderr)

@@ -7,7 +7,7 @@ from rich.text import Text
 
 from awkwardly.cli.show import UNFINISHED, counted, duration, out, percent
 from awkwardly.mail.text import one_line
-from awkwardly.records import AccountStatus, InboxItem, Listing, Suggestions, WaitingItem
+from awkwardly.records import AccountStatus, Hits, InboxItem, Listing, Span, Suggestions, WaitingItem
 
 MARGIN, FACT_MARGIN = 6, 11
 PAST_ANSWER_CHARACTERS = 200
@@ -61,6 +61,30 @@ def show_waiting(items: Listing[WaitingItem]) -> None:
         )
 
 
+def show_hits(hits: Hits, limit: int) -> None:
+    count = counted(len(hits), "message") if hits else "No message matches"
+    out().print(f"The first {count}; --limit shows more" if len(hits) == limit else count, style="bold")
+    for hit in hits:
+        who = f"to {hit.to[0]}" if hit.sent and hit.to else hit.sender_name or hit.sender
+        out().print()
+        _headline(
+            Text("sent" * hit.sent, "dim"),
+            who,
+            _with_matches(hit.subject, hit.subject_matches),
+            day(hit.date),
+            hit.id,
+        )
+        if hit.snippet:
+            _indented(_with_matches(hit.snippet, hit.snippet_matches))
+
+
+def _with_matches(text: str, matches: Iterable[Span]) -> Text:
+    shown = Text(text)
+    for each in matches:
+        shown.stylize("bold yellow", each.start, each.end)
+    return shown
+
+
 def show_suggestions(suggestions: Suggestions, margin: int = MARGIN) -> None:
     for number, suggestion in enumerate(suggestions, 1):
         _choice(str(number), Text(one_line(suggestion.text)), margin)
@@ -108,7 +132,7 @@ def _heading(title: str, items: Listing[InboxItem] | Listing[WaitingItem]) -> No
         out().print(f"This mail ends on {day(items.as_of)}, so the list looks back from then.", style="dim")
 
 
-def _headline(mark: Text, who: str, subject: str, age: str, id: str) -> None:
+def _headline(mark: Text, who: str, subject: str | Text, age: str, id: str) -> None:
     """One line at any width. The subject is shortened to fit."""
     mark.align("right", MARGIN - 2)
     tail = Text(f"  {age}  {id}", "dim")

@@ -214,8 +214,9 @@ def _statements(script: str) -> Iterator[str]:
 
 def faults(sql: sqlite3.Connection) -> list[str]:
     """What is wrong with the store. Even after a crash, nothing should be."""
-    # Until the text index is read, SQLite checks it against a cached outline that another process may have outdated.
+    # Until a text index is read, SQLite checks it against a cached outline that another process may have outdated.
     sql.execute("SELECT rowid FROM answered LIMIT 1").fetchall()
+    sql.execute("SELECT rowid FROM search('a') LIMIT 1").fetchall()
     return [
         f"{count} {fault}" for fault, query in _FAULTS.items() if (count := sql.execute(query).fetchone()[0])
     ]

@@ -48,6 +48,24 @@ CREATE TABLE purges (
 );
 INSERT INTO purges (due) SELECT 0 FROM forgotten LIMIT 1;  -- Format 1 does not say whether a `forget` was cut short.
 
+-- The index of store/search. It holds no text, so it cannot drop one message's words: they stay, under an entry that
+-- points at no message, until a purge empties it.
+CREATE VIRTUAL TABLE search USING fts5 (
+    subject, sender, recipients, files, text, rest, content = '', tokenize = 'porter unicode61'
+);
+CREATE TABLE search_entries (
+    entry INTEGER PRIMARY KEY,  -- the rowid in `search`; it rises with the date, so the newest matches come first
+    message INTEGER REFERENCES messages ON DELETE SET NULL,
+    account INTEGER,            -- NULL: its text is erased
+    outdated INTEGER NOT NULL   -- its text has changed since
+);
+CREATE INDEX search_entries_by_message ON search_entries (message);
+CREATE INDEX search_entries_outdated ON search_entries (message) WHERE outdated AND message IS NOT NULL;
+
+CREATE TRIGGER search_follows_contents AFTER DELETE ON contents BEGIN
+    UPDATE search_entries SET outdated = 1 WHERE message = old.message;
+END;
+
 ALTER TABLE shelf RENAME TO watch_state;
 
 -- How far each stage of derive/stages.py has come in each account.

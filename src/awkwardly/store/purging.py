@@ -6,6 +6,8 @@ A purge is ordered in the transaction that deletes the text. So if it is cut sho
 import sqlite3
 import time
 
+from awkwardly.store.search import index
+
 QUICK_BYTES = 100_000_000  # A store of this size is rewritten in about a second.
 LONGEST_DELAY = 86400
 
@@ -30,6 +32,7 @@ def purge(sql: sqlite3.Connection) -> bool:
         sql.execute("BEGIN IMMEDIATE")
         with sql:
             sql.execute("INSERT INTO answered (answered) VALUES ('rebuild')")
+            index.clear(sql)
         sql.execute("VACUUM")
         sql.execute("UPDATE purges SET rewritten = 1, due = 0 WHERE id <= ?", (latest,))
     if sql.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]:

@@ -25,6 +25,7 @@ from awkwardly.web.lists import list_routes
 from awkwardly.web.mail import feedback_routes, mail_routes
 from awkwardly.web.requests import first_fault, media_type
 from awkwardly.web.responses import Refusal, refuse, respond, shape
+from awkwardly.web.search import search_routes
 
 API = "/api/v1"
 HEALTH, OPENAPI = f"{API}/health", f"{API}/openapi.json"
@@ -51,12 +52,14 @@ def application(assistant: Assistant, access: Access) -> Iterator[ASGIApp]:
         closing(Accounts(assistant)) as quick,
         closing(Accounts(assistant)) as listing,
         closing(Accounts(assistant)) as writing,
+        closing(Accounts(assistant)) as searching,
         ThreadPoolExecutor(cores(), "judging") as workers,
         catching_up.running(),
     ):
         app = _described_app()
         app.include_router(judging_routes(quick, workers), prefix=API)
         app.include_router(list_routes(listing), prefix=API)
+        app.include_router(search_routes(searching), prefix=API)
         app.include_router(feedback_routes(writing), prefix=API)
         app.include_router(mail_routes(quick, catching_up), prefix=API)
         files = page_files()
