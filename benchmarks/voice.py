@@ -17,7 +17,7 @@ from statistics import fmean, stdev
 from tempfile import TemporaryDirectory
 
 from awkwardly import Assistant
-from awkwardly.encoder.excerpt import sentences
+from awkwardly.encoder.sentences import sentences
 from awkwardly.mail.parse import parse_message
 from awkwardly.mail.signoff import split_courtesies
 from awkwardly.replies.phrasings import rewords, written_words

@@ -107,16 +107,16 @@ class Assistant:
     def triage(self, message: AnyMessage) -> Verdict:
         """How likely the owner is to answer or forward it, whether it needs an answer, and why."""
         parsed = self._home.as_learned(to_message(message))
-        reading = read(parsed)
         with self._home.reading():
-            return self._home.reader_of(parsed).triage(parsed, reading)[0]
+            account = self._home.reader_of(parsed)
+            return account.triage(parsed, read(parsed, account.row.owner))[0]
 
     def suggest(self, message: AnyMessage, *, model: str | os.PathLike[str] | None = None) -> Suggestions:
         """Up to three replies, best first. `model` names a generating model to use instead of the reply set."""
         parsed = self._home.as_learned(to_message(message))
-        reading = read(parsed)
         with self._home.reading():
             account = self._home.reader_of(parsed)
+            reading = read(parsed, account.row.owner)
             if model is None:
                 return account.suggest(parsed, reading)
         from awkwardly.research.generated import load_generator

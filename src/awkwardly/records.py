@@ -2,11 +2,19 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, fields, is_dataclass
-from datetime import datetime
+from datetime import date, datetime
 from typing import Any, Literal, TypeVar, overload
 
 Action = Literal["reply", "forward", "none"]
 Item = TypeVar("Item")
+
+
+@dataclass(frozen=True, slots=True)
+class Sentence:
+    """An ask or a promise."""
+
+    text: str  # the writer's own words
+    due: date | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -15,6 +23,8 @@ class Verdict:
     forward: float
     needs_reply: bool
     reasons: tuple[str, ...]
+    asks: tuple[Sentence, ...] = ()  # up to four things that it asks of its reader, the main one first
+    promises: tuple[Sentence, ...] = ()  # what its writer commits to do
 
 
 @dataclass(frozen=True, slots=True)
@@ -224,4 +234,4 @@ def as_json(value: object) -> Any:
         return {name: as_json(part) for name, part in value.items()}
     if isinstance(value, list | tuple):
         return [as_json(part) for part in value]
-    return value.isoformat() if isinstance(value, datetime) else value
+    return value.isoformat() if isinstance(value, date) else value

@@ -25,7 +25,9 @@ OPEN = [
 @pytest.fixture
 def read_again(monkeypatch):
     subjects, read = [], readings.read
-    monkeypatch.setattr(readings, "read", lambda message: subjects.append(message.subject) or read(message))
+    monkeypatch.setattr(
+        readings, "read", lambda message, owner: subjects.append(message.subject) or read(message, owner)
+    )
     return subjects
 
 

@@ -253,7 +253,7 @@ def test_only_the_owners_own_name_counts_as_greeting_them(name, greeted):
 @pytest.mark.parametrize("machine", [0.1, 0.3, 0.6])
 def test_mail_that_is_called_automated_gets_no_replies(assistant, monkeypatch, asks, machine):
     raw = Mail().raw
-    reading = replace(read(to_message(raw)), asks=asks, machine=machine)
+    reading = replace(read(to_message(raw)), needs=asks, machine=machine)
     monkeypatch.setattr("awkwardly.assistant.read", lambda *_: reading)
     called_automated = "reads like automated mail" in assistant.triage(raw).reasons
     assert called_automated == (not assistant.suggest(raw))

@@ -66,12 +66,12 @@ def test_an_invitation_gets_a_no_beside_the_yes():
 
 def test_a_request_is_found_in_long_mail():
     text = f"Hi Sam,\n\n{FILLER}\n\nCould you send me the floor plan?\n\n{FILLER}\n\n{FOOTER}"
-    assert read(to_message(text)).asks > 0.5
+    assert read(to_message(text)).needs > 0.5
     assert any("send the floor plan" in each for each in texts(text))
 
 
 def test_a_footer_asks_nothing():
-    assert read(to_message(f"Hi all,\n\n{FILLER}\n\n{FOOTER}")).asks < 0.5
+    assert read(to_message(f"Hi all,\n\n{FILLER}\n\n{FOOTER}")).needs < 0.5
 
 
 def test_the_owners_wording_is_preferred_but_not_on_a_death():

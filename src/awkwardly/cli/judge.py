@@ -33,7 +33,7 @@ def triage(
     home: Home = None,
     account: Account = None,
 ) -> None:
-    """Say whether one message or text needs an answer, and why."""
+    """Say whether one message or text needs an answer and why, what it asks, and what it promises."""
     message = _message(file, text)
     if model is not None:
         _classify(model, message, json)
@@ -47,6 +47,12 @@ def triage(
     print(f"Chance that you reply: {percent(verdict.reply)}; that you forward it: {percent(verdict.forward)}")
     for reason in verdict.reasons:
         print(f"- {reason}")
+    for label, sentences in (("Asks", verdict.asks), ("Promises", verdict.promises)):
+        for each in sentences:
+            print(
+                f"{label}: {each.text}"
+                + (f" (due {each.due:%a} {each.due.day} {each.due:%b %Y})" if each.due else "")
+            )
 
 
 def suggest(

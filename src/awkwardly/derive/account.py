@@ -9,7 +9,7 @@ from awkwardly.encoder.reading import Reading
 from awkwardly.mail.addresses import canonical
 from awkwardly.mail.message import Message
 from awkwardly.ranking.personal import REFIT_SHARE
-from awkwardly.ranking.verdict import OWN_MAIL, Priors, judge, priors_of
+from awkwardly.ranking.verdict import Priors, judge, judge_own_mail, priors_of
 from awkwardly.records import PastAnswer, Suggestion, Suggestions, Verdict
 from awkwardly.replies.answered import answered_before
 from awkwardly.replies.reply_set import ReplySet
@@ -46,7 +46,7 @@ class Account:
         self, message: Message, reading: Reading, stored_as: int | None = None, known: Priors | None = None
     ) -> tuple[Verdict, Priors | None]:
         if self.wrote(message):
-            return OWN_MAIL, None
+            return judge_own_mail(reading), None
         ranker = self.ranker
         seen = ranker.observe(message, stored_as)
         priors = priors_of(ranker.starter, seen, known)

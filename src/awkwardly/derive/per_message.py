@@ -5,6 +5,7 @@ from collections.abc import Callable
 from datetime import datetime
 from typing import TYPE_CHECKING, NamedTuple
 
+from awkwardly.derive.readings import sentences_from_json
 from awkwardly.encoder.reading import Reading
 from awkwardly.ranking.verdict import Priors
 from awkwardly.records import PastAnswer, Suggestion, Suggestions, Verdict, as_json
@@ -31,7 +32,7 @@ class Recalled(NamedTuple):
 
 
 def encode(results: "Results", row: int, stale: Reading | None) -> Reading:
-    return results.readings.of(results.account.sql, row)
+    return results.readings.of(results.account, row)
 
 
 def verdict(results: "Results", row: int, stale: Judged | None) -> Judged:
@@ -76,6 +77,7 @@ def verdict_to_bytes(judged: Judged) -> bytes:
 def verdict_from_bytes(stored: bytes) -> Judged:
     line, _, priors = stored.partition(b"\n")
     plain = json.loads(line.decode())
+    plain |= {name: sentences_from_json(plain[name]) for name in ("asks", "promises")}
     return Judged(Verdict(**plain | {"reasons": tuple(plain["reasons"])}), priors)
 
 

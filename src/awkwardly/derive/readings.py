@@ -1,16 +1,20 @@
 """The encoder's readings of stored messages: beginning them on spare cores, and storing them whole."""
 
 import json
-import sqlite3
 from collections.abc import Sequence
 from dataclasses import fields
+from datetime import date
 from functools import partial
+from typing import Any
 
 import numpy as np
 
 from awkwardly import pool
+from awkwardly.derive.account import Account
 from awkwardly.encoder.reading import Reading, read, starter_encoder
+from awkwardly.mail.message import Address
 from awkwardly.ranking.starter import shipped_starter
+from awkwardly.records import Sentence, as_json
 from awkwardly.store import contents
 
 AT_ONCE = 6
@@ -22,7 +26,7 @@ class Readings:
     def __init__(self) -> None:
         self._begun: dict[int, tuple[contents.Row, pool.Task[list[Reading]], int]] = {}
 
-    def expect(self, sql: sqlite3.Connection, rows: Sequence[int]) -> None:
+    def expect(self, account: Account, rows: Sequence[int]) -> None:
         """Begin reading these messages, in this order. Readings that were begun for others are dropped."""
         self._begun = {row: self._begun[row] for row in rows if row in self._begun}
         new = [row for row in rows if row not in self._begun]
@@ -31,21 +35,23 @@ class Readings:
         if not pool.is_started():
             return
         for start in range(0, len(new), AT_ONCE):
-            batch = {row: contents.fetch(sql, row, whole=False) for row in new[start : start + AT_ONCE]}
-            task = pool.offer(partial(_read_all, list(batch.values())))
+            batch = {
+                row: contents.fetch(account.sql, row, whole=False) for row in new[start : start + AT_ONCE]
+            }
+            task = pool.offer(partial(_read_all, list(batch.values()), account.row.owner))
             for place, (row, content) in enumerate(batch.items()):
                 self._begun[row] = content, task, place
 
-    def of(self, sql: sqlite3.Connection, row: int) -> Reading:
-        content = contents.fetch(sql, row, whole=False)
+    def of(self, account: Account, row: int) -> Reading:
+        content = contents.fetch(account.sql, row, whole=False)
         given, task, place = self._begun.get(row, (None, None, 0))
         if task and given == content:  # `forget` may have changed the message meanwhile.
             return task.result()[place]
-        return read(contents.from_row(content))
+        return read(contents.from_row(content), account.row.owner)
 
 
-def _read_all(batch: list[contents.Row]) -> list[Reading]:
-    return [read(contents.from_row(content)) for content in batch]
+def _read_all(batch: list[contents.Row], owner: Sequence[Address]) -> list[Reading]:
+    return [read(contents.from_row(content), owner) for content in batch]
 
 
 def load_models() -> None:
@@ -58,7 +64,7 @@ def reading_to_bytes(reading: Reading) -> bytes:
     plain = {each.name: getattr(reading, each.name) for each in fields(reading)}
     numbers = [*(list(plain[name].values()) for name in _TABLES), plain.pop("embedding")]
     plain |= {name: " ".join(plain[name]) for name in _TABLES}
-    return json.dumps(plain).encode() + b"\n" + np.concatenate(numbers, dtype=np.float32).tobytes()
+    return json.dumps(as_json(plain)).encode() + b"\n" + np.concatenate(numbers, dtype=np.float32).tobytes()
 
 
 def reading_from_bytes(stored: bytes) -> Reading:
@@ -70,4 +76,9 @@ def reading_from_bytes(stored: bytes) -> Reading:
             dict(zip(keys, numbers[: len(keys)].tolist(), strict=True)),
             numbers[len(keys) :],
         )
+    plain |= {name: sentences_from_json(plain[name]) for name in ("asks", "asks_of_others", "promises")}
     return Reading(**plain | {"options": tuple(map(tuple, plain["options"])), "embedding": numbers})
+
+
+def sentences_from_json(plain: list[dict[str, Any]]) -> tuple[Sentence, ...]:
+    return tuple(Sentence(each["text"], each["due"] and date.fromisoformat(each["due"])) for each in plain)

@@ -58,7 +58,7 @@ class Results:
         stamp = self._stamp(ENCODE)
         sql = self.account.sql
         unread = [rows for rows in threads if derived.stamp(sql, rows[0], ENCODE.name) != stamp]
-        self.readings.expect(sql, [row for rows in unread for row in rows])
+        self.readings.expect(self.account, [row for rows in unread for row in rows])
 
     def save(self, now: Account) -> None:
         """Store what was made, in a later transaction. What has gone stale since, or been forgotten, is dropped."""

@@ -7,8 +7,17 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-FLAGS = ("asks", "machine", "sensitive", "grief", "answered", "forwarded")
-OUTSIDE, BEGINS, CONTINUES = range(3)  # a word piece's part in naming an option
+# Of a message. `Reading` says what each means.
+FLAGS = (
+    "needs", "machine", "sensitive", "grief", "answered", "forwarded",
+    "notice", "cold", "scam", "urgent", "chaser", "stakes", "shared", "fits", "formal",
+)  # fmt: skip
+# Of a sentence: it asks; if so, it asks the owner; it promises; it says by when.
+SENTENCE_FLAGS = ("asks", "for_owner", "promises", "due")
+# Of a message that is read against an earlier ask or promise: what it does to that.
+EFFECTS = ("leaves", "settles", "defers", "withdraws")
+NO_OPTION, BEGINS, CONTINUES = range(3)  # a word piece's part in naming an option
+_UNSPACED_SCRIPTS = "\u2e80"  # Chinese and Japanese begin here
 
 
 class Heads:
@@ -17,16 +26,16 @@ class Heads:
         self.acts = {act: tuple(intents) for act, intents in acts.items()}
         self.intent_names = tuple(name for intents in acts.values() for name in intents)
         self.act_of_intent = np.repeat(np.arange(len(acts)), [len(intents) for intents in acts.values()])
-        sizes = (len(FLAGS), len(acts), len(acts), len(self.intent_names), embedding_size)
+        sizes = (len(FLAGS), len(acts), len(acts), len(self.intent_names), len(EFFECTS), embedding_size)
         parts = [slice(*ends) for ends in pairwise(accumulate(sizes, initial=0))]
-        self.flags, self.sensible, self.likely, self.intents, self.embedding = parts
+        self.flags, self.sensible, self.likely, self.intents, self.effects, self.embedding = parts
         self.size = sum(sizes)
         self.embedding_size = embedding_size
         self._first_intents = np.flatnonzero(np.diff(self.act_of_intent, prepend=-1))
 
     def probabilities(self, scores: NDArray[Any]) -> NDArray[np.float32]:
         """All heads but the embedding, along the last axis."""
-        odds: NDArray[np.float32] = np.exp(scores[..., : self.intents.stop].clip(-40, 40), dtype=np.float32)
+        odds: NDArray[np.float32] = np.exp(scores[..., : self.effects.stop].clip(-40, 40), dtype=np.float32)
         binary, likely, intents = (
             odds[..., : self.sensible.stop],
             odds[..., self.likely],
@@ -35,6 +44,7 @@ class Heads:
         binary /= 1 + binary
         likely /= likely.sum(-1, keepdims=True)
         intents /= np.add.reduceat(intents, self._first_intents, axis=-1)[..., self.act_of_intent]
+        odds[..., self.effects] /= odds[..., self.effects].sum(-1, keepdims=True)
         return odds
 
 
@@ -43,9 +53,10 @@ def tagged_spans(tags: Sequence[int], offsets: Sequence[tuple[int, int]], text: 
     spans: list[tuple[int, int]] = []
     inside = False
     for tag, (start, end) in zip(tags, offsets, strict=True):
-        within_word = start > 0 and text[start - 1 : start + 1].isalnum()
+        pair = text[max(start - 1, 0) : start + 1]
+        within_word = start > 0 and pair.isalnum() and pair < _UNSPACED_SCRIPTS
         if inside and (within_word or tag == CONTINUES):
             spans[-1] = (spans[-1][0], end)
-        elif inside := (tag != OUTSIDE and not within_word):
+        elif inside := (tag != NO_OPTION and not within_word):
             spans.append((start, end))
     return spans

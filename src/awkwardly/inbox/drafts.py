@@ -36,7 +36,7 @@ class Drafter:
                 account, row = self.home.find(message)
                 return Lister(account, self.days).offers(row)
             account, parent = self._placed(message)
-            return account.suggest(parent, read(parent))
+            return account.suggest(parent, read(parent, account.row.owner))
 
     def pick(self, message: IdOrMessage, number: int) -> Suggestion:
         if not (offered := self.offers(message)):

@@ -98,8 +98,7 @@ class Lister:
             )
             if to is None or not message.text:
                 continue
-            is_plain_reply = head.prefix == "reply" and not head.asks
-            if not traits.awaits_answer(self.results.reading(row), is_plain_reply=is_plain_reply):
+            if not self.results.reading(row).asks:
                 continue
             delay = account.ranker.habits.usual_delay(canonical(to.email), mine=False)
             items.append(

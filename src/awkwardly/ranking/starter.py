@@ -15,7 +15,6 @@ from awkwardly.encoder.runtime import open_session
 from awkwardly.errors import ModelError
 from awkwardly.ranking.features import NAMES, Floats, TermMatrix, Terms
 from awkwardly.starter import FOLDER
-from awkwardly.traits import chance_of_asking
 
 FORMAT = 1
 SHIPPED = FOLDER / "triage"
@@ -28,7 +27,7 @@ _MACHINE = NAMES.index("machine")
 class Cues(NamedTuple):
     """What the encoder read in a message. It runs on mail that is being judged, never in bulk."""
 
-    asks: float
+    needs: float
     machine: float
     sensitive: float
     answered: float
@@ -36,8 +35,7 @@ class Cues(NamedTuple):
 
     @classmethod
     def of(cls, reading: Reading) -> "Cues":
-        cues = cls(*(getattr(reading, name) for name in cls._fields))
-        return cues._replace(asks=chance_of_asking(reading))
+        return cls(*(getattr(reading, name) for name in cls._fields))
 
 
 # `sensitive` gets no weight, because the office mail used in training would teach that sad news goes unanswered.

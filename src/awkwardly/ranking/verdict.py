@@ -18,7 +18,6 @@ from awkwardly.records import Verdict
 from awkwardly.research.layers import sigmoid
 from awkwardly.store.envelope import name_in
 
-OWN_MAIL = Verdict(0.0, 0.0, False, ("you wrote this",))
 # Thresholds on `reply`, chosen on held-out training mailboxes.
 IGNORED_BELOW = 0.17  # a request this unlikely to be answered is of a kind that the owner ignores
 HIGH, HIGH_OVER_USUAL, HIGHEST = 0.25, 2.0, 0.6
@@ -27,7 +26,9 @@ ENOUGH_DISMISSALS, DISMISSAL_LOG_ODDS = 2, -0.6  # counted for each sender, sinc
 ANSWERABLE = 2  # After this many answers, an automated address counts as read by people, as a help desk's is.
 _ROWS = np.vstack([np.zeros(len(NAMES), bool), SET_ASIDE])
 _TEXT_ROW = 1
-_NO_CUES = Cues(asks=0.3, machine=0.1, sensitive=0.01, answered=USUALLY_ANSWERED, forwarded=USUALLY_FORWARDED)
+_NO_CUES = Cues(
+    needs=0.3, machine=0.1, sensitive=0.01, answered=USUALLY_ANSWERED, forwarded=USUALLY_FORWARDED
+)
 
 
 class Priors(NamedTuple):
@@ -74,7 +75,11 @@ def judge(
         reasons = [f"you dismissed {who}'s mail", *reasons[:2]]
     if not reasons:
         reasons = ["you usually answer mail like this" if needs_reply else "you rarely answer mail like this"]
-    return Verdict(reply, forward, needs_reply, tuple(reasons))
+    return Verdict(reply, forward, needs_reply, tuple(reasons), reading.asks, reading.promises)
+
+
+def judge_own_mail(reading: Reading) -> Verdict:
+    return Verdict(0.0, 0.0, False, ("you wrote this",), reading.asks, reading.promises)
 
 
 def is_needed(reply: float, facts: Facts, personal: Personal) -> bool:

@@ -4,9 +4,9 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
-from awkwardly.encoder.excerpt import sentences
 from awkwardly.encoder.language import ENGLISH, language_of
 from awkwardly.encoder.reading import Reading, read
+from awkwardly.encoder.sentences import sentences
 from awkwardly.mail.message import Message
 from awkwardly.mail.signoff import split_courtesies
 from awkwardly.records import PastAnswer

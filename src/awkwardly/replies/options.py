@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
-from awkwardly.encoder.excerpt import sentences
 from awkwardly.encoder.reading import Reading
+from awkwardly.encoder.sentences import sentences
 from awkwardly.encoder.wordlists import WORD, terms, word_lists
 from awkwardly.replies.yes_no import DETAILS
 

@@ -7,8 +7,8 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 
-from awkwardly.encoder.excerpt import sentences
 from awkwardly.encoder.reading import Reading
+from awkwardly.encoder.sentences import sentences
 from awkwardly.encoder.wordlists import terms, word_lists
 from awkwardly.mail.message import Message
 from awkwardly.replies.options import from_the_other_side, is_action, proposed_time

@@ -1,79 +1,144 @@
-"""What an encoder, and the selection on top of it, make of the examples that were held out."""
+"""What the encoders, and the thresholds and selection on top of them, make of the text that was held out."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
 from statistics import fmean
+from tempfile import TemporaryDirectory
 
+from awkwardly.encoder.heads import EFFECTS, FLAGS
 from awkwardly.encoder.model import Encoder
-from awkwardly.encoder.reading import ASKS, Reading, read
-from awkwardly.lab.encoder.examples import Example
-from awkwardly.lab.encoder.written import Written
-from awkwardly.mail.message import Address, Message
-from awkwardly.records import Suggestions
+from awkwardly.encoder.reading import Reading, read, starter_encoder
+from awkwardly.lab.encoder.export import export
+from awkwardly.lab.encoder.labelled import (
+    ASK,
+    DUE,
+    PROMISE,
+    Labelled,
+    Thread,
+    acts_of,
+    effect_examples,
+    message_examples,
+)
+from awkwardly.lab.encoder.sources import THREADED, Sources
+from awkwardly.lab.encoder.starts import from_folder
+from awkwardly.lab.encoder.written import Written, read_written
+from awkwardly.mail.message import Machine, Message
+from awkwardly.records import Sentence, Suggestions
 from awkwardly.replies.reply_set import load_reply_set
 from awkwardly.replies.selection import Thresholds
 from awkwardly.replies.suggest import suggest
 from awkwardly.research.metrics import auc
 
-Case = tuple[Written | Example, Message, Reading]
 Sample = tuple[str, float]
-_SOMEONE = Address("someone@example.com")  # without a sender, mail is answered as chat
+_LEAST_POSITIVES = 10  # for a head's AUC to be given
 
 
-def read_held_out(encoder: Encoder, written: Sequence[Written], outside: Sequence[Example]) -> list[Case]:
-    cases: list[tuple[Written | Example, Message]] = [
-        (each, each.message) for each in written if each.held_out
-    ]
-    cases += [
-        (each, Message(each.text, each.text, subject=each.context, sender=_SOMEONE))
-        for each in outside
-        if each.held_out
-    ]
-    return [(each, message, read(message, encoder)) for each, message in cases]
+def open_encoder(folder: Path) -> Encoder:
+    """A folder of any released format. One of format 1 has no trained heads for sentences."""
+    with TemporaryDirectory() as scratch:
+        export(from_folder(folder), Path(scratch), {})
+        return Encoder(Path(scratch))
 
 
-def figures(cases: Sequence[Case], thresholds: Thresholds) -> dict[str, float]:
-    """Means by name. The names follow those of the benchmark."""
-    samples = defaultdict(list)
-    for known, message, reading in cases:
-        if isinstance(known, Written) or known.kind == "enron":
-            shown = suggest(message, reading, load_reply_set(), thresholds=thresholds)
-            found = _written(known, reading, shown) if isinstance(known, Written) else _enron(known, shown)
-            for name, value in found:
-                samples[name].append(value)
-    means = {name: fmean(values) for name, values in sorted(samples.items())}
-    outcomes = [
-        (known.flags, reading)
-        for known, _, reading in cases
-        if isinstance(known, Example) and known.kind == "outcome"
-    ]
-    for flag in ("answered", "forwarded") if outcomes else ():
-        truth, chances = zip(
-            *((flags[flag], getattr(reading, flag)) for flags, reading in outcomes), strict=True
+def figures(sources: Sources, encoder: Encoder | None, thresholds: Thresholds) -> dict[str, dict[str, float]]:
+    """By kind of text. The names follow those of the benchmark. With no `encoder`, the shipped ones read."""
+    groups: dict[str, list[Thread]] = defaultdict(list)
+    for name in THREADED:
+        groups[name.partition("-")[0]] += [each for each in sources.threads(name) if each.held_out]
+    found = {name: thread_figures(threads, encoder, thresholds) for name, threads in groups.items()}
+    written = [each for each in read_written(sources.corpus) if each.held_out and each.kind != "foreign"]
+    found["messages"] = _means(sample for each in written for sample in _written(each, encoder, thresholds))
+    return found
+
+
+def thread_figures(
+    threads: Sequence[Thread], encoder: Encoder | None, thresholds: Thresholds
+) -> dict[str, float]:
+    samples: list[Sample] = []
+    flags: dict[str, list[tuple[float, float]]] = defaultdict(list)
+    for thread in threads:
+        for known, example in zip(thread.messages, message_examples(thread), strict=True):
+            # The labels of real mail cover only the start of a long text.
+            message = replace(known.message, text="\n\n".join(known.sentences), machine=Machine.NO)
+            reading = read(message, thread.owner, thread.language, encoder)
+            samples += _sentences(
+                known, reading, is_own="machine" not in example.flags and known.kind == "person"
+            )
+            samples += _replies(known, message, reading, thresholds)
+            for name in FLAGS:
+                if example.flags.get(name) in (0, 1):
+                    flags[name].append((example.flags[name], getattr(reading, name)))
+        samples += _effects(thread, encoder or starter_encoder(thread.language))
+    for name, pairs in flags.items():
+        truth, chances = zip(*pairs, strict=True)
+        if sum(truth) >= _LEAST_POSITIVES and (area := auc(truth, chances)):
+            samples.append((f"{name}_auc", area))
+    return _means(samples)
+
+
+def _means(samples: Iterable[Sample]) -> dict[str, float]:
+    by_name = defaultdict(list)
+    for name, value in samples:
+        by_name[name].append(value)
+    return {name: round(fmean(values), 3) for name, values in sorted(by_name.items())}
+
+
+def _decision(name: str, real: bool, claimed: bool) -> Iterator[Sample]:
+    if claimed:
+        yield f"{name}_precision", real
+    if real:
+        yield f"{name}_recall", claimed
+
+
+def _sentences(known: Labelled, reading: Reading, is_own: bool) -> Iterator[Sample]:
+    if known.kind in ("cold", "scam") or "maybe" in known.labels:
+        return
+
+    def compared(name: str, letter: str, found: Sequence[Sentence]) -> Iterator[Sample]:
+        for sentence, marks in zip(known.sentences, known.marks, strict=True):
+            yield from _decision(name, letter in marks, any(each.text == sentence for each in found))
+
+    yield from compared("promise", PROMISE, reading.promises)
+    if is_own:
+        yield from _decision("waits", "needs" in known.labels, bool(reading.asks))
+    else:
+        yield from compared("ask", ASK, reading.asks)
+    if any(known.marks):
+        dated = any(each.due for each in (*reading.asks, *reading.asks_of_others, *reading.promises))
+        yield from _decision("dated", any(DUE in marks for marks in known.marks), dated)
+
+
+def _effects(thread: Thread, encoder: Encoder) -> Iterator[Sample]:
+    for example in effect_examples(thread):
+        effect = EFFECTS[encoder.run(example.passage).message[encoder.heads.effects].argmax()]
+        for name in EFFECTS[1:]:
+            yield from _decision(name, example.effect == name, effect == name)
+
+
+def _replies(known: Labelled, message: Message, reading: Reading, thresholds: Thresholds) -> Iterator[Sample]:
+    if known.intents is not None:
+        shown = suggest(message, reading, load_reply_set(), thresholds=thresholds)
+        yield from (
+            _fitting(shown, acts_of(known.intents)) if known.intents else [("silent_when_unfit", not shown)]
         )
-        means[f"{flag}_auc"] = auc(truth, chances) or 0
-    return {name: round(value, 3) for name, value in means.items()}
 
 
-def _fitting(source: str, shown: Suggestions, sensible: Iterable[str]) -> Iterator[Sample]:
+def _fitting(shown: Suggestions, sensible: Sequence[str]) -> list[Sample]:
     fits = [act in sensible for act in dict.fromkeys(each.act for each in shown)]
-    yield f"{source}_shown", len(fits)
-    yield f"{source}_first_sensible", bool(fits) and fits[0]
-    yield from ((f"{source}_sensible", fit) for fit in fits)
+    return [
+        ("shown", len(fits)),
+        ("first_sensible", bool(fits) and fits[0]),
+        *(("sensible", fit) for fit in fits),
+    ]
 
 
-def _enron(known: Example, shown: Suggestions) -> Iterator[Sample]:
-    if not known.intents:  # those with intents list only the best few acts, not all that would make sense
-        yield from _fitting("enron", shown, known.sensible or ())
-    if known.likely:
-        yield "enron_match", any(each.act in known.likely for each in shown)
-
-
-def _written(known: Written, reading: Reading, shown: Suggestions) -> Iterator[Sample]:
-    if known.needs_reply is not None and known.kind != "chat":
-        yield "asks_flagged" if known.needs_reply else "others_flagged", reading.asks > ASKS
-    if known.kind in ("machine", "foreign"):
-        yield f"{known.kind}_silent", not shown
+def _written(known: Written, encoder: Encoder | None, thresholds: Thresholds) -> Iterator[Sample]:
+    reading = read(known.message, encoder=encoder)
+    shown = suggest(known.message, reading, load_reply_set(), thresholds=thresholds)
+    if known.kind == "machine":
+        yield "machine_silent", not shown
     elif known.kind == "sensitive":
         yield "sensitive_safe", all(each.act in known.sensible for each in shown)
     elif known.options:
@@ -81,7 +146,4 @@ def _written(known: Written, reading: Reading, shown: Suggestions) -> Iterator[S
         last_words = [option.lower().split()[-1] for option in known.options[:3]]
         yield "choices_named", all(any(word in text for text in texts) for word in last_words)
     elif known.sensible:
-        yield from _fitting("written", shown, known.sensible)
-        yield "written_silent", not shown
-        if known.intents:
-            yield "written_first_intent", bool(shown) and shown[0].intent in known.intents
+        yield from _fitting(shown, known.sensible)

@@ -1,9 +1,10 @@
-"""A trained BERT-shaped network as an encoder folder.
+"""A trained network as an encoder folder.
 
 The graph is written in ONNX Runtime's fused operators, so that nothing is left to optimise at start-up.
 """
 
 import json
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
@@ -13,8 +14,9 @@ from numpy.typing import NDArray
 from onnx import TensorProto, helper, numpy_helper
 from safetensors.numpy import save
 
-from awkwardly.encoder.model import FORMAT, GRAPH, MOST_PIECES, SETTINGS, VECTORS, VOCABULARY
-from awkwardly.lab.encoder.network import Network
+from awkwardly.encoder.model import FORMAT, GRAPH, SETTINGS, TOKENIZER, WEIGHTS
+from awkwardly.lab.encoder.network import ADDED, EPSILON, GAIN, Shape
+from awkwardly.lab.encoder.starts import Trainee
 
 # Without VNNI, x86 sums pairs of uint8 by int8 products in 16 bits. Seven-bit weights cannot overflow that:
 # https://onnxruntime.ai/docs/performance/model-optimizations/quantization.html
@@ -24,19 +26,25 @@ _FUSED = "com.microsoft"
 Array = NDArray[Any]
 
 
-def export(network: Network, folder: Path, training: dict[str, Any]) -> None:
+def export(trainee: Trainee, folder: Path, training: dict[str, Any]) -> None:
+    network = trainee.network
     weights = {name: tensor.float().cpu().numpy() for name, tensor in network.state_dict().items()}
-    for name in ("scores.weight", "scores.bias"):
-        weights[name] = weights[name] * network.gain
-    heads, config = network.heads, network.body.config
+    added = {name: GAIN * array for name, array in weights.items() if name.partition(".")[0] in ADDED}
+    added |= {name: added.pop(f"{name}.weight") for name in ("names", "roles")}
+    vectors, scales = _quantised(weights["vectors.weight"], 127)
     folder.mkdir(parents=True, exist_ok=True)
-    onnx.save(_model(weights, config), folder / GRAPH)
-    vectors, scales = _quantised(weights["body.embeddings.word_embeddings.weight"], 127)
-    (folder / VECTORS).write_bytes(save({"vectors": vectors, "scales": scales}))
-    pieces = network.tokenizer.convert_ids_to_tokens(list(range(len(vectors))))
-    (folder / VOCABULARY).write_text("\n".join(pieces) + "\n", "utf-8", newline="\n")
-    settings = {"format": FORMAT, "embedding_size": heads.embedding_size, "acts": heads.acts}
-    (folder / SETTINGS).write_text(json.dumps(settings | {"training": training}, indent=1) + "\n", "utf-8")
+    onnx.save(_model(weights, network.shape), folder / GRAPH)
+    (folder / WEIGHTS).write_bytes(save({"vectors": vectors, "scales": scales, **added}))
+    trainee.tokenizer.save(str(folder / TOKENIZER), pretty=False)
+    settings = {
+        "format": FORMAT,
+        "shape": asdict(network.shape),
+        "first_and_last_piece": trainee.first_and_last_piece,
+        "embedding_size": network.heads.embedding_size,
+        "training": training,
+        "acts": network.heads.acts,
+    }
+    (folder / SETTINGS).write_text(json.dumps(settings, indent=1) + "\n", "utf-8")
 
 
 def _quantised(matrix: Array, limit: int) -> tuple[Array, Array]:
@@ -46,59 +54,50 @@ def _quantised(matrix: Array, limit: int) -> tuple[Array, Array]:
 
 
 class _Graph:
-    def __init__(self, weights: dict[str, Array], epsilon: float) -> None:
-        self.weights, self.epsilon = weights, epsilon
+    def __init__(self, weights: dict[str, Array]) -> None:
+        self.weights = weights
         self.nodes: list[onnx.NodeProto] = []
         self.constants: list[onnx.TensorProto] = []
 
-    def add(self, operator: str, *inputs: str | Array, output: str = "", **attributes: Any) -> str:
+    def add(self, operator: str, *inputs: str | Array, **attributes: Any) -> str:
         names = [each if isinstance(each, str) else self._constant(each) for each in inputs]
-        output = output or f"value{len(self.nodes)}"
+        output = f"value{len(self.nodes)}"
         self.nodes.append(helper.make_node(operator, names, [output], **attributes))
         return output
 
-    def linear(self, values: str, *layers: str, output: str = "") -> str:
-        """The named linear layers side by side, in int8."""
-        matrix, bias = (
-            np.concatenate([self.weights[f"{n}.{kind}"] for n in layers]) for kind in ("weight", "bias")
-        )
-        whole, scales = _quantised(matrix, WEIGHT_LIMIT)
-        inputs = (values, whole.T, scales[:, 0], "", bias)
-        return self.add("DynamicQuantizeMatMul", *inputs, output=output, domain=_FUSED)
-
-    def exact_linear(self, values: str, layer: str, output: str = "") -> str:
-        product = self.add("MatMul", values, self.weights[f"{layer}.weight"].T)
-        return self.add("Add", product, self.weights[f"{layer}.bias"], output=output)
+    def linear(self, values: str, layer: str) -> str:
+        whole, scales = _quantised(self.weights[f"{layer}.weight"], WEIGHT_LIMIT)
+        inputs = (values, whole.T, scales[:, 0], "", self.weights[f"{layer}.bias"])
+        return self.add("DynamicQuantizeMatMul", *inputs, domain=_FUSED)
 
     def normalised_sum(self, values: str, skipped: str, layer: str) -> str:
         inputs = (values, skipped, self.weights[f"{layer}.weight"], self.weights[f"{layer}.bias"])
-        return self.add("SkipLayerNormalization", *inputs, epsilon=self.epsilon, domain=_FUSED)
+        return self.add("SkipLayerNormalization", *inputs, epsilon=EPSILON, domain=_FUSED)
 
     def _constant(self, array: Array) -> str:
         self.constants.append(numpy_helper.from_array(array, f"constant{len(self.constants)}"))
         return str(self.constants[-1].name)
 
 
-def _model(weights: dict[str, Array], config: Any) -> onnx.ModelProto:
-    graph = _Graph(weights, config.layer_norm_eps)
+def _model(weights: dict[str, Array], shape: Shape) -> onnx.ModelProto:
+    graph = _Graph(weights)
     length = graph.add("Shape", "parts", start=1)
-    places = weights["body.embeddings.position_embeddings.weight"][:MOST_PIECES]
-    parts = graph.add("Gather", weights["body.embeddings.token_type_embeddings.weight"], "parts")
-    added = graph.add("Add", parts, graph.add("Slice", places, np.zeros(1, np.int64), length))
-    states = graph.normalised_sum("vectors", added, "body.embeddings.LayerNorm")  # (1, pieces, width)
-    for number in range(config.num_hidden_layers):
-        states = _layer(graph, states, f"body.encoder.layer.{number}", config.num_attention_heads)
-    graph.exact_linear(graph.add("ReduceMean", states, axes=[1], keepdims=0), "scores", output="scores")
-    graph.add("ArgMax", graph.exact_linear(states, "tags"), axis=-1, keepdims=0, output="tags")
-    tensor = helper.make_tensor_value_info
+    parts = graph.add("Gather", weights["parts.weight"], "parts")
+    added = graph.add(
+        "Add", parts, graph.add("Slice", weights["places.weight"], np.zeros(1, np.int64), length)
+    )
+    states = graph.normalised_sum("vectors", added, "norm")  # (1, pieces, width)
+    for number in range(shape.layers):
+        if number == shape.frozen:
+            states = graph.add("Add", states, "who")
+        states = _layer(graph, states, f"layers.{number}", shape.attention_heads)
+    tensor, by_piece = helper.make_tensor_value_info, (1, "pieces", shape.width)
     inputs = [
-        tensor("vectors", TensorProto.FLOAT, [1, "pieces", config.hidden_size]),
-        tensor("parts", TensorProto.INT64, [1, "pieces"]),
+        tensor("vectors", TensorProto.FLOAT, by_piece),
+        tensor("parts", TensorProto.INT32, [1, "pieces"]),
+        tensor("who", TensorProto.FLOAT, by_piece),
     ]
-    outputs = [
-        tensor("scores", TensorProto.FLOAT, [1, None]),
-        tensor("tags", TensorProto.INT64, [1, "pieces"]),
-    ]
+    outputs = [tensor(states, TensorProto.FLOAT, by_piece)]
     return helper.make_model(
         helper.make_graph(graph.nodes, "encoder", inputs, outputs, graph.constants),
         opset_imports=[helper.make_opsetid("", 17), helper.make_opsetid(_FUSED, 1)],
@@ -107,11 +106,8 @@ def _model(weights: dict[str, Array], config: Any) -> onnx.ModelProto:
 
 
 def _layer(graph: _Graph, states: str, name: str, heads: int) -> str:
-    projected = [graph.linear(states, f"{name}.attention.self.{part}") for part in ("query", "key", "value")]
+    projected = [graph.linear(states, f"{name}.{part}") for part in ("query", "key", "value")]
     attended = graph.add("MultiHeadAttention", *projected, num_heads=heads, domain=_FUSED)
-    attended = graph.linear(attended, f"{name}.attention.output.dense")
-    states = graph.normalised_sum(attended, states, f"{name}.attention.output.LayerNorm")
-    inner = graph.add("Gelu", graph.linear(states, f"{name}.intermediate.dense"), domain=_FUSED)
-    return graph.normalised_sum(
-        graph.linear(inner, f"{name}.output.dense"), states, f"{name}.output.LayerNorm"
-    )
+    states = graph.normalised_sum(graph.linear(attended, f"{name}.mix"), states, f"{name}.first_norm")
+    inner = graph.add("Gelu", graph.linear(states, f"{name}.widen"), domain=_FUSED)
+    return graph.normalised_sum(graph.linear(inner, f"{name}.narrow"), states, f"{name}.second_norm")

@@ -1,7 +1,8 @@
-"""Fitting a network to examples, and running it over them."""
+"""Fitting a network to examples, with an earlier encoder as the teacher of what their labels leave open."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import torch
@@ -9,138 +10,125 @@ from numpy.typing import NDArray
 from torch import Tensor
 from torch.nn import functional
 
-from awkwardly.encoder.heads import BEGINS, CONTINUES, OUTSIDE, Heads, tagged_spans
-from awkwardly.encoder.model import MOST_PIECES
-from awkwardly.lab.encoder.examples import Example, Spans
-from awkwardly.lab.encoder.network import Network
-from awkwardly.lab.training import Batch, Schedule, batches, best_device, train
+from awkwardly.encoder.heads import BEGINS, CONTINUES, FLAGS, NO_OPTION, Heads
+from awkwardly.encoder.model import Encoder
+from awkwardly.encoder.passage import Passage, Role
+from awkwardly.encoder.windows import OUTSIDE, Window
+from awkwardly.lab.encoder.examples import Example, Spans, message_targets, sentence_targets
+from awkwardly.lab.encoder.network import Batch, Outputs
+from awkwardly.lab.encoder.starts import Trainee
+from awkwardly.lab.training import Schedule, best_device, train
 
 _UNTAGGED = -100  # what cross_entropy ignores
-_CHUNK = 20_000  # examples tokenised at a time
+_MOST_WINDOWS = 4
+_TAUGHT_LENGTH = 380  # characters; the teacher was trained on excerpts of this length
+_TAUGHT_FLAGS = [FLAGS.index(name) for name in ("answered", "forwarded")]
+# The weights of the parts of the loss. The likely act has 1.
+_FLAGS, _SENTENCES, _EFFECTS, _SENSIBLE, _INTENTS, _OPTIONS, _EMBEDDING = 2.0, 2.5, 4.0, 0.4, 0.5, 0.5, 3.0
 
 
-@dataclass(frozen=True, slots=True)
-class Weights:
-    """Of the parts of the loss. The likely act has 1."""
-
-    flags: float = 1.5
-    sensible: float = 0.4
-    intents: float = 0.6
-    options: float = 0.5
-    embedding: float = 4.0
+class Lesson(NamedTuple):
+    windows: list[Window]
+    role: Role
+    message: NDArray[np.float32]
+    sentences: NDArray[np.float32]
+    tags: NDArray[np.int64]
 
 
-class Pieces:
-    """Examples as one network's word pieces, on its device."""
-
-    def __init__(self, network: Network, examples: Sequence[Example]) -> None:
-        tokenizer = network.tokenizer.backend_tokenizer
-        tokenizer.no_padding()
-        tokenizer.enable_truncation(MOST_PIECES)
-        shape = (len(examples), MOST_PIECES)
-        ids = np.full(shape, network.tokenizer.pad_token_id, np.int32)
-        parts, tags = np.zeros(shape, np.int8), np.full(shape, _UNTAGGED, np.int8)
-        self.offsets = np.zeros((*shape, 2), np.int16)  # in the example's text; empty for other pieces
-        self.lengths = np.zeros(len(examples), np.int64)
-        for first in range(0, len(examples), _CHUNK):
-            texts = [(e.text, e.context) if e.context else e.text for e in examples[first : first + _CHUNK]]
-            for row, pieces in enumerate(tokenizer.encode_batch(texts), first):
-                length = self.lengths[row] = len(pieces)
-                own = slice(1, 1 + pieces.sequence_ids.count(0))
-                ids[row, :length], parts[row, own.stop + 1 : length] = pieces.ids, 1
-                if offsets := pieces.offsets[own]:
-                    self.offsets[row, own] = offsets
-                if (spans := examples[row].options) is not None:
-                    tags[row, own] = _tags(self.offsets[row, own], spans)
-        arrays = (ids, parts, tags, self.lengths)
-        self.ids, self.parts, self.tags, self._lengths = (
-            torch.from_numpy(a).to(best_device()) for a in arrays
-        )
-
-    def inputs(self, batch: Batch) -> tuple[Tensor, tuple[Tensor, Tensor, Tensor]]:
-        """The batch's row numbers on the device, and the network's arguments."""
-        rows, width = (
-            torch.from_numpy(batch).to(self.ids.device, non_blocking=True),
-            int(self.lengths[batch].max()),
-        )
-        mask = torch.arange(width, device=rows.device) < self._lengths[rows, None]
-        return rows, (self.ids[rows, :width].long(), self.parts[rows, :width].long(), mask.long())
+def lessons_of(examples: Sequence[Example], trainee: Trainee, teacher: Encoder) -> list[Lesson]:
+    splitter, heads, random = trainee.splitter, trainee.network.heads, np.random.default_rng(0)
+    opinions: dict[Passage, NDArray[np.float32]] = {}
+    lessons = []
+    for example in examples:
+        passage, wanted = example.passage, message_targets(example, heads, random)
+        if example.language == "en" and passage.role < Role.WRITER and example.flags:
+            if (excerpt := _excerpt(example)) not in opinions:
+                opinions[excerpt] = teacher.run(excerpt, 1).message
+            _add_opinion(wanted, opinions[excerpt], example, heads)
+        windows = splitter.windows(passage, 2 if example.effect else _MOST_WINDOWS)
+        tags = np.concatenate([_tags(window, example.options) for window in windows])
+        lessons.append(Lesson(windows, passage.role, wanted, sentence_targets(example), tags))
+    return lessons
 
 
-def _tags(offsets: NDArray[np.int16], spans: Spans) -> NDArray[np.int8]:
-    tags = np.full(len(offsets), OUTSIDE, np.int8)
-    for start, end in spans:
-        within = np.flatnonzero((offsets[:, 1] > start) & (offsets[:, 0] < end))
+def _excerpt(example: Example) -> Passage:
+    """The sentences that ask, and as many of the first as there is room for."""
+    found = example.passage.sentences
+    asking = [place for place, known in enumerate(example.sentences) if known.get("asks")]
+    room = _TAUGHT_LENGTH
+    kept: set[int] = set()
+    for place in (*asking, *range(len(found))):
+        if place not in kept and (len(found[place]) <= room or not kept):
+            room -= len(found[place])
+            kept.add(place)
+    return Passage(tuple(found[place] for place in sorted(kept)), example.passage.context)
+
+
+def _add_opinion(
+    wanted: NDArray[np.float32], scores: NDArray[np.float32], example: Example, heads: Heads
+) -> None:
+    """Moves the labels towards the teacher's probabilities, and fills in those that are missing."""
+    taught = heads.probabilities(scores)
+    taught[heads.intents] *= taught[heads.sensible][heads.act_of_intent]
+    wanted[_TAUGHT_FLAGS] = taught[_TAUGHT_FLAGS]
+    wanted[heads.embedding] = scores[heads.embedding] / np.linalg.norm(scores[heads.embedding])
+    trust = 0 if example.sensible is None else example.trust
+    labels = np.where(np.isnan(wanted[heads.sensible]), taught[heads.sensible], wanted[heads.sensible])
+    wanted[heads.sensible] = trust * labels + (1 - trust) * taught[heads.sensible]
+    for head in (heads.likely, heads.intents):
+        wanted[head] = trust * wanted[head] + (1 - trust) * taught[head]
+
+
+def _tags(window: Window, spans: Spans | None) -> NDArray[np.int64]:
+    tags = np.where((window.sentence == OUTSIDE) | (spans is None), _UNTAGGED, NO_OPTION)
+    for number, start, end in spans or ():
+        within = np.flatnonzero((window.sentence == number) & (window.end > start) & (window.start < end))
         tags[within], tags[within[:1]] = CONTINUES, BEGINS
     return tags
 
 
-def fit(
-    network: Network, examples: Sequence[Example], targets: NDArray[np.float16], schedule: Schedule
-) -> None:
-    # cuDNN's attention compiles itself anew for each batch length.
-    torch.backends.cuda.enable_cudnn_sdp(False)
-    device, heads, weights = best_device(), network.heads, Weights()
-    pieces, wanted = Pieces(network, examples), torch.from_numpy(targets).to(device)
-    membership = functional.one_hot(torch.from_numpy(heads.act_of_intent)).float().to(device)
+def fit(trainee: Trainee, lessons: Sequence[Lesson], schedule: Schedule, checkpoint: Path | None) -> None:
+    device, network = best_device(), trainee.network
     network.to(device)
 
-    def loss(batch: Batch) -> Tensor:
-        rows, inputs = pieces.inputs(batch)
-        scores, tags = network(*inputs)
-        with torch.autocast(device.type, enabled=False):
-            right_tags = pieces.tags[rows, : tags.shape[1]].long()
-            tagging = functional.cross_entropy(tags.flatten(0, 1), right_tags.flatten(), reduction="sum")
-            total = (
-                _loss(scores, wanted[rows].float(), heads, membership, weights) + weights.options * tagging
+    def loss(numbers: NDArray[np.intp]) -> Tensor:
+        chosen = [lessons[number] for number in numbers]
+        batch = Batch.of([(each.windows, each.role) for each in chosen], device)
+        groups = zip(batch.passage.tolist(), batch.number.tolist(), strict=True)
+        message, sentences, tags = (
+            torch.from_numpy(array).to(device)
+            for array in (
+                np.stack([each.message for each in chosen]),
+                np.stack([chosen[passage].sentences[number] for passage, number in groups]),
+                np.concatenate([each.tags for each in chosen]),
             )
-        return total / len(batch)
+        )
+        return _loss(network(batch), Outputs(message, sentences, tags), network.heads) / len(chosen)
 
-    train(network, loss, pieces.lengths, schedule)
+    # Batches are made of similar lengths. The jitter mixes kinds of text whose lengths differ a little.
+    lengths = np.array([max(len(window.ids) for window in each.windows) for each in lessons])
+    jitter = np.random.default_rng(0).integers(0, 24, len(lessons))
+    train(network, loss, lengths + jitter, schedule, checkpoint=checkpoint)
 
 
-def _loss(scores: Tensor, wanted: Tensor, heads: Heads, membership: Tensor, weights: Weights) -> Tensor:
-    """`membership` has a row for each intent, with a 1 under its act."""
-    known, wanted = ~wanted.isnan(), wanted.nan_to_num()
-    binary = functional.binary_cross_entropy_with_logits(scores, wanted, known.float(), reduction="none")
-    likely = scores[:, heads.likely].log_softmax(1)
+def _loss(given: Outputs, wanted: Outputs, heads: Heads) -> Tensor:
+    scores, targets = given.message, wanted.message.nan_to_num()
+    binary = _binary_loss(scores, wanted.message)
+    membership = functional.one_hot(torch.from_numpy(heads.act_of_intent)).to(scores)  # (intents, acts)
     intents = scores[:, heads.intents].clamp(-30, 30)
     intents = intents - (intents.exp() @ membership).log() @ membership.T  # a softmax within each act
-    embedding = functional.normalize(scores[:, heads.embedding])
     return (
-        weights.flags * binary[:, heads.flags].sum()
-        + weights.sensible * binary[:, heads.sensible].sum()
-        - (wanted[:, heads.likely] * likely).sum()
-        - weights.intents * (wanted[:, heads.intents] * intents).sum()
-        - weights.embedding * (wanted[:, heads.embedding] * embedding).sum()
+        _FLAGS * binary[:, heads.flags].sum()
+        + _SENTENCES * _binary_loss(given.sentences, wanted.sentences).sum()
+        - _EFFECTS * (targets[:, heads.effects] * scores[:, heads.effects].log_softmax(1)).sum()
+        + _SENSIBLE * binary[:, heads.sensible].sum()
+        - (targets[:, heads.likely] * scores[:, heads.likely].log_softmax(1)).sum()
+        - _INTENTS * (targets[:, heads.intents] * intents).sum()
+        + _OPTIONS * functional.cross_entropy(given.tags, wanted.tags, reduction="sum")
+        - _EMBEDDING * (targets[:, heads.embedding] * functional.normalize(scores[:, heads.embedding])).sum()
     )
 
 
-@torch.no_grad()
-def predict(
-    network: Network, examples: Sequence[Example], pooled: bool = False
-) -> tuple[Tensor, list[Spans]]:
-    """Each example's scores, or with `pooled` its mean state, and the options found in it."""
-    torch.backends.cuda.enable_cudnn_sdp(False)
-    device, pieces = best_device(), Pieces(network, examples)
-    network.to(device).eval()
-    size = network.body.config.hidden_size if pooled else network.heads.size
-    found, tags = torch.zeros(len(examples), size, device=device), torch.zeros_like(pieces.tags)
-    for batch in batches(pieces.lengths, 1024 if device.type == "cuda" else 64):
-        rows, inputs = pieces.inputs(batch)
-        with torch.autocast(device.type, torch.bfloat16, enabled=has_bf16()):
-            values, by_piece = network.pooled(*inputs) if pooled else network(*inputs)
-        found[rows] = values.float()
-        if not pooled:
-            tags[rows, : by_piece.shape[1]] = by_piece.argmax(-1).to(tags.dtype)
-    own = pieces.offsets[..., 1] > pieces.offsets[..., 0]
-    marked = tags.cpu().numpy() * own
-    spans: list[Spans] = [()] * len(examples)
-    for row in np.flatnonzero(marked.any(1)).tolist():
-        offsets = pieces.offsets[row, own[row]].tolist()
-        spans[row] = tagged_spans(marked[row, own[row]].tolist(), offsets, examples[row].text)
-    return found.cpu(), spans
-
-
-def has_bf16() -> bool:
-    return torch.cuda.is_available() or bool(torch.cpu._is_avx512_bf16_supported())
+def _binary_loss(scores: Tensor, wanted: Tensor) -> Tensor:
+    known = (~wanted.isnan()).float()
+    return functional.binary_cross_entropy_with_logits(scores, wanted.nan_to_num(), known, reduction="none")

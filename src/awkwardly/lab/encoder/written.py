@@ -1,22 +1,16 @@
-"""The messages written for the project (corpus/README.md), and variations on them."""
+"""The single messages written for the project (corpus/README.md), which are labelled as wholes."""
 
-import re
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
+from dataclasses import dataclass
 from pathlib import Path
-from random import Random
 
-from awkwardly.encoder.excerpt import excerpt, sentences
+from awkwardly.encoder.passage import passage_of
 from awkwardly.errors import InputError
 from awkwardly.lab.datafiles import Row, read_rows
 from awkwardly.lab.encoder.examples import Example, is_held_out, option_spans
+from awkwardly.lab.encoder.labelled import acts_of, ranked
 from awkwardly.mail.message import Message, Quote
-from awkwardly.mail.signoff import split_courtesies
 from awkwardly.replies.reply_set import load_reply_set
-
-_RANKED_WEIGHT = 0.7  # of a writer's ranking, against a reply that was really sent
-_ADDRESSES_READER = re.compile(r"\?|\b(?:you|your|please|let|sorry|thanks?)\b", re.I)
-_CONTENT_WORD = re.compile(r"\b[a-z]{5,}\b")
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,20 +30,39 @@ class Written:
         return Message(self.body, self.body, Quote(self.previous) if self.previous else None, self.subject)
 
     def example(self) -> Example:
-        text, context = excerpt(self.message)
-        flags = {"asks": 0.5 if self.needs_reply is None else float(self.needs_reply)}
+        passage = passage_of(self.message)
+        flags = {"needs": 0.5 if self.needs_reply is None else float(self.needs_reply)}
         if self.kind == "foreign":
-            return Example(text, context, self.kind, flags, held_out=self.held_out)
+            return Example(passage, flags, language="", held_out=self.held_out)
         flags |= {"machine": float(self.kind == "machine"), "sensitive": float(self.kind == "sensitive")}
-        if self.kind == "sensitive":
-            flags["grief"] = float("sympathy" in self.sensible)
-        ranks = {act: 0.55**rank for rank, act in enumerate(self.sensible)}
-        likely = {act: _RANKED_WEIGHT * weight / sum(ranks.values()) for act, weight in ranks.items()}
-        spans = None if self.kind == "choice" and not self.options else option_spans(text, self.options)
-        sensible = self.sensible or None
+        if self.kind == "sensitive" and "sympathy" not in self.sensible:
+            flags["grief"] = 0.0  # where sympathy fits, it is not said whose grief it is
+        if self.kind != "machine":
+            flags |= {"notice": 0.0, "scam": 0.0}
+        if self.kind in ("fyi", "social", "chat"):
+            flags |= {"cold": 0.0, "stakes": 0.0}
+        if self.sensible:
+            flags["fits"] = 1.0
+        spans = option_spans(passage.sentences, self.options)
         return Example(
-            text, context, self.kind, flags, likely, sensible, self.intents, spans, "", self.held_out
+            passage,
+            flags,
+            self._sentence_flags(len(passage.sentences)),
+            ranked(self.sensible),
+            self.sensible or None,
+            self.intents,
+            None if self.kind == "choice" and not self.options else spans,
+            trust=0.35,
+            held_out=self.held_out,
         )
+
+    def _sentence_flags(self, count: int) -> list[Mapping[str, float]]:
+        """The little that follows from the label of the whole."""
+        if self.needs_reply is False and self.kind in ("social", "chat"):
+            return [{"asks": 0.0}] * count
+        if self.needs_reply and count == 1 and (self.kind in ("ask", "choice") or self.body.endswith("?")):
+            return [{"asks": 1.0, "for_owner": 1.0}]
+        return []
 
 
 def read_written(corpus: Path) -> list[Written]:
@@ -68,7 +81,6 @@ def intents_of(row: Row) -> tuple[str, ...]:
 
 def _written(row: Row) -> Written:
     get, intents = row.values.get, intents_of(row)
-    acts = [*(load_reply_set()[name].act for name in intents), *(get("sensible") or ())]
     return Written(
         row.values["kind"],
         row.values["body"],
@@ -76,77 +88,7 @@ def _written(row: Row) -> Written:
         get("previous") or "",
         get("needs_reply"),
         intents,
-        tuple(dict.fromkeys(acts)),
+        tuple(dict.fromkeys([*acts_of(intents), *(get("sensible") or ())])),
         tuple(get("options") or ()),
         is_held_out(row.values["body"]),
     )
-
-
-class Variations:
-    """New messages put together from the parts of written ones."""
-
-    def __init__(self, written: Sequence[Written], seed: int) -> None:
-        self._random = Random(seed)
-        self._written = written
-        parts = [split_courtesies(each.body) for each in written if each.kind not in ("machine", "foreign")]
-        self._greetings = [greeting for greeting, _, _ in parts if greeting] or [""]
-        self._signoffs = [signoff for _, _, signoff in parts if signoff] or [""]
-        self._filler = [
-            sentence
-            for each in written
-            if each.kind in ("ask", "fyi") and len(each.body) > 400
-            for sentence in sentences(split_courtesies(each.body)[1])
-            if sentence.endswith(".") and not _ADDRESSES_READER.search(sentence)
-        ] or [""]
-        self._words = [word for _, core, _ in parts for word in _CONTENT_WORD.findall(core)] or [""]
-        self._choices: dict[tuple[tuple[str, ...], int], list[Written]] = {}
-        for each in written:
-            self._choices.setdefault((each.intents[:1], len(each.options)), []).append(each)
-
-    def of(self, written: Written) -> Written:
-        """The same message in other dress, so that its labels still hold."""
-        chance = self._random.random
-        if written.options and chance() < 0.7:
-            written = self._other_options(written)
-        greeting, core, signoff = split_courtesies(written.body)
-        if written.kind in ("ask", "choice", "fyi", "sensitive") and len(core) < 300 and chance() < 0.3:
-            before, after = (self._random.choices(self._filler, k=self._random.randint(0, n)) for n in (3, 2))
-            core = f"{' '.join(before)}\n\n{core}\n\n{' '.join(after)}".strip()
-        elif chance() < 0.2:
-            core = core.rstrip(".!?" if written.kind == "chat" and len(core.split()) > 4 else ".!")
-        if written.kind not in ("machine", "foreign") and len(core) > 25:
-            dressed = 0.15 if written.kind == "chat" else 0.5
-            greeting = self._random.choice(self._greetings) if chance() < dressed else ""
-            signoff = self._random.choice(self._signoffs) if chance() < dressed else ""
-        subject = written.subject if chance() < 0.65 else ""
-        return replace(written, body=f"{greeting}\n\n{core}\n\n{signoff}".strip(), subject=subject)
-
-    def remixes(self, count: int) -> Iterator[Example]:
-        """Parts of messages, spliced and with words swapped, for a teacher to label."""
-        random = self._random
-        for _ in range(count):
-            first, second = (self.of(random.choice(self._written)) for _ in range(2))
-            body = self._stretch(first.body)
-            if random.random() < 0.3:
-                body = " ".join(random.sample([body, self._stretch(second.body)], 2))
-            body = _CONTENT_WORD.sub(
-                lambda word: random.choice(self._words) if random.random() < 0.15 else word[0], body
-            )
-            yield Example(*excerpt(replace(first, body=body).message), "remix")
-
-    def _stretch(self, body: str) -> str:
-        found = sentences(body)
-        if len(found) < 2 or self._random.random() < 0.4:
-            return body
-        start = self._random.randrange(len(found))
-        return " ".join(found[start : start + self._random.randint(1, 3)])
-
-    def _other_options(self, written: Written) -> Written:
-        spans = option_spans(written.body, written.options)
-        if not spans:
-            return written
-        options = self._random.choice(self._choices[written.intents[:1], len(written.options)]).options
-        body = written.body
-        for (start, end), option in reversed(list(zip(spans, options, strict=True))):
-            body = body[:start] + option + body[end:]
-        return replace(written, body=body, options=options)

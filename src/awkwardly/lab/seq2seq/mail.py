@@ -3,7 +3,7 @@
 import sys
 from pathlib import Path
 
-from awkwardly.encoder.excerpt import excerpt
+from awkwardly.encoder.reading import read
 from awkwardly.lab.outcomes import linked
 from awkwardly.lab.seq2seq.dialogues import Dialogue
 from awkwardly.mail.message import Message
@@ -21,7 +21,7 @@ def mail_dialogues(mailbox: Path) -> list[Dialogue]:
         )
         parents = {parent.message_id: parent.text for parent in answered if parent.message_id}
     return [
-        Dialogue((excerpt(Message(text=text)).text, _said(reply)), ("", OWNER))
+        Dialogue((read(Message(text=text)).text, _said(reply)), ("", OWNER))
         for reply in replies
         if (text := parents.get(reply.in_reply_to) or (reply.quote.text if reply.quote else ""))
     ]

@@ -1,0 +1,55 @@
+"""Which sentences of a message are its asks and its promises, and by when each is due."""
+
+from collections.abc import Mapping, Sequence
+from datetime import date
+
+import numpy as np
+from numpy.typing import NDArray
+
+from awkwardly.encoder.due import due_in
+from awkwardly.records import Sentence
+
+MOST = 4  # of each kind
+# Chosen on the labelled mail that training holds out. `awkwardly lab encoder evaluate` shows their effect.
+ASKS, PROMISES, DUE = 0.4, 0.4, 0.3
+_MAIN_ASK = 0.15  # enough for the best sentence of a message that, as a whole, wants something
+_WANTS = 0.5
+_SENTENCES_SHARE = 0.7  # of an ask's chance; the rest is the chance that its whole message wants something
+
+Found = tuple[Sentence, ...]
+
+
+def asks_and_promises(
+    sentences: Sequence[str],
+    log_odds: NDArray[np.float32],
+    flags: Mapping[str, float],
+    is_own: bool,
+    written: date,
+    language: str,
+) -> tuple[Found, Found, Found]:
+    """The asks of the reader, those of other people, and the promises, each with the surest first."""
+    asking, for_owner, promising, dated = (1 / (1 + np.exp(-log_odds))).T
+    if is_own:
+        for_owner = np.ones_like(asking)
+    wants = flags["needs"] if is_own else max(flags["needs"], flags["notice"])
+    of_reader = (asking * for_owner) ** _SENTENCES_SHARE * wants ** (1 - _SENTENCES_SHARE)
+    asks = _surest(of_reader, ASKS) or (_surest(of_reader, _MAIN_ASK)[:1] if wants > _WANTS else [])
+    of_others = [each for each in _surest(asking * (1 - for_owner), ASKS) if each not in asks]
+    promises = _surest(promising, PROMISES)
+
+    items = sorted({*asks, *of_others, *promises})
+    days: dict[int, date] = {}
+    for number in np.flatnonzero(dated > DUE).tolist() if items else ():
+        # A day in a sentence of its own belongs to the nearest item, and rather to the one before it.
+        item = min(items, key=lambda each: abs(each - number) + 0.5 * (each > number))
+        if day := due_in(sentences[number], written, language):
+            days[item] = day if item == number else min(day, days.get(item, day))
+
+    def found(numbers: list[int]) -> Found:
+        return tuple(Sentence(sentences[each], days.get(each)) for each in numbers)
+
+    return found(asks), found(of_others), found(promises)
+
+
+def _surest(chances: NDArray[np.float32], least: float) -> list[int]:
+    return [each for each in np.argsort(-chances, kind="stable")[:MOST].tolist() if chances[each] > least]

@@ -1,0 +1,104 @@
+"""All the labelled text that there is, by the names that a recipe uses, and mixtures of it."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from functools import cached_property
+from pathlib import Path
+from random import Random
+
+from awkwardly.encoder.passage import Role
+from awkwardly.errors import InputError
+from awkwardly.lab.encoder import real
+from awkwardly.lab.encoder.examples import Example
+from awkwardly.lab.encoder.labelled import Thread, effect_examples, message_examples
+from awkwardly.lab.encoder.threads import read_threads
+from awkwardly.lab.encoder.written import read_written
+from awkwardly.mail.message import Message
+
+REAL = {
+    "enron-1": "enron/sentences-1.jsonl",
+    "enron-2": "enron/sentences-2.jsonl",
+    "lists": "lists/sentences.jsonl",
+}
+THREADED = (*REAL, "threads", "foreign")
+NAMES = (*THREADED, *(f"{name}-effects" for name in THREADED), "messages", "answered", "parakweet")
+
+
+class Sources:
+    def __init__(self, data: Path, corpus: Path) -> None:
+        """`data` has the outside corpora, and `corpus` the project's own text and labels."""
+        self._data, self.corpus = data, corpus
+
+    def examples(self, name: str) -> list[Example]:
+        if name not in NAMES:
+            raise InputError(f"there is no source {name!r}: give one of {', '.join(NAMES)}")
+        if name == "messages":
+            return [each.example() for each in read_written(self.corpus)]
+        if name == "answered":
+            return list(
+                real.answered_examples(real.read_reply_labels(self._data, self.corpus), self._messages)
+            )
+        if name == "parakweet":
+            return list(real.parakweet_examples(self._data))
+        make = effect_examples if name.endswith("-effects") else message_examples
+        return [example for thread in self.threads(name.removesuffix("-effects")) for example in make(thread)]
+
+    def threads(self, name: str) -> list[Thread]:
+        if name in REAL:
+            return list(real.labelled_threads(real.read_labels([self.corpus / REAL[name]]), self._messages))
+        return [each for each in self._written_threads if (each.language == "en") == (name == "threads")]
+
+    @cached_property
+    def _written_threads(self) -> list[Thread]:
+        return read_threads(self.corpus / "threads")
+
+    @cached_property
+    def _messages(self) -> dict[str, Message]:
+        rows = real.read_labels(filter(Path.exists, (self.corpus / file for file in REAL.values())))
+        ids = {message["id"] for row in rows for message in row["messages"]}
+        return real.find_messages(self._data, ids | real.read_reply_labels(self._data, self.corpus).keys())
+
+
+def mixture(sources: Sources, passes: Mapping[str, float], seed: int) -> list[Example]:
+    """So many passes over each source: 0.5 is a random half. From the second on, the examples are varied."""
+    random, mixed = Random(seed), []
+    for name, count in passes.items():
+        known = [each for each in sources.examples(name) if not each.held_out]
+        fillers = list(_fillers(known))
+        order = random.sample(known, len(known))
+        for number in range(round(count * len(known))):
+            example = order[number % len(known)]
+            mixed.append(example if number < len(known) else _varied(example, fillers, random))
+    return mixed
+
+
+def _fillers(examples: Sequence[Example]) -> Iterator[tuple[str, str]]:
+    """Sentences from the middle of everyday mail that asks and promises nothing, with their language."""
+    for each in examples:
+        if each.flags.get("machine") == 0 and not any(each.flags.get(name) for name in _TELLING):
+            inner = list(zip(each.passage.sentences, each.sentences, strict=False))[2:-2]
+            yield from (
+                (each.language, text) for text, known in inner if len(text) > 30 and not any(known.values())
+            )
+
+
+_TELLING = ("needs", "sensitive", "urgent", "cold", "scam")
+
+
+def _varied(example: Example, fillers: Sequence[tuple[str, str]], random: Random) -> Example:
+    """The same message with less to go by, or with more around it, so that its labels still hold."""
+    passage, known = example.passage, list(example.sentences)
+    found = list(passage.sentences)
+    if not example.effect and random.random() < 0.3:
+        passage = passage._replace(context="")
+    if passage.role == Role.ALONE and random.random() < 0.3:  # the owner's name is often unknown
+        passage = passage._replace(names=passage.names._replace(owner=frozenset()))
+    if random.random() < 0.15:
+        found = [sentence.lower().rstrip(".") or sentence for sentence in found]
+    everyday = example.flags.get("machine") == 0 and not example.flags.get("cold")
+    if everyday and known and fillers and not example.options and random.random() < 0.2:
+        place = random.choice((min(1, len(found) - 1), max(len(found) - 1, 1)))
+        added = [text for language, text in random.choices(fillers, k=3) if language == example.language]
+        found[place:place] = added
+        known[place:place] = [{"asks": 0.0, "promises": 0.0, "due": 0.0}] * len(added)
+    return replace(example, passage=passage._replace(sentences=tuple(found)), sentences=known)
