@@ -57,6 +57,7 @@ class Suggestions(Sequence[Suggestion]):
     replies: tuple[Suggestion, ...] = ()
     silent_because: str | None = None
     answered_before: PastAnswer | None = None
+    language: str = "en"  # of the message and so of the replies, in ISO 639-1
 
     def __len__(self) -> int:
         return len(self.replies)
@@ -220,6 +221,7 @@ def as_json(value: object) -> Any:
             "suggestions": as_json(value.replies),
             "silent_because": value.silent_because,
             "answered_before": as_json(value.answered_before),
+            "language": value.language,
         }
     if is_dataclass(value):
         plain: dict[str, Any] = {}

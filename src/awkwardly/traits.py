@@ -44,7 +44,7 @@ def asks(message: Message, reading: Reading) -> bool:
 
 def may_ask(message: Message, reading: Reading) -> bool:
     """A weaker test than `asks`, for when a wrong yes costs only a search."""
-    return reading.needs >= _LIKELY or "?" in message.text[:_LOOKED_AT]
+    return reading.needs >= _LIKELY or any(mark in message.text[:_LOOKED_AT] for mark in "?？")
 
 
 def _has_sensitive_word(reading: Reading) -> bool:

@@ -111,7 +111,7 @@ def made(monkeypatch):
 @pytest.mark.parametrize(
     ("file", "renewed"),
     [
-        ("starter/phrasings.toml", {"voice", "word", "recall"}),
+        ("starter/languages/en/phrasings.toml", {"voice", "word", "recall"}),
         ("starter/triage/model.json", {"count", "fit", "verdict"}),
         ("encoder.json", {"encode", "verdict", "word", "recall"}),
         ("inbox/drafts.py", set()),

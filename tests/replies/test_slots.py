@@ -5,9 +5,9 @@ import pytest
 
 from awkwardly.encoder.reading import read
 from awkwardly.mail.parse import to_message
-from awkwardly.replies.options import alternative_times, offered, proposed_time
-from awkwardly.replies.slots import Details, register_of
-from awkwardly.replies.yes_no import echo
+from awkwardly.replies.english.options import alternative_times, offered, proposed_time
+from awkwardly.replies.english.slots import Details, register_of
+from awkwardly.replies.english.yes_no import echo
 
 
 def details(text):

@@ -53,7 +53,7 @@ def show_waiting(items: Listing[WaitingItem]) -> None:
         )
         if item.usual_delay is not None:
             _indented(Text(f"usually answers in about {duration(item.usual_delay)}", "dim"))
-        if item.overdue:
+        if item.overdue and item.nudge:
             _choice("1", Text(item.nudge))
     if any(item.overdue for item in items):
         out().print(

@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import cached_property
 
 from awkwardly.derive.counting import Ranker
+from awkwardly.encoder.language import language_of, language_of_message
 from awkwardly.encoder.reading import Reading
 from awkwardly.mail.addresses import canonical
 from awkwardly.mail.message import Message
@@ -12,6 +13,7 @@ from awkwardly.ranking.personal import REFIT_SHARE
 from awkwardly.ranking.verdict import Priors, judge, judge_own_mail, priors_of
 from awkwardly.records import PastAnswer, Suggestion, Suggestions, Verdict
 from awkwardly.replies.answered import answered_before
+from awkwardly.replies.letters import Manner, manner_for
 from awkwardly.replies.reply_set import ReplySet
 from awkwardly.replies.suggest import suggest
 from awkwardly.replies.voice import Voice, learn_voice
@@ -61,7 +63,27 @@ class Account:
         if stored_as in self._choices:
             others = [choice for row, choice in self._choices.items() if row != stored_as]
             voice = self._learned_voice().choosing(others)
-        return suggest(message, reading, self.reply_set, voice=voice, own=self.wrote(message))
+        return suggest(
+            message,
+            reading,
+            self.reply_set,
+            voice=voice,
+            own=self.wrote(message),
+            manner=self.manner(message),
+        )
+
+    def manner(self, message: Message) -> Manner:
+        """The language and the form of address in which to answer a message, or to follow up the owner's own."""
+        own = self.wrote(message)
+        other = canonical((message.to[0] if own and message.to else message.sender).email)
+        usual = self.voice.manners.get(other)
+
+        def earlier() -> str:
+            return (
+                usual.language if usual else language_of(answers.latest_words(self.sql, self.row.id, other))
+            )
+
+        return manner_for(message.text, language_of_message(message, earlier), usual)
 
     def past_answer(self, message: Message, reading: Reading) -> PastAnswer | None:
         if self.wrote(message) or is_automated(message, reading) or is_sensitive(reading):
@@ -95,6 +117,7 @@ class Account:
         derived.save_model(self.sql, self.row.id, "voice replies", b"%d" % len(replies))
         self.voice = voice.choosing(self._choices.values())
         same = old and all(old.wording(each.name) == self.voice.wording(each.name) for each in self.reply_set)
+        same = same and old and (old.others, old.manners) == (voice.others, voice.manners)
         return None if same else BEGINNING
 
     def fit_slack(self) -> float:

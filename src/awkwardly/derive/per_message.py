@@ -83,7 +83,8 @@ def verdict_from_bytes(stored: bytes) -> Judged:
 
 def replies_from_json(stored: bytes) -> Suggestions:
     plain = json.loads(stored.decode())
-    return Suggestions(tuple(Suggestion(**each) for each in plain["suggestions"]), plain["silent_because"])
+    replies = tuple(Suggestion(**each) for each in plain["suggestions"])
+    return Suggestions(replies, plain["silent_because"], language=plain["language"])
 
 
 def recalled_from_json(stored: bytes) -> Recalled:

@@ -44,7 +44,9 @@ class Results:
 
     def suggestions(self, row: int) -> Suggestions:
         worded = self.get(WORD, row)
-        return Suggestions(worded.replies, worded.silent_because, self.get(RECALL, row).answer)
+        return Suggestions(
+            worded.replies, worded.silent_because, self.get(RECALL, row).answer, worded.language
+        )
 
     def once(self, work: Callable[..., Value], *arguments: Hashable) -> Value:
         """`work(self, *arguments)`, for what a stage needs alike for many messages."""

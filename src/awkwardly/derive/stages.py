@@ -56,7 +56,7 @@ class MessageStage(Stage, Generic[Value]):
     uses_reply_set: bool = False
 
 
-_WORDINGS = ("starter/replies.toml", "starter/phrasings.toml", "replies/**/*.toml", "mail/words.toml")
+_WORDINGS = ("starter/languages/**/*.*", "mail/words.toml")
 
 # `sync` runs this one as it stores mail. Each message records its own version of it, mail.parse.VERSION.
 PARSE = Stage(name=derived.PARSE, version=0)

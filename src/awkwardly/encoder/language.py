@@ -2,10 +2,12 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Callable
 from functools import cache
 from threading import Lock
 
 from awkwardly.encoder.wordlists import WORD, word_lists
+from awkwardly.mail.message import Message
 from awkwardly.mail.signoff import is_closing, is_name
 from awkwardly.starter import FOLDER
 
@@ -49,6 +51,30 @@ def language_of(text: str, hint: str = "") -> str:
     if foreign > english and most >= max(1.5 * second, second + 1, 0.2 * len(words)):
         return max(votes, key=votes.__getitem__)
     return _identified(sample, votes, hint, maybe_english=foreign <= english)
+
+
+def language_of_message(message: Message, earlier: Callable[[], str] = lambda: "") -> str:
+    """A few words are settled by the message that they quote, or by the language of the writer's `earlier` mail."""
+    text = message.text or message.subject
+    if len(words := _opening_words(text)) > _FEW:
+        return language_of(text)
+    votes, foreign, _ = _votes(words)
+    if not foreign and votes.pop(ENGLISH, 0) > max(votes.values(), default=0):
+        return language_of(text)
+    quote = message.quote
+    return language_of(
+        text, language_of(quote.text) if quote and quote.text and not quote.forwarded else earlier()
+    )
+
+
+def may_be_foreign(text: str) -> bool:
+    """A quick test that loads no model, for sifting many texts of which most are English."""
+    everyday, english, foreign = _everyday_words(), 0, 0
+    for word in WORD.findall(text[:200].lower().replace("’", "'")):
+        codes = everyday.get(word, ())
+        english += ENGLISH in codes
+        foreign += ENGLISH not in codes and (bool(codes) or not word.isascii())
+    return 2 * foreign > english
 
 
 def _opening_words(text: str) -> list[str]:

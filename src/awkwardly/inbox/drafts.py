@@ -7,17 +7,19 @@ from itertools import product
 from typing import TypeAlias
 
 from awkwardly.derive.account import Account
+from awkwardly.encoder.language import ENGLISH, language_of
 from awkwardly.encoder.reading import read
 from awkwardly.errors import InputError, MailboxError
 from awkwardly.home import Home
 from awkwardly.inbox.rows import Lister
-from awkwardly.mail.drafts import address_written_to, compose, recipients
+from awkwardly.mail.drafts import address_written_to, answering_address, compose, recipients
 from awkwardly.mail.message import Message
 from awkwardly.mail.parse import parse_message, to_message
 from awkwardly.mailboxes.drafts import fingerprint, save_draft
 from awkwardly.mailboxes.login import Login
 from awkwardly.mailboxes.opening import is_remote
 from awkwardly.records import Suggestion, Suggestions
+from awkwardly.replies.letters import Manner, manner_for
 from awkwardly.store import contents, lookup, owner
 from awkwardly.store.sources import known_sources
 from awkwardly.store.watch_state import DRAFT_RECEIPTS, WatchState
@@ -53,7 +55,10 @@ class Drafter:
         with self.home.reading():
             account, parent = self._placed(message)
             to, _ = recipients(parent, account.row.owner)
-            return account.voice.letter(reply, to[0]) if to else reply
+            sender = answering_address(parent, account.row.owner)
+            return (
+                account.voice.letter(reply, to[0], _manner(account, parent, reply), sender) if to else reply
+            )
 
     def draft(self, message: IdOrMessage, text: str, reply_all: bool) -> bytes:
         with self.home.reading():
@@ -65,7 +70,9 @@ class Drafter:
                 and address_written_to(parent, addresses) is None
             ):
                 addresses = owner.nearest_first(account.sql, account.row, self.home.find(message)[1])
-            return compose(parent, text, addresses, reply_all=reply_all)
+            key = "attribution_without_date" if parent.date is None else "attribution"
+            attribution = _manner(account, parent, text).phrase(key)
+            return compose(parent, text, addresses, reply_all=reply_all, attribution=attribution)
 
     def save(self, id: str, draft: bytes, login: Login) -> str:
         with self.home.reading() as sql:
@@ -98,3 +105,10 @@ class Drafter:
             return account, contents.load(account.sql, row)
         parsed = self.home.as_learned(to_message(message))
         return self.home.reader_of(parsed), parsed
+
+
+def _manner(account: Account, parent: Message, text: str) -> Manner:
+    """That of the parent, unless the owner answers English in another language, or another language in English."""
+    manner = account.manner(parent)
+    language = language_of(text, manner.language)
+    return manner if (language == ENGLISH) == (manner.language == ENGLISH) else manner_for(text, language)

@@ -2,7 +2,6 @@
 
 import time
 from datetime import UTC, datetime
-from functools import cache
 
 from awkwardly import traits
 from awkwardly.derive.account import Account
@@ -18,7 +17,6 @@ from awkwardly.records import (
     ThreadMessage,
     WaitingItem,
 )
-from awkwardly.starter import FOLDER
 from awkwardly.store import contents, lookup, timeline
 from awkwardly.store.envelope import short_id
 from awkwardly.store.timeline import DAY
@@ -86,7 +84,10 @@ class Lister:
 
     def offers(self, row: int) -> Suggestions:
         if timeline.head_of(self.account.sql, row).sent:
-            return Suggestions((_nudge(),))
+            manner = self.account.manner(self.results.message(row))
+            if nudge := manner.phrase("nudge"):
+                return Suggestions((Suggestion(nudge, "other", "nudge"),), language=manner.language)
+            return Suggestions(silent_because="there is no nudge in its language", language=manner.language)
         return self.results.suggestions(row)
 
     def waiting(self) -> list[WaitingItem]:
@@ -113,7 +114,7 @@ class Lister:
                     preview=_preview(message),
                     usual_delay=delay,
                     overdue=self._is_late(head.date, delay or DEFAULT_DELAY),
-                    nudge=_nudge().text,
+                    nudge=account.manner(message).phrase("nudge"),
                 )
             )
         return items
@@ -152,11 +153,6 @@ def thread(account: Account, row: int) -> list[ThreadMessage]:
 
 def moment(date: int) -> datetime:
     return datetime.fromtimestamp(date, UTC)
-
-
-@cache
-def _nudge() -> Suggestion:
-    return Suggestion((FOLDER / "nudge.txt").read_text("utf-8").strip(), "other", "nudge")
 
 
 def _preview(message: Message) -> str:

@@ -18,12 +18,18 @@ from awkwardly.mail.text import one_line, printable
 _POLICY = policy.default.clone(max_line_length=998)
 _USABLE_ADDRESS = re.compile(r'(?!"?\.)(?:[^\s"(),:;<>@\[\\\]]{1,64}|"[^"\\\r\n]{1,64}")@[\w-]+(?:\.[\w-]+)*')
 _USABLE_ID = re.compile(r"[!-;=?-~]{1,900}")
+_ATTRIBUTION = "On {when:%a}, {when.day} {when:%b %Y at %H:%M}, {who} wrote:"
 _REFERENCES = 20
 _QUOTED_LINES = 500
 
 
-def compose(parent: Message, text: str, owner: Sequence[Address], *, reply_all: bool = False) -> bytes:
-    """The draft's bytes. Where the parent is the owner's own mail, the draft goes to its recipients."""
+def compose(
+    parent: Message, text: str, owner: Sequence[Address], *, reply_all: bool = False, attribution: str = ""
+) -> bytes:
+    """The draft's bytes. Where the parent is the owner's own mail, the draft goes to its recipients.
+
+    `attribution` is the line above the quotation, with {who} and perhaps {when}. It is English unless given.
+    """
     to, cc = recipients(parent, owner, reply_all=reply_all)
     sender = answering_address(parent, owner)
     ascii_only = all(one.email.isascii() for one in (sender, *to, *cc))
@@ -50,7 +56,7 @@ def compose(parent: Message, text: str, owner: Sequence[Address], *, reply_all: 
         draft["References"] = " ".join([ids[0], *ids[1:][1 - _REFERENCES :]])
     draft["X-Unsent"] = "1"
     draft[DRAFT_HEADER] = "1"
-    draft.set_content(f"{printable(text).strip()}\n{_quotation(parent)}")
+    draft.set_content(f"{printable(text).strip()}\n{_quotation(parent, attribution)}")
     return draft.as_bytes()
 
 
@@ -133,7 +139,7 @@ def _encoded_address(header: str, address: Address) -> str:
     return f"{_encoded_words(header, whole.display_name)}\n <{whole.addr_spec}>"
 
 
-def _quotation(parent: Message) -> str:
+def _quotation(parent: Message, attribution: str) -> str:
     lines = printable(parent.body or parent.text).strip("\n").split("\n", _QUOTED_LINES)
     if not any(line.strip() for line in lines):
         return ""
@@ -141,8 +147,7 @@ def _quotation(parent: Message) -> str:
         lines[-1] = "[...]"
     name, email = one_line(parent.sender.name), one_line(parent.sender.email)
     who = f"{name} <{email}>" if name and email else name or email or "you"
-    if parent.date is not None:
-        when = datetime.fromtimestamp(parent.date, UTC) + timedelta(minutes=parent.utc_offset)
-        who = f"On {when:%a}, {when.day} {when:%b %Y at %H:%M}, {who}"
+    when = datetime.fromtimestamp(parent.date or 0, UTC) + timedelta(minutes=parent.utc_offset)
+    attribution = attribution or ("{who} wrote:" if parent.date is None else _ATTRIBUTION)
     quoted = "".join(f">{line}\n" if line[:1] in ">" else f"> {line}\n" for line in lines)
-    return f"\n{who} wrote:\n{quoted}"
+    return f"\n{attribution.format(who=who, when=when)}\n{quoted}"

@@ -9,6 +9,7 @@ from awkwardly.encoder.reading import Reading, read
 from awkwardly.encoder.sentences import sentences
 from awkwardly.mail.message import Message
 from awkwardly.mail.signoff import split_courtesies
+from awkwardly.mail.unspaced import in_pairs
 from awkwardly.records import PastAnswer
 from awkwardly.replies.phrasings import load_phrasings, plain_words, written_words
 from awkwardly.traits import may_ask
@@ -89,7 +90,7 @@ def _question(message: Message) -> _Question:
     """A message's questions where they can stand alone ("Any thoughts on this?" cannot), else all of it."""
     core = split_courtesies(message.text)[1][:_LOOKED_AT] or message.subject
     parts = sentences(core)
-    asked = [sentence for sentence in parts if sentence.endswith("?")]
+    asked = [sentence for sentence in parts if sentence.endswith(("?", "？"))]
     questions = _describe(asked)
     if len(questions.topic) > 1 and _POINTS_ELSEWHERE.isdisjoint(plain_words(questions.text)):
         return questions
@@ -100,7 +101,7 @@ def _question(message: Message) -> _Question:
 def _describe(parts: list[str]) -> _Question:
     known = load_phrasings()
     text = " ".join(parts)
-    words = plain_words(text)
+    words = plain_words(in_pairs(text))
     topic = set(words) - known.function_words
     named = {word.lower() for each in parts for word in written_words(each)[1:] if word[0].isupper()} & topic
     facts = named | (topic & known.facts) | {word for word in topic if any(map(str.isdigit, word))}

@@ -9,6 +9,7 @@ from awkwardly.mail.addresses import canonical, first_name
 from awkwardly.mail.message import NOBODY, Address, Message
 from awkwardly.mail.signoff import split_courtesies
 from awkwardly.mail.words import words
+from awkwardly.replies.letters import POLITE, Manner
 from awkwardly.replies.phrasings import load_phrasings, plain_words, written_words
 
 RECENT = 9  # letters to one person that show the owner's present habit
@@ -39,21 +40,29 @@ class Courtesies:
     sign_off: str = ""
     by_address: Mapping[str, list[str]] = field(default_factory=dict)  # a greeting and a sign-off
 
-    def around(self, text: str, to: Address) -> str:
+    def around(self, text: str, to: Address, nameless: str = "") -> str:
+        """`nameless` is the greeting to give where the usual one needs a name that is not known."""
         greeting, sign_off = self.by_address.get(canonical(to.email), (self.greeting, self.sign_off))
         if name := first_name(to):
             greeting = greeting.replace(_NAME, name)
         elif _NAME in greeting:  # "Hi" can stand without a name, but "Dear" cannot.
             greeting = greeting.replace(f" {_NAME}", "")
-            greeting = greeting if set(plain_words(greeting)) & load_phrasings().bare_greetings else ""
+            greeting = greeting if set(plain_words(greeting)) & load_phrasings().bare_greetings else nameless
         closing, _, signature = sign_off.partition("\n")
         if plain_words(closing) == plain_words(text):  # not "Cheers!" and then "Cheers,"
             sign_off = signature.strip()
         return "\n\n".join(part for part in (greeting, text, sign_off) if part)
 
+    def or_stock(self, manner: Manner, owner: Address) -> "Courtesies":
+        """With the language's own greeting for strangers, and its sign-off unless the owner has one."""
+        name = owner.name if manner.form == POLITE else first_name(owner)
+        closing = manner.phrase("sign_off")
+        sign_off = self.sign_off or (closing and f"{closing}\n{name}".strip())
+        return Courtesies(manner.phrase("greeting").replace("{name}", _NAME), sign_off, self.by_address)
 
-def learn_courtesies(sent: Iterable[Sent]) -> Courtesies:
-    """From replies that come newest first."""
+
+def learn_courtesies(sent: Iterable[Sent], *, greet_strangers: bool = True) -> Courtesies:
+    """From replies that come newest first. Outside English, a greeting often has a gender, and fits no stranger."""
     letters: dict[str, list[Sent]] = defaultdict(list)
     for reply in sent:
         if reply.to.email and len(recent := letters[canonical(reply.to.email)]) < RECENT:
@@ -63,8 +72,10 @@ def learn_courtesies(sent: Iterable[Sent]) -> Courtesies:
         for address, recent in letters.items()
     }
     # Each correspondent has one vote, so that "Love, Sam" to one person never becomes the habit for all.
-    greeting = _shared([_for_anyone(habit[0]) for habit in habits.values()])
     sign_off = _shared([habit[1] for habit in habits.values()])
+    if not greet_strangers:
+        return Courtesies("", sign_off, {address: list(habit) for address, habit in habits.items()})
+    greeting = _shared([_for_anyone(habit[0]) for habit in habits.values()])
     own = {address: list(habit) for address, habit in habits.items() if habit != (greeting, sign_off)}
     return Courtesies(greeting, sign_off, own)
 

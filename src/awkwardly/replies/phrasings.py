@@ -6,14 +6,14 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cache
 from itertools import pairwise
-from pathlib import Path
 
+from awkwardly.encoder.language import ENGLISH, LANGUAGES
 from awkwardly.replies.reply_set import Intent, ReplySet
 
 Words = tuple[str, ...]
 
 _WORD = re.compile(r"[^\W_]+(?:'[^\W_]+)?")
-_FILE = Path(__file__).parents[1] / "starter" / "phrasings.toml"
+_FILE = LANGUAGES / ENGLISH / "phrasings.toml"
 
 
 @dataclass(frozen=True, slots=True)
@@ -90,6 +90,15 @@ def labelled_seeds(reply_set: ReplySet) -> list[tuple[Words, str]]:
         for words in seeds_of(intent):
             labels.setdefault(words, intent.name)
     return list(labels.items())
+
+
+def known_wordings(language: str, reply_set: ReplySet) -> dict[Words, str]:
+    """For a language other than English: the words of each known wording, and the broadest intent that has it."""
+    path = LANGUAGES / language / _FILE.name
+    listed = tomllib.loads(path.read_text("utf-8"))["phrasings"] if path.exists() else {}
+    known = [(name, text) for name, texts in listed.items() for text in texts.split("|")]
+    known += [(intent.name, text) for intent in reply_set.in_language(language) for text in intent.texts]
+    return {tuple(written_words(text.lower())): name for name, text in reversed(known)}
 
 
 def rewords(text: str, intent: Intent) -> bool:

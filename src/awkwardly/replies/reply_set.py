@@ -3,7 +3,7 @@
 import re
 import tomllib
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cache, cached_property
 from pathlib import Path
 from typing import Any, Literal, get_args
@@ -11,6 +11,7 @@ from zlib import crc32
 
 import webencodings
 
+from awkwardly.encoder.language import ENGLISH, LANGUAGES
 from awkwardly.errors import InputError
 
 Polarity = Literal["yes", "no", "neither"]
@@ -20,8 +21,11 @@ REGISTERS: tuple[Register, ...] = get_args(Register)
 SLOT = re.compile(r"\{(\w*)\}")
 SLOTS = ("option", "action", "neither", "when", "holiday", "thing", "it", "echo", "echo_no")
 FILE_NAME = "replies.toml"
-_STARTER = Path(__file__).parents[1] / "starter" / FILE_NAME
+_STARTER = LANGUAGES / ENGLISH / FILE_NAME
 _KEYS = ("act", "polarity", *REGISTERS, "answers", "hidden")
+# Other languages have two forms of address where English has three registers.
+REGISTER_OF_FORM: Mapping[str, Register] = {"familiar": "casual", "polite": "formal"}
+_LANGUAGE_CODE = re.compile("[a-z]{2}")
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,6 +53,31 @@ class Intent:
 class ReplySet:
     intents: Mapping[str, Intent]
     checksum: int = 0  # of the files that it was read from
+    own: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)  # by language, the owner's tables
+    _languages: dict[str, "ReplySet"] = field(default_factory=dict, compare=False)
+
+    def in_language(self, language: str) -> "ReplySet":
+        """The same intents, with no wording where the language has none. One hidden in English is hidden in all."""
+        if language == ENGLISH:
+            return self
+        if language not in self._languages:
+            path = LANGUAGES / language / FILE_NAME
+            tables = tomllib.loads(path.read_text("utf-8")) if path.exists() else {}
+            intents = {
+                each.name: replace(
+                    each, wordings=_by_form(tables.get(each.name, {})), answers=(), customised=False
+                )
+                for each in self
+                if each.name in _starter()
+            }
+            self._languages[language] = ReplySet(
+                _changed(ReplySet(intents), self.own.get(language, {}), language)
+            )
+        return self._languages[language]
+
+    @cached_property
+    def is_worded(self) -> bool:
+        return any(any(intent.wordings.values()) for intent in self)
 
     def __iter__(self) -> Iterator[Intent]:
         return iter(self.intents.values())
@@ -98,20 +127,48 @@ def _extended(base: ReplySet, path: Path) -> ReplySet:
         raise InputError(f"{path} is not UTF-8 text: save it as UTF-8") from error
     except tomllib.TOMLDecodeError as error:
         raise InputError(f"{path} is not valid TOML: {error}; mend that line") from error
+    own = {name: tables.pop(name) for name in list(tables) if _is_language(name, tables[name])}
+    try:
+        extended = ReplySet(_changed(base, tables | own.pop(ENGLISH, {})), crc32(content, base.checksum), own)
+        for language in own:  # so that a mistake shows now
+            extended.in_language(language)
+    except ValueError as error:
+        raise InputError(f"{path}, {error}") from error
+    return extended
+
+
+def _is_language(name: str, table: Any) -> bool:
+    """[de.thanks] is an intent in German, but [it] with settings of its own is an intent called "it"."""
+    nested = isinstance(table, dict) and any(isinstance(each, dict) for each in table.values())
+    return nested and _LANGUAGE_CODE.fullmatch(name) is not None
+
+
+def _changed(base: ReplySet, tables: Mapping[str, Any], language: str = "") -> dict[str, Intent]:
     intents = dict(base.intents)
     for name, table in tables.items():
+        if language and isinstance(table, dict):
+            table = {REGISTER_OF_FORM.get(key, key): value for key, value in table.items()}
         try:
             intents[name] = _intent(name, table, base)
         except ValueError as error:
-            raise InputError(f"{path}, [{name}]: {error}") from error
-    return ReplySet(intents, crc32(content, base.checksum))
+            raise ValueError(f"[{language + '.' if language else ''}{name}]: {error}") from error
+        if language and name in base and "neutral" not in table:
+            # A form that the owner leaves out keeps its wording, since the other form would be rude or stiff.
+            given = {each: intents[name].wordings[each] for each in REGISTERS if each in table}
+            intents[name] = replace(intents[name], wordings={**base[name].wordings, **given})
+    return intents
+
+
+def _by_form(table: dict[str, Any]) -> dict[Register, tuple[str, ...]]:
+    given = {register: _texts(table, form) for form, register in REGISTER_OF_FORM.items() if form in table}
+    return {register: given.get(register, ()) for register in REGISTERS}
 
 
 def _intent(name: str, table: Any, base: ReplySet) -> Intent:
     if not isinstance(table, dict):
         raise ValueError(f"this must be a table: write [{name}] on a line, and its settings below")
     if unknown := [key for key in table if key not in _KEYS]:
-        raise ValueError(f"unknown setting {unknown[0]!r}: use {', '.join(_KEYS)}")
+        raise ValueError(f"unknown setting {unknown[0]!r}: use {', '.join(_KEYS)}, familiar or polite")
     given = {register: _wordings(table, register) for register in REGISTERS if register in table}
     # A register that the file leaves out takes the file's neutral wording, or else its first.
     usual = given.get("neutral") or next(iter(given.values()), ())

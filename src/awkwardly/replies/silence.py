@@ -1,6 +1,5 @@
 """When to suggest nothing, and the reason to give."""
 
-from awkwardly.encoder.language import ENGLISH, language_of
 from awkwardly.encoder.reading import Reading
 from awkwardly.mail.message import Machine, Message
 from awkwardly.traits import is_automated, is_grief, is_sensitive
@@ -16,7 +15,8 @@ _BY_HEADER = {
 }
 
 
-def reason_for_silence(message: Message, reading: Reading, own: bool) -> str | None:
+def reason_for_silence(message: Message, reading: Reading, own: bool, worded: bool = True) -> str | None:
+    """`worded` says that there are replies in the message's language."""
     if own:
         return "you wrote it"
     if message.machine:
@@ -25,8 +25,8 @@ def reason_for_silence(message: Message, reading: Reading, own: bool) -> str | N
         return "it is marked as spam"
     if not any(map(str.isalnum, reading.text)):
         return "it has no words to answer"
-    if language_of(reading.text) != ENGLISH:
-        return "it is not in English"
+    if not worded:
+        return "there are no replies in its language"
     if is_automated(message, reading):
         return "it reads like automated mail"
     if is_sensitive(reading) and not is_grief(reading):

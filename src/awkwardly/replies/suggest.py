@@ -7,18 +7,23 @@ from functools import lru_cache
 from itertools import takewhile
 from typing import TYPE_CHECKING
 
+from awkwardly.encoder.language import ENGLISH, language_of_message
 from awkwardly.encoder.reading import Reading, read
 from awkwardly.mail.message import Message
 from awkwardly.records import Suggestion, Suggestions
-from awkwardly.replies.options import is_action, offered, times_in
-from awkwardly.replies.reply_set import Intent, Polarity, ReplySet
+from awkwardly.replies.english.options import offered
+from awkwardly.replies.english.slots import Details, register_of
+from awkwardly.replies.letters import Manner, manner_for
+from awkwardly.replies.reply_set import REGISTER_OF_FORM, Intent, Polarity, ReplySet
 from awkwardly.replies.selection import MOST, Thresholds, choose_acts
 from awkwardly.replies.silence import NOTHING_FITS, reason_for_silence
-from awkwardly.replies.slots import Details, register_of
+from awkwardly.replies.slots import Slots, choices_in
 from awkwardly.traits import is_no_joke, is_sensitive
 
 if TYPE_CHECKING:
     from awkwardly.replies.voice import Voice
+
+ONLY_ENGLISH_IS_READ = True  # The encoder would only guess at other languages.
 
 _OFFERS_CHOICE = 0.15
 _LIKE_EXAMPLE = 0.72  # cosine between a message and one of an intent's `answers`
@@ -36,33 +41,48 @@ def suggest(
     *,
     voice: Voice | None = None,
     own: bool = False,
+    manner: Manner | None = None,
     thresholds: Thresholds = Thresholds(),  # noqa: B008 (frozen)
 ) -> Suggestions:
-    """`own` says that the owner wrote the message."""
-    if reason := reason_for_silence(message, reading, own):
-        return Suggestions(silent_because=reason)
+    """`own` says that the owner wrote the message. Without a `manner`, the message alone decides it."""
+    manner = manner or manner_for(message.text, language_of_message(message))
+    reply_set = reply_set.in_language(manner.language)
+    worded = reply_set.is_worded
+    worded = worded and (manner.language == ENGLISH or not ONLY_ENGLISH_IS_READ)
+    if reason := reason_for_silence(message, reading, own, worded):
+        return Suggestions(silent_because=reason, language=manner.language)
     if is_sensitive(reading):
         # The owner's voice is left out, since their everyday "Bummer!" is no answer to a death.
-        replies = _Wording(message, reading, reply_set, None).sympathy()
+        replies = _Wording(message, reading, reply_set, manner, None).sympathy()
     else:
-        wording = _Wording(message, reading, reply_set, voice)
+        wording = _Wording(message, reading, reply_set, manner, voice and voice.speaking(manner))
         replies = wording.choices() or wording.by_act(thresholds)
         if own_reply := wording.by_example():
             replies = wording.beside(own_reply, replies, thresholds)
-    distinct = {reply.text.rstrip(".!").lower(): reply for reply in reversed(replies)}.values()
+    distinct = {reply.text.rstrip(".!。！ ").lower(): reply for reply in reversed(replies)}.values()
     shown = tuple(reply for reply in dict.fromkeys(replies) if reply in distinct)[:MOST]
-    return Suggestions(shown, None if shown else NOTHING_FITS)
+    return Suggestions(shown, None if shown else NOTHING_FITS, language=manner.language)
 
 
 class _Wording:
     """Turns intents into text for one message."""
 
-    def __init__(self, message: Message, reading: Reading, reply_set: ReplySet, voice: Voice | None) -> None:
+    def __init__(
+        self, message: Message, reading: Reading, reply_set: ReplySet, manner: Manner, voice: Voice | None
+    ) -> None:
         self.reading, self.reply_set, self.voice = reading, reply_set, voice
-        self.register = register_of(message)
         chance = sum(map(self.chance, _CHOOSING))
-        options = offered(reading, chance) if chance >= _OFFERS_CHOICE else ()
-        self.details = Details(reading, self.register == "formal", options)
+        self.details: Slots
+        self.unfitting: set[str] = set()
+        if manner.language == ENGLISH:
+            self.register = register_of(message)
+            options = offered(reading, chance) if chance >= _OFFERS_CHOICE else ()
+            self.details = Details(reading, self.register == "formal", options)
+        else:
+            self.register = REGISTER_OF_FORM[manner.form]
+            self.details = choices_in(reading, manner.language) if chance >= _OFFERS_CHOICE else Slots()
+            if not self.details.options:  # In English, the slot {neither} sees to this.
+                self.unfitting.update(_PICKS.values())
         # A reply must not contradict the message's attachments. Plain text has none to be missing.
         self.untrue = {"cannot_open"} if not message.attachments else {"attachment_missing"}
         if not message.sender.email:
@@ -85,9 +105,7 @@ class _Wording:
         """One reply for each option that the message offers, and a way to say neither."""
         if not (options := self.details.options):
             return []
-        pick = "pick_time" if all(map(times_in, options)) else max(_PICKS, key=self.chance)
-        if any(map(is_action, options)):
-            pick = "pick_option"
+        pick = self.details.kind or max(_PICKS, key=self.chance)
         picks = [self.say(self.reply_set[pick], option) for option in options]
         return [*filter(None, [*picks, self.say(self.reply_set[_PICKS[pick]])])] if all(picks) else []
 
@@ -135,8 +153,15 @@ class _Wording:
         }
         chances[intents[0].name] *= _ALL_PURPOSE
         for plain, detailed in _DETAILED.items():
-            if plain in chances:
+            if plain in chances and self.reply_set[detailed].wordings[self.register]:
                 chances[detailed] += chances[plain]
+            elif plain in chances:
+                chances[plain] += chances[detailed]
+        for each in intents[
+            1:
+        ]:  # The all-purpose intent stands in for those that this language does not word.
+            if not each.wordings[self.register]:
+                chances[intents[0].name] = max(chances[intents[0].name], chances[each.name] / 2)
         least = max(chances.values()) / 4
         close = [each for each in intents if chances[each.name] >= least]
         close.sort(key=lambda each: -chances[each.name])
@@ -147,7 +172,7 @@ class _Wording:
 
     def say(self, intent: Intent, option: str = "") -> Suggestion | None:
         text = self.details.fill(intent.wordings[self.register], option)
-        if not text or intent.hidden:
+        if not text or intent.hidden or intent.name in self.unfitting:
             return None
         # A detail from the message, or a wording from the owner's own file, outranks their habit.
         if self.voice and not intent.customised and text in intent.texts:

@@ -2,15 +2,19 @@
 
 import json
 import math
-from collections import Counter
+import re
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import astuple, dataclass, field, replace
 
-from awkwardly.mail.message import Address, Message
+from awkwardly.encoder.language import ENGLISH, language_of, may_be_foreign
+from awkwardly.mail.addresses import canonical
+from awkwardly.mail.message import NOBODY, Address, Message
 from awkwardly.records import Suggestion
-from awkwardly.replies.courtesies import Courtesies, Sent, learn_courtesies
-from awkwardly.replies.mining import Cluster, Wording, mine
-from awkwardly.replies.phrasings import load_phrasings, written_words
+from awkwardly.replies.courtesies import RECENT, Courtesies, Sent, learn_courtesies
+from awkwardly.replies.letters import FAMILIAR, Manner, form_shown
+from awkwardly.replies.mining import Cluster, Wording, mine, opening
+from awkwardly.replies.phrasings import known_wordings, load_phrasings, written_words
 from awkwardly.replies.reply_set import Intent, ReplySet, load_reply_set
 
 __all__ = ["Cluster", "Voice", "Wording", "learn_voice"]
@@ -18,6 +22,8 @@ __all__ = ["Cluster", "Voice", "Wording", "learn_voice"]
 HABIT = 2  # uses that make a wording the owner's own
 STAND_IN = 3  # uses after which "Cheers!" also serves for "Thanks for the update."
 CHOICE = 2  # choosing a wording is deliberate, so it counts as this many uses
+_FEW_WORDS = 3
+_CJK_SENTENCE_END = re.compile("(?<=[。！？])")
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,9 +35,20 @@ class Voice:
     specific: Mapping[str, int] = field(default_factory=dict)  # by broad intent, replies that said more
     courtesies: Courtesies = field(default_factory=Courtesies)
     chosen: Mapping[str, int] = field(default_factory=dict)  # by intent
+    # All of the above is English. These are the voices in other languages, by language and form: "de polite".
+    others: Mapping[str, "Voice"] = field(default_factory=dict)
+    manners: Mapping[str, Manner] = field(
+        default_factory=dict
+    )  # by address, unless English; the form may be ""
+
+    def speaking(self, manner: Manner) -> "Voice":
+        """The voice in one language and form."""
+        if manner.language == ENGLISH:
+            return self
+        return replace(self.others.get(" ".join(manner), Voice()), chosen=self.chosen)
 
     def wording(self, intent: str) -> str | None:
-        """The owner's own English wording, which fits wherever the intent does."""
+        """The owner's own wording, which fits wherever the intent does."""
         if own := self._favourite(intent, HABIT):
             return own
         if self.uses:
@@ -63,9 +80,12 @@ class Voice:
                 uses.setdefault(choice.intent, Counter())[choice.text] += CHOICE
         return replace(self, uses=uses, chosen=chosen)
 
-    def letter(self, text: str, to: Address) -> str:
+    def letter(self, text: str, to: Address, manner: Manner | None = None, owner: Address = NOBODY) -> str:
         """`text` between the greeting and the sign-off that the owner usually gives this correspondent."""
-        return self.courtesies.around(text, to)
+        if manner is None or manner.language == ENGLISH:
+            return self.courtesies.around(text, to)
+        courtesies = self.speaking(manner).courtesies.or_stock(manner, owner)
+        return courtesies.around(text, to, manner.phrase("greeting_without_name"))
 
     def clusters(self) -> tuple[Cluster, ...]:
         """The owner's short replies by intent, the most used first."""
@@ -79,6 +99,8 @@ class Voice:
                 "specific": self.specific,
                 "courtesies": astuple(self.courtesies),
                 "chosen": self.chosen,
+                "others": {key: voice.to_json() for key, voice in self.others.items()},
+                "manners": self.manners,
             },
             separators=(",", ":"),
         )
@@ -90,7 +112,10 @@ class Voice:
             Cluster(intent, act, tuple(Wording(*wording) for wording in wordings), discovered)
             for intent, act, wordings, discovered in parts["found"]
         )
-        return cls(found, parts["uses"], parts["specific"], Courtesies(*parts["courtesies"]), parts["chosen"])
+        others = {key: cls.from_json(voice) for key, voice in parts.get("others", {}).items()}
+        manners = {address: Manner(*each) for address, each in parts.get("manners", {}).items()}
+        courtesies = Courtesies(*parts["courtesies"])
+        return cls(found, parts["uses"], parts["specific"], courtesies, parts["chosen"], others, manners)
 
     def _favourite(self, intent: str, least: int) -> str | None:
         uses = self.uses.get(intent, {})
@@ -100,7 +125,17 @@ class Voice:
 
 def learn_voice(replies: Iterable[Message], reply_set: ReplySet) -> Voice:
     """The voice of the owner who sent `replies`, which come newest first."""
-    sent = [Sent.of(reply) for reply in replies]
+    letters = [(Sent.of(reply), _manner_shown(reply.text)) for reply in replies]
+    manners = _usual_manners(letters)
+    by_manner: dict[Manner, list[Sent]] = defaultdict(list)
+    for reply, shown in letters:
+        usual = manners.get(canonical(reply.to.email), Manner())
+        language, form = shown or usual
+        if language != ENGLISH:  # A doubtful wording must not turn up in polite mail.
+            form = form or (usual.form if usual.language == language else "") or FAMILIAR
+        by_manner[Manner(language, form)].append(reply)
+    sent = by_manner.pop(Manner(), [])
+    others = {" ".join(manner): _other_voice(each, manner, reply_set) for manner, each in by_manner.items()}
     clusters, specific = mine(sent, reply_set)
     uses = {
         cluster.intent: {each.text: each.count for each in offered}
@@ -108,7 +143,39 @@ def learn_voice(replies: Iterable[Message], reply_set: ReplySet) -> Voice:
         if (offered := [each for each in cluster.wordings if each.reusable])
         and not _varies(offered, reply_set[cluster.intent])
     }
-    return Voice(clusters, uses, specific, learn_courtesies(sent))
+    return Voice(clusters, uses, specific, learn_courtesies(sent), others=others, manners=manners)
+
+
+def _manner_shown(text: str) -> Manner | None:
+    """None where a few words, such as "OK", show no language."""
+    if may_be_foreign(text) and (language := language_of(text)) != ENGLISH:
+        return Manner(language, form_shown(text, language))
+    return Manner() if len(text.split(maxsplit=_FEW_WORDS)) > _FEW_WORDS else None
+
+
+def _usual_manners(letters: list[tuple[Sent, Manner | None]]) -> dict[str, Manner]:
+    """The commonest language of the latest letters to each person, and the latest form that they show."""
+    recent: dict[str, list[Manner]] = defaultdict(list)
+    for reply, shown in letters:
+        if shown and reply.to.email and len(latest := recent[canonical(reply.to.email)]) < RECENT:
+            latest.append(shown)
+    manners = {}
+    for address, latest in recent.items():
+        if (language := Counter(each.language for each in latest).most_common(1)[0][0]) != ENGLISH:
+            forms = (each.form for each in latest if each.language == language and each.form)
+            manners[address] = Manner(language, next(forms, ""))
+    return manners
+
+
+def _other_voice(sent: list[Sent], manner: Manner, reply_set: ReplySet) -> Voice:
+    """Outside English, a first sentence counts only if it has just the words of a known wording."""
+    known = known_wordings(manner.language, reply_set)
+    uses: dict[str, Counter[str]] = defaultdict(Counter)
+    for reply in sent:
+        text = _CJK_SENTENCE_END.split(opening(reply, known, frozenset()))[0]
+        if intent := known.get(tuple(written_words(text.lower()))):
+            uses[intent][text] += 1
+    return Voice(uses=dict(uses), courtesies=learn_courtesies(sent, greet_strangers=False))
 
 
 def _varies(wordings: list[Wording], intent: Intent) -> bool:

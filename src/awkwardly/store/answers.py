@@ -5,11 +5,13 @@ import sqlite3
 from collections.abc import Iterator
 
 from awkwardly.mail.message import Message
+from awkwardly.mail.unspaced import UNSPACED, in_pairs
 from awkwardly.store import contents
 
 INDEXED_ANSWERS, INDEXED_CHARACTERS = 5000, 600
 SEARCHED_WORDS = 6
 _WORD = re.compile(r"[^\W\d_]{4,}")
+_LOOKED_BACK = 2000  # messages
 
 
 def index(sql: sqlite3.Connection, account: int, since: int) -> None:
@@ -20,7 +22,23 @@ def index(sql: sqlite3.Connection, account: int, since: int) -> None:
         " ORDER BY date DESC LIMIT ?) AND NOT EXISTS (SELECT 1 FROM answered WHERE rowid = message)",
         (INDEXED_CHARACTERS, account, since, INDEXED_ANSWERS),
     ).fetchall()
-    sql.executemany("INSERT INTO answered (rowid, words) VALUES (?, ?)", found)
+    sql.executemany(
+        "INSERT INTO answered (rowid, words) VALUES (?, ?)", [(row, in_pairs(text)) for row, text in found]
+    )
+
+
+def latest_words(sql: sqlite3.Connection, account: int, sender: str) -> str:
+    """The start of the sender's latest message of some length, if it is among the account's recent mail."""
+    found = (
+        sender
+        and sql.execute(
+            "SELECT substr(text, 1, ?)"
+            " FROM (SELECT id, sender FROM messages WHERE account = ? ORDER BY date DESC LIMIT ?)"
+            " CROSS JOIN contents ON message = id WHERE sender = ? AND length(CAST(text AS BLOB)) > 50 LIMIT 1",
+            (INDEXED_CHARACTERS, account, _LOOKED_BACK, sender),
+        ).fetchone()
+    )
+    return str(found[0]) if found else ""
 
 
 def newest_row(sql: sqlite3.Connection) -> int:
@@ -42,9 +60,10 @@ def like(
 ) -> Iterator[tuple[Message, Message]]:
     """Answered messages that share words with this one, closest first, each with the owner's first answer."""
     # Long words are the rare ones, and rare words keep the search short.
-    words = sorted(
-        set(_WORD.findall(message.text[:INDEXED_CHARACTERS].lower())), key=lambda each: (-len(each), each)
-    )
+    text = message.text[:INDEXED_CHARACTERS].lower()
+    words = sorted(set(_WORD.findall(UNSPACED.sub(" ", text))), key=lambda each: (-len(each), each))
+    pairs = in_pairs(" ".join(UNSPACED.findall(text))).split()
+    words = words[:SEARCHED_WORDS] + pairs[:: len(pairs) // (4 * SEARCHED_WORDS) + 1]
     if not words:
         return
     rows = sql.execute(
@@ -58,7 +77,7 @@ def like(
         ) WHERE answer IS NOT NULL
         ORDER BY rank, date DESC LIMIT ?
         """,
-        (" OR ".join(f'"{word}"' for word in words[:SEARCHED_WORDS]), account, 5 * limit, limit),
+        (" OR ".join(f'"{word}"' for word in words), account, 5 * limit, limit),
     ).fetchall()
     for question, answer in rows:
         yield contents.load(sql, question), contents.load(sql, answer)

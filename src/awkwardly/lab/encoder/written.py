@@ -75,7 +75,7 @@ def read_written(corpus: Path) -> list[Written]:
 def intents_of(row: Row) -> tuple[str, ...]:
     names = tuple(row.values.get("intents") or ())
     if unknown := [name for name in names if name not in load_reply_set()]:
-        raise row.error(f"unknown intent {unknown[0]!r}; use those of starter/replies.toml")
+        raise row.error(f"unknown intent {unknown[0]!r}; use those of starter/languages/en/replies.toml")
     return names
 
 

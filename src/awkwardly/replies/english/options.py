@@ -7,7 +7,7 @@ from itertools import pairwise
 from awkwardly.encoder.reading import Reading
 from awkwardly.encoder.sentences import sentences
 from awkwardly.encoder.wordlists import WORD, terms, word_lists
-from awkwardly.replies.yes_no import DETAILS
+from awkwardly.replies.english.yes_no import DETAILS
 
 Span = tuple[int, int]
 

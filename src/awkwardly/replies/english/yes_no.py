@@ -1,11 +1,11 @@
 """The short answer to a yes-or-no question: "Did you...?" gives "I did" and "I didn't"."""
 
 import re
-from pathlib import Path
 
+from awkwardly.encoder.language import ENGLISH, LANGUAGES
 from awkwardly.encoder.wordlists import word_lists
 
-DETAILS = Path(__file__).with_name("details.toml")
+DETAILS = LANGUAGES / ENGLISH / "details.toml"
 _NEGATIVES = {
     "am": "am not", "is": "isn't", "are": "aren't", "was": "wasn't", "were": "weren't",
     "do": "don't", "does": "doesn't", "did": "didn't", "have": "haven't", "has": "hasn't", "had": "hadn't",
