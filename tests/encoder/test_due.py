@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from awkwardly.encoder.due import due_in
+from awkwardly.encoder.due import alternative_days, due_in
 
 WEDNESDAY = date(2026, 11, 11)
 
@@ -72,3 +72,96 @@ def test_a_language_without_words_for_dates_gives_none():
 def test_no_day_lies_before_the_day_of_writing(words, written):
     for sentence in (" ".join(words), "".join(words)):
         assert (due_in(sentence, written) or written) >= written
+
+
+@pytest.mark.parametrize(
+    ("language", "sentence", "due"),
+    [
+        ("de", "Schickst du es mir bis Freitag?", "2026-11-13"),
+        ("de", "Guten Morgen, bitte bis zum 20. überweisen.", "2026-11-20"),
+        ("de", "Das hatte ich heute Morgen vor.", "2026-11-11"),
+        ("de", "Am Donnerstag bin ich weg, aber bis 4.12. brauche ich es.", "2026-12-04"),
+        ("de", "Geht es nächste Woche Dienstag?", "2026-11-17"),
+        ("de", "Bitte innerhalb von zwei Wochen zahlen.", "2026-11-25"),
+        ("de", "Ich brauche es bis Montagabend.", "2026-11-16"),
+        ("de", "Das kam letzten Freitag.", None),
+        ("de", "Guten Morgen!", None),
+        ("fr", "Peux-tu répondre d’ici jeudi ?", "2026-11-12"),
+        ("fr", "À rendre avant le 1er décembre.", "2026-12-01"),
+        ("fr", "Merci de régler avant le 20.", "2026-11-20"),
+        ("fr", "Je passe après-demain.", "2026-11-13"),
+        ("fr", "Merci de régler sous quinze jours.", "2026-11-26"),
+        ("fr", "Je l'ai vu lundi dernier.", None),
+        ("es", "Envíamelo antes del día 20.", "2026-11-20"),
+        ("es", "Te llamo mañana por la mañana.", "2026-11-12"),
+        ("es", "Te llamo el viernes por la mañana.", "2026-11-13"),
+        ("es", "Lo necesito para el 3 de diciembre.", "2026-12-03"),
+        ("es", "Hay que pagarlo a fin de mes.", "2026-11-30"),
+        ("es", "Lo mandé el lunes pasado.", None),
+        ("pt", "Consegue enviar até sexta-feira?", "2026-11-13"),
+        ("pt", "Pago até o dia 25.", "2026-11-25"),
+        ("pt", "Entrego depois de amanhã.", "2026-11-13"),
+        ("pt", "Respondemos em 3 dias úteis.", "2026-11-16"),
+        ("pt", "Preciso da segunda via.", None),
+        ("it", "Me lo mandi entro lunedì?", "2026-11-16"),
+        ("it", "Va pagato entro l'8 dicembre.", "2026-12-08"),
+        ("it", "Ti chiamo domattina.", "2026-11-12"),
+        ("it", "Serve entro fine mese.", "2026-11-30"),
+        ("it", "È arrivato venerdì scorso.", None),
+        ("nl", "Graag uiterlijk donderdag.", "2026-11-12"),
+        ("nl", "Kun je volgende week maandag?", "2026-11-16"),
+        ("nl", "Betaal binnen veertien dagen.", "2026-11-25"),
+        ("nl", "Graag vóór 1 december.", "2026-12-01"),
+        ("nl", "Het kwam afgelopen vrijdag.", None),
+        ("pl", "Proszę o odpowiedź do piątku.", "2026-11-13"),
+        ("pl", "Wyślę to w środę.", "2026-11-18"),
+        ("pl", "Termin mija 15 grudnia.", "2026-12-15"),
+        ("pl", "Proszę o wpłatę do 20.11.", "2026-11-20"),
+        ("pl", "Zrobię to do końca miesiąca.", "2026-11-30"),
+        ("pl", "To było w zeszły wtorek.", None),
+        ("ru", "Пришлите, пожалуйста, к пятнице.", "2026-11-13"),
+        ("ru", "Оплатите до 25-го.", "2026-11-25"),
+        ("ru", "Ответьте в течение десяти дней.", "2026-11-21"),
+        ("ru", "Нужно не позднее 3 декабря.", "2026-12-03"),
+        ("ru", "Давай в следующую среду.", "2026-11-18"),
+        ("ru", "Это было в прошлую субботу.", None),
+        ("ja", "来週の月曜までにお願いします。", "2026-11-16"),
+        ("ja", "１１月２０日（金）までにご返信ください。", "2026-11-20"),
+        ("ja", "十二月二十五日までに提出してください。", "2026-12-25"),
+        ("ja", "明日10時に伺います。", "2026-11-12"),
+        ("ja", "来月20日までにお支払いください。", "2026-12-20"),
+        ("ja", "3営業日以内にご連絡します。", "2026-11-16"),
+        ("ja", "先週の金曜に届きました。", None),
+        ("ja", "3日間休みます。", None),
+        ("zh", "请在周四下班前发给我。", "2026-11-12"),
+        ("zh", "请于十二月十五日前付款。", "2026-12-15"),
+        ("zh", "请在１１月２０号前回复。", "2026-11-20"),
+        ("zh", "下周三9点可以吗？", "2026-11-18"),
+        ("zh", "请在两周内回复。", "2026-11-25"),
+        ("zh", "月底前交。", "2026-11-30"),
+        ("zh", "我上周五发了。", None),
+        ("zh", "请到3号楼。", None),
+    ],
+)
+def test_days_in_other_languages(language, sentence, due):
+    assert due_in(sentence, WEDNESDAY, language) == (due and date.fromisoformat(due))
+
+
+@pytest.mark.parametrize(
+    ("language", "sentence", "days"),
+    [
+        ("de", "Passt dir am Samstag um 10 Uhr oder Sonntag?", ["am Samstag um 10 Uhr", "Sonntag"]),
+        ("de", "Samstag bin ich weg, oder war es Sonntag?", []),
+        ("fr", "Vous prenez lundi 8h ou mercredi midi ?", ["lundi 8h", "mercredi midi"]),
+        ("pt", "Prefere quarta às 8h ou quinta às 18h?", ["quarta às 8h", "quinta às 18h"]),
+        ("ru", "Тебе удобнее в среду или во вторник?", ["в среду", "во вторник"]),
+        (
+            "ja",
+            "12日（火）14時と14日（木）10時ではどちらがよいですか。",
+            ["12日（火）14時", "14日（木）10時"],
+        ),
+        ("zh", "您周二下午还是周三上午方便？", ["周二下午", "周三上午"]),
+    ],
+)
+def test_a_choice_of_days(language, sentence, days):
+    assert alternative_days(sentence, language) == days

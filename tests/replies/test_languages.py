@@ -30,7 +30,16 @@ def reading_of(text, intent):
     known, act = read(Message(text="Can you send the report?")), load_reply_set()[intent].act
     acts = {each: float(each == act) for each in known.sensible}
     intents = {each: float(each == intent) for each in known.intents}
-    return replace(known, text=text, sensible=acts, likely=acts, intents=intents, options=())
+    return replace(
+        known,
+        text=text,
+        language=language_of(text),
+        formal=0.0,
+        sensible=acts,
+        likely=acts,
+        intents=intents,
+        options=(),
+    )
 
 
 def replies(text, intent, home=None, **more):

@@ -5,8 +5,8 @@ from dataclasses import replace
 from functools import cached_property
 
 from awkwardly.derive.counting import Ranker
-from awkwardly.encoder.language import language_of, language_of_message
-from awkwardly.encoder.reading import Reading
+from awkwardly.encoder.language import ENGLISH, language_of, language_of_message
+from awkwardly.encoder.reading import Reading, read
 from awkwardly.mail.addresses import canonical
 from awkwardly.mail.message import Message
 from awkwardly.ranking.personal import REFIT_SHARE
@@ -59,7 +59,9 @@ class Account:
 
     def replies(self, message: Message, reading: Reading, stored_as: int | None = None) -> Suggestions:
         """A choice has no effect on the message that it was made for, so that its suggestions keep their numbers."""
-        voice = self.voice
+        voice, manner = self.voice, self.manner(message)
+        if manner.language != reading.language:  # Earlier mail has settled the language of a few words.
+            reading = read(message, self.row.owner, manner.language)
         if stored_as in self._choices:
             others = [choice for row, choice in self._choices.items() if row != stored_as]
             voice = self._learned_voice().choosing(others)
@@ -69,7 +71,7 @@ class Account:
             self.reply_set,
             voice=voice,
             own=self.wrote(message),
-            manner=self.manner(message),
+            manner=manner,
         )
 
     def manner(self, message: Message) -> Manner:
@@ -83,7 +85,9 @@ class Account:
                 usual.language if usual else language_of(answers.latest_words(self.sql, self.row.id, other))
             )
 
-        return manner_for(message.text, language_of_message(message, earlier), usual)
+        if (language := language_of_message(message, earlier)) == ENGLISH:
+            return Manner()
+        return manner_for(message.text, language, usual, read(message, self.row.owner, language).formal)
 
     def past_answer(self, message: Message, reading: Reading) -> PastAnswer | None:
         if self.wrote(message) or is_automated(message, reading) or is_sensitive(reading):

@@ -6,6 +6,7 @@ from calendar import monthrange
 from collections.abc import Iterator
 from datetime import date, timedelta
 from functools import cache
+from itertools import pairwise
 from typing import NamedTuple
 
 from awkwardly.starter import FOLDER
@@ -15,8 +16,14 @@ _FURTHEST = timedelta(days=270)  # a day without a year that is further ahead th
 _LOOK_BACK = 40  # characters before a day, for words such as "by" or "last"
 _DAYS_AHEAD = {"today": 0, "tomorrow": 1, "in_two_days": 2}
 _ISO = "{year}-{month_number}-{day}"  # ISO 8601, in every language
-# Neither a letter of a spaced script nor a digit may touch a match.
-_START, _END = r"(?<![0-9A-Za-zÀ-ӿ/])", r"(?![0-9A-Za-zÀ-ӿ/]|:\d)"
+# Neither a letter nor a digit may touch a match, except where the match is in a script without spaces.
+_START, _END = (
+    r"(?:(?<![0-9A-Za-zÀ-ӿ/])|(?=[\u3000-\uffff]))",
+    r"(?:(?![0-9A-Za-zÀ-ӿ/]|:\d)|(?<=[)\u3000-\uffff]))",
+)
+_NEVER = "(?!)"
+# Full-width digits and signs, and the apostrophes and spaces of word processors, each as one ASCII character.
+_PLAIN = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)} | str.maketrans("’\xa0\u202f\u3000", "'   ")
 
 
 class _Language(NamedTuple):
@@ -24,19 +31,43 @@ class _Language(NamedTuple):
     names: dict[str, list[re.Pattern[str]]]  # of the weekdays, the months and the small numbers
     before_deadline: re.Pattern[str]
     before_past: re.Pattern[str]
+    after_deadline: re.Pattern[str]
+    after_past: re.Pattern[str]
+    lead_in: re.Pattern[str]
+    clock: re.Pattern[str]
+    either: re.Pattern[str]
 
 
 def due_in(sentence: str, written: date, language: str = "en") -> date | None:
     """The earliest day that is worded as a deadline, or else the earliest that is still to come."""
     if not (known := _language(language)):
         return None
-    days = []
+    days, sentence = [], sentence.translate(_PLAIN)
     for meaning, found in _longest_matches(sentence, known):
         before = sentence[max(found.start() - _LOOK_BACK, 0) : found.start()]
-        if not known.before_past.search(before):
+        if not known.before_past.search(before) and not known.after_past.match(sentence, found.end()):
             coming = [day for day in _days(meaning, _numbers(found, known), written) if day >= written]
-            days += [(not known.before_deadline.search(before), min(coming))] if coming else []
+            deadline = known.before_deadline.search(before) or known.after_deadline.match(
+                sentence, found.end()
+            )
+            days += [(not deadline, min(coming))] if coming else []
     return min(days)[1] if days else None
+
+
+def alternative_days(sentence: str, language: str) -> list[str]:
+    """The days of a plain list that has an "or", in the sentence's words and each with its hour."""
+    if not (known := _language(language)):
+        return []
+    plain, spans = sentence.translate(_PLAIN), []
+    for start, end in sorted(
+        found.span() for meaning, found in _longest_matches(plain, known) if meaning != "no_day"
+    ):
+        lead_in, clock = known.lead_in.search(plain, 0, start), known.clock.match(plain, end)
+        spans.append((lead_in.start() if lead_in else start, clock.end() if clock else end))
+    gaps = [plain[one[1] : other[0]].strip(" ,、") for one, other in pairwise(spans)]
+    if gaps and gaps[-1] and all(not gap or known.either.fullmatch(gap) for gap in gaps):
+        return [sentence[start:end] for start, end in spans]
+    return []
 
 
 def _longest_matches(sentence: str, known: _Language) -> Iterator[tuple[str, re.Match[str]]]:
@@ -72,6 +103,11 @@ def _days(meaning: str, numbers: dict[str, int], written: date) -> Iterator[date
             yield written + timedelta((numbers["weekday"] - 1 - written.weekday()) % 7 or 7)
         case "weekday_next_week":
             yield monday + timedelta(6 + numbers["weekday"])
+        case "start_of_next_week":
+            yield monday + timedelta(7)
+        case "date_next_month":
+            next_month = written.replace(day=1) + timedelta(31)
+            yield from _dates(next_month.year, next_month.month, numbers["day"], written)
         case "in_days" | "in_weeks" | "in_hours":
             yield written + timedelta(
                 {"in_days": count, "in_weeks": 7 * count, "in_hours": count // 24}[meaning]
@@ -114,17 +150,28 @@ def _language(code: str) -> _Language | None:
         return None
     table = tomllib.loads(path.read_text("utf-8"))
     names = {"weekday": table["weekdays"], "month": table["months"], "count": table["numbers"]}
-    parts = {"day": r"\d\d?", "month_number": r"\d\d?", "year": r"(?:19|20)\d\d|(?<=[/.-])\d\d"}
+    names["day"] = table.get("days", [_NEVER])
+    parts = {"month_number": r"\d\d?", "year": r"(?:19|20)\d\d|(?<=[/.-])\d\d"}
     parts |= {part: "|".join(each) for part, each in names.items()}
     parts["count"] += r"|\d\d?"
+    parts["day"] += r"|\d\d?"
 
     def compiled(form: str) -> re.Pattern[str]:
         filled = re.sub(r"\{([a-z_]+)\}", lambda part: f"(?P<{part[1]}>{parts[part[1]]})", form)
         return re.compile(f"{_START}(?:{filled}){_END}", re.I)
 
+    def beside(key: str, start: str, end: str) -> re.Pattern[str]:
+        return re.compile(f"{start}(?:{table.get(key, _NEVER)}){end}", re.I)
+
     forms = [(meaning, form) for meaning, each in table["forms"].items() for form in each]
     return _Language(
         [(meaning, compiled(form)) for meaning, form in (*forms, ("date", _ISO))],
         {part: [re.compile(name, re.I) for name in each] for part, each in names.items()},
-        *(re.compile(rf"{_START}(?:{table[key]}) ?$", re.I) for key in ("before_deadline", "before_past")),
+        before_deadline=beside("before_deadline", _START, " ?$"),
+        before_past=beside("before_past", _START, " ?$"),
+        after_deadline=beside("after_deadline", " ?", _END),
+        after_past=beside("after_past", " ?", _END),
+        lead_in=beside("lead_in", _START, " $"),
+        clock=beside("clock", "(?:,? ?(?:", f"){_END})+"),
+        either=beside("either", "", ""),
     )

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from awkwardly.encoder.heads import FLAGS
-from awkwardly.encoder.language import ENGLISH, language_of
+from awkwardly.encoder.language import ENGLISH, language_of_message
 from awkwardly.encoder.model import MULTILINGUAL, STARTER, Encoder, Scores
 from awkwardly.encoder.owed import asks_and_promises
 from awkwardly.encoder.passage import Passage, Role, following, passage_of
@@ -106,7 +106,7 @@ def read(
     if message.machine and message.machine not in _MAY_BE_NOTICE:
         return _UNREAD
     passage = passage_of(message, owner)
-    language = language or language_of(message.text or message.subject)
+    language = language or language_of_message(message)
     windows = _NOTICE_WINDOWS if message.machine else MOST_WINDOWS
     reading = _read(passage, day_of(message), language, encoder or starter_encoder(language), windows)
     return replace(reading, **_BY_MACHINE, promises=()) if message.machine else reading  # type: ignore[arg-type]

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
-from awkwardly.encoder.language import ENGLISH, language_of
+from awkwardly.encoder.language import ENGLISH
 from awkwardly.encoder.reading import Reading, read
 from awkwardly.encoder.sentences import sentences
 from awkwardly.mail.message import Message
@@ -63,11 +63,15 @@ def answered_before(
     alike.sort(key=lambda found: -min(found[0], SAME_WORDS))
     if alike and alike[0][0] >= SAME_WORDS:
         return alike[0][2]
-    if not alike or language_of(question.text) != ENGLISH:  # the encoder finds all foreign text alike
+    if not alike or reading.language != ENGLISH:  # the least cosines are known for English only
         return None
-    meaning = (reading if reading.text == question.text else read(Message(text=question.text))).embedding
+    meaning = (
+        reading if reading.text == question.text else read(Message(text=question.text), language=ENGLISH)
+    ).embedding
     for _, earlier, answer in alike[:_MOST_READ]:
-        if meaning @ read(Message(text=earlier.text)).embedding >= question.least_cosine(earlier):
+        if meaning @ read(Message(text=earlier.text), language=ENGLISH).embedding >= question.least_cosine(
+            earlier
+        ):
             return answer
     return None
 

@@ -7,7 +7,7 @@ from functools import lru_cache
 from itertools import takewhile
 from typing import TYPE_CHECKING
 
-from awkwardly.encoder.language import ENGLISH, language_of_message
+from awkwardly.encoder.language import ENGLISH
 from awkwardly.encoder.reading import Reading, read
 from awkwardly.mail.message import Message
 from awkwardly.records import Suggestion, Suggestions
@@ -45,7 +45,7 @@ def suggest(
     thresholds: Thresholds = Thresholds(),  # noqa: B008 (frozen)
 ) -> Suggestions:
     """`own` says that the owner wrote the message. Without a `manner`, the message alone decides it."""
-    manner = manner or manner_for(message.text, language_of_message(message))
+    manner = manner or manner_for(message.text, reading.language, formal=reading.formal)
     reply_set = reply_set.in_language(manner.language)
     worded = reply_set.is_worded
     worded = worded and (manner.language == ENGLISH or not ONLY_ENGLISH_IS_READ)
@@ -120,7 +120,10 @@ class _Wording:
     def by_example(self) -> Suggestion | None:
         """The owner's own intent whose examples are most like this message, if any is."""
         likeness = {
-            intent.name: max(float(_read(text).embedding @ self.reading.embedding) for text in intent.answers)
+            intent.name: max(
+                float(_read(text, self.reading.language).embedding @ self.reading.embedding)
+                for text in intent.answers
+            )
             for intent in self.reply_set.with_examples
         }
         name = max(likeness, key=likeness.__getitem__, default=None)
@@ -181,5 +184,5 @@ class _Wording:
 
 
 @lru_cache(maxsize=1024)
-def _read(example: str) -> Reading:
-    return read(Message(example, example))
+def _read(example: str, language: str) -> Reading:
+    return read(Message(example, example), language=language)

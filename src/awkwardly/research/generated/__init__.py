@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 
-from awkwardly.encoder.language import ENGLISH, language_of_message
+from awkwardly.encoder.language import ENGLISH
 from awkwardly.encoder.reading import Reading, read
 from awkwardly.mail.message import Message
 from awkwardly.records import Suggestions
@@ -25,9 +25,7 @@ class Generator:
         self, message: Message, reading: Reading, reply_set: ReplySet, *, own: bool = False
     ) -> Suggestions:
         """`own` says that the owner wrote the message. Mail that may be sensitive is never left to the model."""
-        if reason_for_silence(message, reading, own, language_of_message(message) == ENGLISH) or is_no_joke(
-            reading
-        ):
+        if reason_for_silence(message, reading, own, reading.language == ENGLISH) or is_no_joke(reading):
             return suggest(message, reading, reply_set, own=own)
         shown = run_pipeline(self.writer, reading.text, reply_set, sensible=reading.sensible).shown
         return Suggestions(shown, None if shown else NOTHING_FITS)
