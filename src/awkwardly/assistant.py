@@ -117,7 +117,7 @@ class Assistant:
         with self._home.reading():
             account = self._home.reader_of(parsed)
             reading = read(parsed, account.row.owner)
-            if model is None:
+            if model is None or account.warnings(parsed, reading):
                 return account.suggest(parsed, reading)
         from awkwardly.research.generated import load_generator
 

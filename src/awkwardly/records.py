@@ -25,6 +25,7 @@ class Verdict:
     reasons: tuple[str, ...]
     asks: tuple[Sentence, ...] = ()  # up to four things that it asks of its reader, the main one first
     promises: tuple[Sentence, ...] = ()  # what its writer commits to do
+    warnings: tuple[str, ...] = ()  # why it may be a scam, in plain words; usually none
 
 
 @dataclass(frozen=True, slots=True)
@@ -92,6 +93,7 @@ class InboxItem:
     suggestions: Suggestions
     usual_delay: float | None  # seconds that the owner usually takes to answer this sender
     overdue: bool
+    warnings: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)

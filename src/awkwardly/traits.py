@@ -10,6 +10,9 @@ NEEDS = 0.5
 AUTOMATED = 0.2
 SENSITIVE = 0.3  # a breezy reply to a death costs far more than a missing one
 GRIEF = 0.5
+STAKES = 0.3  # a holding reply where a yes was harmless costs one key
+# On `scam`: words alone raise a warning from SCAM on, and the lower two count beside other signs.
+SCAM_HINT, SCAM_LIKELY, SCAM, SCAM_FROM_KNOWN = 0.15, 0.4, 0.6, 0.9
 _HINT, _SUSPECT, _LIKELY = 0.01, 0.06, 0.5
 _WORDS = Path(__file__).with_name("traits.toml")
 _LOOKED_AT = 1500  # characters in which a question mark counts
@@ -35,6 +38,11 @@ def is_grief(reading: Reading) -> bool:
 def is_no_joke(reading: Reading) -> bool:
     """Whether a message may be sensitive. That is too little to withhold replies, but enough not to laugh."""
     return reading.sensitive >= _HINT or reading.sensible["sympathy"] >= 0.3 or _has_sensitive_word(reading)
+
+
+def has_stakes(reading: Reading) -> bool:
+    """Whether a yes may cost money, settle terms or give access."""
+    return reading.stakes >= STAKES
 
 
 def asks(message: Message, reading: Reading) -> bool:

@@ -45,6 +45,8 @@ def triage(
         return
     typer.secho("Needs an answer" if verdict.needs_reply else "Needs no answer", bold=True)
     print(f"Chance that you reply: {percent(verdict.reply)}; that you forward it: {percent(verdict.forward)}")
+    for warning in verdict.warnings:
+        typer.secho(f"Warning: {warning}", fg="red", bold=True)
     for reason in verdict.reasons:
         print(f"- {reason}")
     for label, sentences in (("Asks", verdict.asks), ("Promises", verdict.promises)):

@@ -31,6 +31,7 @@ def show_inbox(items: Listing[InboxItem], everything: bool) -> None:
         chance = Text(percent(item.reply), "bold green" if item.needs_reply else "dim")
         _headline(chance, item.sender_name or item.sender, item.subject, age, item.id)
         _indented(Text(_fitting(list(item.reasons)) + f" · in {item.account}" * several, "dim"))
+        show_warnings(item.warnings)
         if item.overdue and item.usual_delay is not None:
             _indented(Text(f"You usually answer them in about {duration(item.usual_delay)}.", "yellow"))
         if item.needs_reply:
@@ -83,6 +84,11 @@ def _with_matches(text: str, matches: Iterable[Span]) -> Text:
     for each in matches:
         shown.stylize("bold yellow", each.start, each.end)
     return shown
+
+
+def show_warnings(warnings: Iterable[str], margin: int = MARGIN) -> None:
+    for warning in warnings:
+        _indented(Text(f"Warning: {one_line(warning)}", "bold red"), margin)
 
 
 def show_suggestions(suggestions: Suggestions, margin: int = MARGIN) -> None:

@@ -113,6 +113,8 @@ def _show_message(event: "Event") -> None:
     else:
         verb, about = _VERBS[event.event][event.dry_run], event.text
     lines = [f"{verb:<13}  {event.id[:8]:<8}  {about}"]
+    if event.event == "judged" and item:
+        lines += [f"{'':<27}Warning: {each}" for each in item.warnings]
     if event.event == "draft" and event.dry_run and item:
         lines += [f"{'':<27}{each.text}" for each in item.suggestions]
     for line in lines:

@@ -11,13 +11,15 @@ from awkwardly.mail.addresses import canonical
 from awkwardly.mail.message import Message
 from awkwardly.ranking.personal import REFIT_SHARE
 from awkwardly.ranking.verdict import Priors, judge, judge_own_mail, priors_of
+from awkwardly.ranking.warnings import warnings
 from awkwardly.records import PastAnswer, Suggestion, Suggestions, Verdict
 from awkwardly.replies.answered import answered_before
 from awkwardly.replies.letters import Manner, manner_for
 from awkwardly.replies.reply_set import ReplySet
+from awkwardly.replies.silence import WARNED
 from awkwardly.replies.suggest import suggest
 from awkwardly.replies.voice import Voice, learn_voice
-from awkwardly.store import accounts, answers, contents, corrections, derived, endings, links
+from awkwardly.store import accounts, answers, contacts, contents, corrections, derived, endings, links
 from awkwardly.store.accounts import BEGINNING, AccountRow
 from awkwardly.traits import is_automated, is_sensitive
 
@@ -42,7 +44,10 @@ class Account:
         return self._learned_voice().choosing(self._choices.values())
 
     def wrote(self, message: Message) -> bool:
-        return canonical(message.sender.email) in self.row.addresses
+        return canonical(message.sender.email) in self.row.addresses and not message.forged
+
+    def warnings(self, message: Message, reading: Reading) -> tuple[str, ...]:
+        return () if self.wrote(message) else warnings(self.sql, self.row, message, reading)
 
     def triage(
         self, message: Message, reading: Reading, stored_as: int | None = None, known: Priors | None = None
@@ -52,9 +57,12 @@ class Account:
         ranker = self.ranker
         seen = ranker.observe(message, stored_as)
         priors = priors_of(ranker.starter, seen, known)
-        return judge(ranker.starter, ranker.personal, seen, message, reading, self.row.owner, priors), priors
+        verdict = judge(ranker.starter, ranker.personal, seen, message, reading, self.row.owner, priors)
+        return replace(verdict, warnings=self.warnings(message, reading)), priors
 
     def suggest(self, message: Message, reading: Reading) -> Suggestions:
+        if self.warnings(message, reading):
+            return Suggestions(silent_because=WARNED)
         return replace(self.replies(message, reading), answered_before=self.past_answer(message, reading))
 
     def replies(self, message: Message, reading: Reading, stored_as: int | None = None) -> Suggestions:
@@ -102,6 +110,7 @@ class Account:
     def link(self, since: int) -> int:
         since = links.relink(self.sql, self.row.id, since)
         answers.index(self.sql, self.row.id, since - links.CLOCK_ERROR)
+        contacts.index(self.sql, self.row.id, since)
         return since
 
     def count(self, since: int) -> int:

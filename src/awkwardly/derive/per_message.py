@@ -78,7 +78,8 @@ def verdict_from_bytes(stored: bytes) -> Judged:
     line, _, priors = stored.partition(b"\n")
     plain = json.loads(line.decode())
     plain |= {name: sentences_from_json(plain[name]) for name in ("asks", "promises")}
-    return Judged(Verdict(**plain | {"reasons": tuple(plain["reasons"])}), priors)
+    plain |= {name: tuple(plain[name]) for name in ("reasons", "warnings")}
+    return Judged(Verdict(**plain), priors)
 
 
 def replies_from_json(stored: bytes) -> Suggestions:

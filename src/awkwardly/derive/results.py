@@ -10,6 +10,7 @@ from awkwardly.derive.readings import Readings
 from awkwardly.derive.stages import ENCODE, PARSE, RECALL, VERDICT, WORD, MessageStage, Stage, version_of
 from awkwardly.encoder.reading import Reading
 from awkwardly.records import Suggestions, Verdict
+from awkwardly.replies.silence import WARNED
 from awkwardly.store import contents, derived
 from awkwardly.store.derived import Progress, Result
 from awkwardly.store.envelope import digest
@@ -43,6 +44,8 @@ class Results:
         return value
 
     def suggestions(self, row: int) -> Suggestions:
+        if self.verdict(row).warnings:
+            return Suggestions(silent_because=WARNED)
         worded = self.get(WORD, row)
         return Suggestions(
             worded.replies, worded.silent_because, self.get(RECALL, row).answer, worded.language

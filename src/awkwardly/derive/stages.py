@@ -61,7 +61,7 @@ _WORDINGS = ("starter/languages/**/*.*", "mail/words.toml")
 # `sync` runs this one as it stores mail. Each message records its own version of it, mail.parse.VERSION.
 PARSE = Stage(name=derived.PARSE, version=0)
 TRIM = AccountStage(name="trim", version=1, inputs=(PARSE,), run=Account.trim)
-LINK = AccountStage(name="link", version=1, inputs=(PARSE, TRIM), run=Account.link)
+LINK = AccountStage(name="link", version=2, inputs=(PARSE, TRIM), run=Account.link)
 COUNT = AccountStage(
     name="count", version=1, inputs=(LINK,), files=("starter/triage/model.json",), run=Account.count
 )
@@ -88,6 +88,7 @@ VERDICT = MessageStage(
     name="verdict",
     version=2,
     inputs=(ENCODE, COUNT, FIT),
+    files=("ranking/warnings.toml",),
     make=per_message.verdict,
     to_bytes=per_message.verdict_to_bytes,
     from_bytes=per_message.verdict_from_bytes,

@@ -77,6 +77,7 @@ class Lister:
             needs_reply=verdict.needs_reply,
             reasons=verdict.reasons,
             suggestions=self.results.suggestions(row),
+            warnings=verdict.warnings,
             usual_delay=delay,
             overdue=late
             and not traits.is_sensitive(self.results.reading(row)),  # Sensitive mail is never late.

@@ -78,6 +78,10 @@ def canonical(email: str) -> str:
     return (local.partition("+")[0] or local) + at + domain
 
 
+def domain_of(email: str) -> str:
+    return email.rpartition("@")[2]
+
+
 def without_via(name: str) -> str:
     """The author's name in "Dana Smith via a list"."""
     return _VIA.sub("", name).strip(" '\"")

@@ -2,7 +2,7 @@
 
 import re
 
-from awkwardly.mail.addresses import canonical
+from awkwardly.mail.addresses import canonical, domain_of
 from awkwardly.mail.headers import Headers
 from awkwardly.mail.message import Address
 from awkwardly.mail.words import any_of
@@ -26,18 +26,14 @@ def visitor(
     author, readers = canonical(sender.email), {canonical(one.email) for one in recipients}
     if canonical(reply_to[0].email) in ("", author, *readers):
         return None
-    site = _domain(author)
-    within_site = all(_domain(one) == site for one in readers)
+    site = domain_of(author)
+    within_site = all(domain_of(one) == site for one in readers)
     scripted = not headers.keys().isdisjoint(_SCRIPT_HEADERS) or headers.get(
         "x-mailer", ""
     ).lower().startswith(_SCRIPT_MAILERS)
     says_so = _FORM.search(f"{sender.name} {author.partition('@')[0]} {subject[:200]}".lower()) is not None
-    from_outside = _domain(reply_to[0].email) != site
+    from_outside = domain_of(reply_to[0].email) != site
     is_form = readers == {author} or (
         from_outside and (says_so or (within_site and (scripted or author in readers)))
     )
     return reply_to[0] if is_form else None
-
-
-def _domain(email: str) -> str:
-    return email.rpartition("@")[2]

@@ -65,3 +65,8 @@ class Message:
     envelope_to: tuple[str, ...] = ()  # every address that servers delivered it to, aliases first
     form: Address | None = None  # the From of a contact form's mail; its `sender` is then the visitor
     dmarc_failed: bool = False  # the receiving server found that From's domain did not send it
+
+    @property
+    def forged(self) -> bool:
+        """A list changes the mail that it passes on, so there a failed DMARC shows little."""
+        return self.dmarc_failed and not self.list_address

@@ -5,6 +5,7 @@ from awkwardly.mail.message import Machine, Message
 from awkwardly.traits import is_automated, is_grief, is_sensitive
 
 NOTHING_FITS = "no short reply fits this message"
+WARNED = "it may be a scam; ask the sender by a way that you already know"
 
 _BY_HEADER = {
     Machine.BULK: "it is a newsletter or a notification",

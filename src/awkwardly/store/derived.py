@@ -7,7 +7,7 @@ from typing import NamedTuple
 from awkwardly.store import accounts
 from awkwardly.store.timeline import DISMISSED, FATE, Fate
 
-TABLES = ("stages", "counters", "checkpoints", "examples", "results", "models", "answered")
+TABLES = ("stages", "counters", "checkpoints", "examples", "results", "models", "answered", "contacts")
 PARSE = "parse"  # the one stage that runs while mail is stored
 
 

@@ -93,3 +93,21 @@ CREATE TABLE results (
     value BLOB NOT NULL,
     PRIMARY KEY (message, stage)
 );
+
+-- Whom the owner knows. A row is the first message in which an address bore a name; store/contacts.py has the rest.
+CREATE TABLE contacts (
+    account INTEGER NOT NULL REFERENCES accounts ON DELETE CASCADE,
+    address TEXT NOT NULL,
+    name INTEGER NOT NULL,     -- a digest; 0 for none
+    written INTEGER NOT NULL,  -- 1: the owner wrote to the address; 0: mail came from it
+    domain TEXT NOT NULL,
+    date INTEGER NOT NULL,
+    PRIMARY KEY (account, address, name, written)
+) WITHOUT ROWID;
+CREATE INDEX contacts_by_name ON contacts (account, name);
+CREATE INDEX contacts_by_date ON contacts (account, date);
+CREATE INDEX contacts_by_domain ON contacts (account, written, domain);
+
+-- The messages for which Message.forged is true.
+CREATE INDEX contents_forged ON contents (message)
+WHERE instr(details, '"dmarc_failed":true') AND NOT instr(details, '"list_address":');

@@ -204,7 +204,8 @@ class Intake:
     def _as_stored(self, packed: Packed, filed_sent: bool) -> tuple[Envelope, contents.Row]:
         """The message as sent mail if it is the owner's, and without what it repeats of forgotten mail."""
         head, content = packed.head, packed.content
-        if not head.sent and (filed_sent or head.sender in self._account.addresses):
+        own = head.sender in self._account.addresses and not contents.from_row(content).forged
+        if not head.sent and (filed_sent or own):
             head = head._replace(sent=True, named=name_in(content.text, sent=True))
         if self._forgotten:
             message = contents.from_row(content)

@@ -14,6 +14,7 @@ from awkwardly.mailboxes.source import Role
 from awkwardly.store import accounts, contents, lookup
 from awkwardly.store.accounts import AccountRow
 from awkwardly.store.envelope import name_in
+from awkwardly.store.timeline import FORGED
 
 # An address under another name is an alias once it has sent this many messages, in a small and in a large mailbox.
 SOME_SENT, MANY_SENT = 3, 10
@@ -47,7 +48,8 @@ def refresh(sql: sqlite3.Connection, account: AccountRow) -> None:
         return
     changed = sql.execute(
         "UPDATE messages SET sent = NOT sent WHERE account = ?"
-        " AND sent != (filed_sent OR sender IN (SELECT value FROM json_each(?))) RETURNING id, sent",
+        f" AND sent != (filed_sent OR (sender IN (SELECT value FROM json_each(?)) AND NOT {FORGED}))"
+        " RETURNING id, sent",
         (account.id, json.dumps([canonical(address.email) for address in owner])),
     ).fetchall()
     for row, sent in changed:

@@ -29,6 +29,12 @@ def _acted_at(flag: Flags, link: str) -> str:
 REPLIED_AT, FORWARDED_AT = _acted_at(Flags.ANSWERED, "reply"), _acted_at(Flags.FORWARDED, "forward")
 REPLIED, FORWARDED = f"({REPLIED_AT} IS NOT NULL)", f"({FORWARDED_AT} IS NOT NULL)"
 DISMISSED = "EXISTS (SELECT 1 FROM corrections WHERE message = messages.id AND kind = 'dismissed')"
+FORGED = """EXISTS (
+    SELECT 1 FROM contents AS c INDEXED BY contents_forged WHERE c.message = messages.id
+    AND instr(c.details, '"dmarc_failed":true') AND NOT instr(c.details, '"list_address":')
+)"""
+# Forged mail must teach nothing about the person whom it imitates. If the owner answered it, it was theirs after all.
+_TRUE_SENDER = f"iif(NOT sent AND {FORGED} AND NOT {REPLIED}, '', sender)"
 
 
 class Entry(NamedTuple):
@@ -55,7 +61,7 @@ class Fate(NamedTuple):
         return _action(self.replied_at is not None, self.forwarded_at is not None)
 
 
-FATE = f"messages.id, date, sender, {REPLIED_AT}, {FORWARDED_AT}, {DISMISSED}"
+FATE = f"messages.id, date, {_TRUE_SENDER}, {REPLIED_AT}, {FORWARDED_AT}, {DISMISSED}"
 
 
 def fates(sql: sqlite3.Connection, account: int) -> list[Fate]:
@@ -74,7 +80,7 @@ def entries(sql: sqlite3.Connection, account: int, after: Position, limit: int) 
                 AND twin.link = messages.link AND (twin.date, twin.key) < (messages.date, messages.key)
             ), '', ifnull(link, '')),
             iif(flags AND NOT EXISTS (SELECT 1 FROM messages AS c WHERE c.parent = messages.id AND c.sent), flags, 0),
-            {DISMISSED}, {_COLUMNS}
+            {DISMISSED}, {_COLUMNS.replace("sender", _TRUE_SENDER)}
         FROM messages WHERE account = ? AND (date, key) > (?, ?) ORDER BY date, key LIMIT ?
         """,
         (account, *after, limit),

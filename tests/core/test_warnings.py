@@ -1,0 +1,103 @@
+import pytest
+from invented import ME, Mail, write_mailbox
+
+from awkwardly import Assistant
+from awkwardly.ranking.lookalikes import imitates_address, imitates_domain
+
+NOOR = "Noor Haddad <noor@larkfield.example>"
+FAILED = {"Authentication-Results": "mx.example.com; dmarc=fail header.from=larkfield.example"}
+LUNCH, BANK = "Are you free for lunch on Friday?", "Please pay the invoice into our new bank account today."
+LATER = 24 * 60
+
+
+@pytest.fixture
+def assistant(tmp_path):
+    first = Mail("Could you send me the floor plan?", "Floor plan", NOOR)
+    with Assistant(tmp_path / "home", me="sam@example.com") as assistant:
+        assistant.learn(write_mailbox(tmp_path / "mail", [first, first.answer("Here it is.")]))
+        yield assistant
+
+
+@pytest.mark.parametrize(
+    ("sender", "headers", "body", "warning"),
+    [
+        ("Noor Haddad <noor@larkfie1d.example>", {}, LUNCH, "looks like noor@larkfield.example"),
+        ('"HADDAD, Noor" <noor@larkfield-billing.example>', {}, LUNCH, "looks like noor@larkfield.example"),
+        ("Accounts <accounts@larkfeild.example>", {}, BANK, "looks like larkfield.example"),
+        ("Noor Haddad <nh1987@gmail.com>", {}, BANK, "you know Noor Haddad as noor@larkfield.example"),
+        ('"noor@larkfield.example" <x@other.example>', {}, LUNCH, "it shows noor@larkfield.example"),
+        (NOOR, FAILED, LUNCH, "DMARC failed"),
+        (ME, FAILED, "I know what you did.", "DMARC failed"),
+        (NOOR, {"Reply-To": "noor.office@gmail.com"}, BANK, "replies would go to noor.office@gmail.com"),
+    ],
+)
+def test_a_warned_message_says_why_and_gets_no_reply(assistant, sender, headers, body, warning):
+    mail = Mail(body, "Today", sender, hours=LATER, headers=headers)
+    assert warning in assistant.triage(mail.raw).warnings[0]
+    assert not assistant.suggest(mail.raw)
+    assistant.add(mail.raw)
+    item = assistant.item(mail.id)
+    assert warning in item.warnings[0]
+    assert not item.suggestions
+    assert "scam" in item.suggestions.silent_because
+
+
+@pytest.mark.parametrize(
+    ("sender", "headers"),
+    [
+        (NOOR, {}),
+        ("Noor Haddad <nh1987@gmail.com>", {}),
+        ("Noor Haddad <noor@mail.larkfield.example>", {}),
+        ("Help <help@shop.example>", {"Reply-To": "ticket-81@desk.example"}),
+        (NOOR, FAILED | {"List-Id": "<choir.example.org>", "List-Post": "<mailto:choir@example.org>"}),
+    ],
+)
+def test_one_weak_sign_is_no_alarm(assistant, sender, headers):
+    assert assistant.triage(Mail(LUNCH, "Lunch", sender, hours=LATER, headers=headers).raw).warnings == ()
+
+
+def test_an_answer_does_not_make_a_lookalike_trusted(assistant):
+    forger = "Noor Haddad <noor@larkfie1d.example>"
+    opening = Mail(LUNCH, "Lunch", forger, hours=LATER)
+    assistant.add(opening.raw)
+    assistant.add(opening.answer("Yes!").raw, sent=True)
+    assert assistant.triage(Mail(BANK, "Invoice", forger, hours=LATER + 5).raw).warnings
+    assert not assistant.triage(Mail(LUNCH, "Lunch again", NOOR, hours=LATER + 5).raw).warnings
+
+
+def test_dismissing_forged_mail_teaches_nothing_about_the_person(assistant):
+    for number in range(3):
+        forged = Mail(BANK, f"Urgent {number}", NOOR, hours=LATER + number, headers=FAILED)
+        assistant.add(forged.raw)
+        assistant.dismiss(forged.id)
+    verdict = assistant.triage(Mail("Could you send me the survey?", "Survey", NOOR, hours=LATER + 9).raw)
+    assert verdict.needs_reply
+    assert not any("dismissed" in reason for reason in verdict.reasons)
+
+
+def test_mail_forged_in_the_owners_name_is_not_theirs(assistant):
+    assistant.add(Mail("Pay me.", "Listen", ME, hours=LATER, headers=FAILED).raw)
+    assistant.learn()
+    assert assistant.status().accounts[0].sent == 1
+
+
+@pytest.mark.parametrize(
+    ("domain", "known", "alike"),
+    [
+        ("acrne.com", "acme.com", True),
+        ("acme.co", "acme.com", True),
+        ("acme.com.pay.example", "acme.com", True),
+        ("\u0430cme.com".encode("idna").decode(), "acme.com", True),
+        ("mail.acme.co.uk", "acme.co.uk", False),
+        ("other.co.uk", "acme.co.uk", False),
+        ("ymail.com", "gmail.com", False),
+        ("abc.com", "abd.com", False),
+    ],
+)
+def test_lookalike_domains(domain, known, alike):
+    assert imitates_domain(domain, known) == alike
+
+
+def test_at_a_provider_only_the_mailbox_can_be_a_lookalike():
+    assert imitates_address("n0or@gmail.com", "noor@gmail.com")
+    assert not imitates_address("noor@outlook.com", "noor@gmail.com")
