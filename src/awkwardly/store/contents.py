@@ -41,6 +41,10 @@ def rewrite(sql: sqlite3.Connection, row: int, head: Envelope, content: Row) -> 
 
 def delete(sql: sqlite3.Connection, row: int) -> None:
     """Take a message out of the store, with all that refers to it."""
+    sql.execute(
+        "DELETE FROM contacts WHERE (account, date) = (SELECT account, date FROM messages WHERE id = ?)",
+        (row,),
+    )
     sql.execute("DELETE FROM messages WHERE id = ?", (row,))
     sql.execute("DELETE FROM answered WHERE rowid = ?", (row,))
     sql.execute("UPDATE messages SET parent = NULL, link = NULL WHERE parent = ?", (row,))
