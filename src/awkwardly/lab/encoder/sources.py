@@ -9,9 +9,10 @@ from random import Random
 from awkwardly.encoder.passage import Role
 from awkwardly.errors import InputError
 from awkwardly.lab.encoder import real
+from awkwardly.lab.encoder.addressing import addressed_examples
 from awkwardly.lab.encoder.examples import Example
 from awkwardly.lab.encoder.labelled import Thread, effect_examples, message_examples
-from awkwardly.lab.encoder.threads import read_threads
+from awkwardly.lab.encoder.threads import read_follow_ups, read_threads
 from awkwardly.lab.encoder.written import read_written
 from awkwardly.mail.message import Message
 
@@ -21,7 +22,16 @@ REAL = {
     "lists": "lists/sentences.jsonl",
 }
 THREADED = (*REAL, "threads", "foreign")
-NAMES = (*THREADED, *(f"{name}-effects" for name in THREADED), "messages", "answered", "parakweet")
+NAMES = (
+    *THREADED,
+    *(f"{name}-effects" for name in THREADED),
+    "follow-ups",
+    "addressing",
+    "messages",
+    "answered",
+    "parakweet",
+)
+_ADDRESSED = 3000  # examples
 
 
 class Sources:
@@ -38,6 +48,11 @@ class Sources:
             return list(
                 real.answered_examples(real.read_reply_labels(self._data, self.corpus), self._messages)
             )
+        if name == "follow-ups":
+            return list(read_follow_ups(self.corpus / "follow-ups"))
+        if name == "addressing":
+            known = [each for each in self.examples("threads") if not each.held_out]
+            return list(addressed_examples(known, _ADDRESSED))
         if name == "parakweet":
             return list(real.parakweet_examples(self._data))
         make = effect_examples if name.endswith("-effects") else message_examples

@@ -5,9 +5,11 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from awkwardly.encoder.heads import EFFECTS
+from awkwardly.encoder.passage import Passage, Role
 from awkwardly.encoder.sentences import sentences
 from awkwardly.errors import InputError
 from awkwardly.lab.datafiles import read_text
+from awkwardly.lab.encoder.examples import Example, is_held_out
 from awkwardly.lab.encoder.labelled import DUE, KINDS, LABELS, Labelled, Thread
 from awkwardly.mail.message import Address, Message
 from awkwardly.replies.reply_set import load_reply_set
@@ -16,6 +18,7 @@ _MARK = re.compile(r"\{([AOPDC])(\d*) |\}")
 _HEADER = re.compile(r"(?P<sender>[^>]*)>(?P<to>.*?)(?: cc (?P<cc>.*?))?(?:\|(?P<subject>.*))?")
 _LANGUAGE = re.compile(r"([a-z]{2})-\d+")
 _LIST = "list"
+_WRITERS = {"same": Role.SAID_IT, "them": Role.WAS_TOLD_IT, "other": Role.BYSTANDER}
 
 Item = tuple[int, int]  # the number of a message in its thread, and of a sentence in that message
 
@@ -125,3 +128,18 @@ def _addressed(header: str, body: str, owner: Address, subject: str) -> Message:
 
 def _person(name: str) -> Address:
     return Address(".".join(re.findall(r"\w+", name.lower())) + "@example.org", name.strip())
+
+
+def read_follow_ups(folder: Path) -> Iterator[Example]:
+    """Each is one of several later messages that could follow the same ask or promise."""
+    for path in sorted(folder.glob("*.txt")):
+        item = ""
+        for number, line in enumerate(read_text(path).splitlines(), 1):
+            if line.startswith("# "):
+                item = line[2:].strip()
+            elif line.strip():
+                writer, effect, text = (*line.split(maxsplit=2), "", "")[:3]
+                if writer not in _WRITERS or effect not in EFFECTS:
+                    raise InputError(f"{path}, line {number}: not 'WRITER EFFECT text'; see corpus/README.md")
+                passage = Passage(tuple(sentences(text)), item, _WRITERS[writer])
+                yield Example(passage, effect=effect, held_out=is_held_out(item))
