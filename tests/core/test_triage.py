@@ -257,3 +257,16 @@ def test_mail_that_is_called_automated_gets_no_replies(assistant, monkeypatch, a
     monkeypatch.setattr("awkwardly.assistant.read", lambda *_: reading)
     called_automated = "reads like automated mail" in assistant.triage(raw).reasons
     assert called_automated == (not assistant.suggest(raw))
+
+
+def test_a_backlog_does_not_teach_that_mail_is_ignored(tmp_path):
+    """For two weeks the owner answers nothing, though they write now and then."""
+    mails, _ = history()
+    backlog = [request(DANA, f"plan {number}", LATER + 6 * number) for number in range(56)]
+    notes = [Mail("Still on the road.", f"Day {day}", ME, IVO, LATER + 24 * day) for day in range(14)]
+    chances = []
+    for name, box in (("before", mails), ("after", mails + backlog + notes)):
+        with Assistant(tmp_path / name / "home") as assistant:
+            assistant.learn(write_mailbox(tmp_path / name / "mail", box))
+            chances.append(assistant.triage(request(DANA, hours=box[-1].hours + 30).raw).reply)
+    assert chances[1] > 0.6 * chances[0] > 0.3

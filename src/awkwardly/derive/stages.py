@@ -63,7 +63,7 @@ PARSE = Stage(name=derived.PARSE, version=0)
 TRIM = AccountStage(name="trim", version=1, inputs=(PARSE,), run=Account.trim)
 LINK = AccountStage(name="link", version=2, inputs=(PARSE, TRIM), run=Account.link)
 COUNT = AccountStage(
-    name="count", version=1, inputs=(LINK,), files=("starter/triage/model.json",), run=Account.count
+    name="count", version=2, inputs=(LINK,), files=("starter/triage/model.json",), run=Account.count
 )
 FIT = AccountStage(name="fit", version=1, inputs=(COUNT,), run=Account.fit, slack=Account.fit_slack)
 VOICE = AccountStage(

@@ -12,12 +12,13 @@ from awkwardly.store.timeline import DAY, Entry
 
 MEMORY = 30 * DAY  # "recent" counts fade by 1/e in this time
 SENT_MAIL_SURVIVES = 7 * DAY  # Later than this after the last sent message, a missing answer proves nothing.
+MISSED_ANSWERS = 3  # A run of unanswered mail in which this many were to be expected has a chance of 1 in 20.
 NEVER = 20.0  # the log of seconds since something that never happened
 TYPICAL_RATE = 0.1
 COUNTED_RECIPIENTS = 12
 
 # The slots of a tally, which counts what became of the received messages that are alike in one way.
-# HEARD counts those that arrived while sent mail survives, so that an answer would have been seen.
+# HEARD counts those that arrived while sent mail survives and the owner is not away, so that silence means no.
 ARRIVED, HEARD, ANSWERED, FORWARDED, STREAK, LAST_ARRIVAL, LAST_ANSWER = range(7)
 RECENT, RECENT_ANSWERS, RECENT_FORWARDS, FOLLOW_UPS = range(7, 11)
 _NO_TALLY = array("d", [0.0] * 11)
@@ -203,8 +204,11 @@ class Habits(Generic[Kept]):
 
     def _count_arrival(self, head: Envelope) -> None:
         now, is_reply = float(head.date), head.prefix == "reply"
+        likes = self._likes(head)
         heard = now - self.counters.get(TO_ANYONE, _NO_CONTACT)[LAST_WRITTEN] < SENT_MAIL_SURVIVES
-        for tally in self.counters.change_each(self._likes(head), _NO_TALLY):
+        of_all = self.counters.get(likes[0], _NO_TALLY)
+        heard = heard and not is_backlog(of_all[STREAK], of_all[ANSWERED], of_all[HEARD])
+        for tally in self.counters.change_each(likes, _NO_TALLY):
             if tally[ARRIVED]:
                 fade = exp((tally[LAST_ARRIVAL] - now) / MEMORY)
                 tally[RECENT] *= fade
@@ -253,6 +257,14 @@ class Habits(Generic[Kept]):
 
     def _contact(self, person: str) -> Counts:
         return self.counters.change(TO_PERSON + person, _NO_CONTACT)
+
+
+def is_backlog(unanswered: float, answered: float, received: float) -> bool:
+    """Whether so many messages in a row have no answer that the owner must be away, and not ignoring them.
+
+    `received` includes them. An owner who was reading their mail would have answered several.
+    """
+    return unanswered * answered > MISSED_ANSWERS * (received - unanswered + 1)
 
 
 def no_habits(owner: frozenset[str]) -> Habits[Counters]:

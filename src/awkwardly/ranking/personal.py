@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from safetensors.numpy import load, save
 
 from awkwardly.ranking.features import NAMES, TERM_SPACE, Floats, Observation, TermMatrix, Terms
-from awkwardly.ranking.habits import TYPICAL_RATE
+from awkwardly.ranking.habits import TYPICAL_RATE, is_backlog
 from awkwardly.ranking.logistic import fit_logistic, likeliest_spread
 from awkwardly.ranking.starter import Starter
 from awkwardly.store.timeline import DAY, Fate
@@ -83,6 +83,9 @@ def fit_personal(
 ) -> Personal:
     """Learn from these messages, oldest first, knowing only what had become of them by `now`."""
     clear = settled([lesson.fate.date for lesson in lessons], sent_dates, now)
+    answered = np.flatnonzero(np.array([lesson.fate.replied_at for lesson in lessons], float) <= now)
+    if len(answered) and is_backlog(len(lessons) - answered[-1] - 1, len(answered), len(lessons)):
+        clear[answered[-1] + 1 :] = False
     usable = [lesson for lesson, known in zip(lessons, clear, strict=True) if known or lesson.fate.dismissed]
     if not usable:
         return Personal()
@@ -109,8 +112,8 @@ def fit_personal(
         spread[2:_DENSE] *= factors[-1]
         fitted.append(fit_logistic(dense, matrix, prior, labels, weights, spread))
     dismissals: Counter[str] = Counter()
-    for fate, answered, unwanted in zip(fates, acted[:, 0], dismissed, strict=True):
-        dismissals[fate.sender] = 0 if answered else dismissals[fate.sender] + int(unwanted)
+    for fate, replied, unwanted in zip(fates, acted[:, 0], dismissed, strict=True):
+        dismissals[fate.sender] = 0 if replied else dismissals[fate.sender] + int(unwanted)
     rate = (fading @ acted[:, 0] + 20 * TYPICAL_RATE) / (fading.sum() + 20)
     return Personal(
         terms,

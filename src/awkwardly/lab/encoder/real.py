@@ -13,12 +13,12 @@ from awkwardly.lab.datafiles import read_rows, read_text
 from awkwardly.lab.encoder.examples import Example, is_held_out
 from awkwardly.lab.encoder.labelled import Labelled, Thread, acts_of
 from awkwardly.lab.encoder.written import intents_of
+from awkwardly.lab.triage.lists import posts_in
 from awkwardly.mail.message import Address, Message
 from awkwardly.mail.parse import parse_message
 from awkwardly.replies.reply_set import load_reply_set
 
 _MESSAGE_ID = re.compile(rb"(?im)^Message-ID:\s*<([^>]*)>")
-_MBOX_LINE = re.compile(rb"(?m)^From \S+ .*\d{4}.*\n")
 _MAY_OFFER_CHOICE = re.compile(r"\bor\b|\bwhich\b", re.I)
 _HEADER_BYTES = 30_000
 _LABELLED_LENGTH, _LABELLED_SENTENCES = 1400, 24  # the labels cover so much of a message's start
@@ -29,7 +29,9 @@ def find_messages(data: Path, ids: set[str]) -> dict[str, Message]:
     paths = [path for path in sorted((data / "maildir").rglob("*")) if path.is_file()]
     if not paths:
         raise InputError(f"{data / 'maildir'} has no mail: unpack the Enron corpus there")
-    lists = (raw for path in sorted(data.glob("lists/*.mbox")) for raw in _MBOX_LINE.split(path.read_bytes()))
+    lists = (
+        post.partition(b"\n")[2] for path in sorted(data.glob("lists/*.mbox")) for post in posts_in(path)
+    )
     found = {}
     for source in (map(Path.read_bytes, paths), lists):
         for raw in source:
