@@ -20,11 +20,6 @@ OTHERS = sorted(path.name for path in LANGUAGES.iterdir() if path.is_dir() and p
 UWE, NORA = Address("uwe@example.org", "Uwe Brandt"), Address("nora@example.com", "Nora Quist")
 
 
-@pytest.fixture(autouse=True)
-def every_language_is_read(monkeypatch):
-    monkeypatch.setattr(suggesting, "ONLY_ENGLISH_IS_READ", False, raising=False)
-
-
 def reading_of(text, intent):
     """A reading for which one intent fits, and nothing else."""
     known, act = read(Message(text="Can you send the report?")), load_reply_set()[intent].act

@@ -79,7 +79,12 @@ ENCODE = MessageStage(
     name="encode",
     version=1,
     inputs=(PARSE,),
-    files=("starter/**/encoder.json", "starter/languages/*/dates.toml", "traits.toml", "mail/words.toml"),
+    files=(
+        "starter/**/encoder.json",
+        "starter/languages/*/dates.toml",
+        "starter/languages/*/words.txt",
+        "mail/words.toml",
+    ),
     make=per_message.encode,
     to_bytes=reading_to_bytes,
     from_bytes=reading_from_bytes,

@@ -23,8 +23,6 @@ from awkwardly.traits import is_no_joke, is_sensitive
 if TYPE_CHECKING:
     from awkwardly.replies.voice import Voice
 
-ONLY_ENGLISH_IS_READ = True  # The encoder would only guess at other languages.
-
 _OFFERS_CHOICE = 0.15
 _LIKE_EXAMPLE = 0.72  # cosine between a message and one of an intent's `answers`
 _ALL_PURPOSE = 1.3  # where intents are close, the plainest is the least likely to be wrong
@@ -47,9 +45,7 @@ def suggest(
     """`own` says that the owner wrote the message. Without a `manner`, the message alone decides it."""
     manner = manner or manner_for(message.text, reading.language, formal=reading.formal)
     reply_set = reply_set.in_language(manner.language)
-    worded = reply_set.is_worded
-    worded = worded and (manner.language == ENGLISH or not ONLY_ENGLISH_IS_READ)
-    if reason := reason_for_silence(message, reading, own, worded):
+    if reason := reason_for_silence(message, reading, own, reply_set.is_worded):
         return Suggestions(silent_because=reason, language=manner.language)
     if is_sensitive(reading):
         # The owner's voice is left out, since their everyday "Bummer!" is no answer to a death.
