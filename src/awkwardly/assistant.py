@@ -26,6 +26,7 @@ from awkwardly.records import (
     Learned,
     Listing,
     Outcome,
+    Questions,
     Status,
     Suggestion,
     Suggestions,
@@ -183,6 +184,10 @@ class Assistant:
     def offers(self, message: IdOrMessage) -> Suggestions:
         """The suggestions that `choose`, `letter` and `draft` count: for the owner's own message, the nudge."""
         return self._drafter.offers(message)
+
+    def questions(self, message: IdOrMessage) -> Questions:
+        """For a message with several asks, each with a short answer or a gap. Give its `text` to `letter`."""
+        return self._drafter.questions(message)
 
     def choose(self, id: str, choice: int | Suggestion) -> Suggestion:
         """Say which suggestion (counted from 1) the owner took, so that similar ones are preferred."""

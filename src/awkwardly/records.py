@@ -1,7 +1,7 @@
 """The records that the public API returns. `as_json` gives the form that `--json` and HTTP show."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field, fields, is_dataclass
+from dataclasses import dataclass, field, fields, is_dataclass, replace
 from datetime import date, datetime
 from typing import Any, Literal, TypeVar, overload
 
@@ -49,6 +49,7 @@ class PastAnswer:
     text: str
     date: datetime
     to: str
+    subject: str = ""
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,6 +60,14 @@ class Suggestions(Sequence[Suggestion]):
     silent_because: str | None = None
     answered_before: PastAnswer | None = None
     language: str = "en"  # of the message and so of the replies, in ISO 639-1
+    also_answered: tuple[PastAnswer, ...] = ()  # on a list, up to two more answers to the same problem
+
+    @property
+    def past_answers(self) -> tuple[PastAnswer, ...]:
+        return (self.answered_before, *self.also_answered) if self.answered_before else ()
+
+    def with_past(self, answers: Sequence[PastAnswer]) -> "Suggestions":
+        return replace(self, answered_before=next(iter(answers), None), also_answered=tuple(answers[1:]))
 
     def __len__(self) -> int:
         return len(self.replies)
@@ -72,6 +81,23 @@ class Suggestions(Sequence[Suggestion]):
     def __getitem__(self, index: slice) -> Sequence[Suggestion]: ...
     def __getitem__(self, index: int | slice) -> Suggestion | Sequence[Suggestion]:
         return self.replies[index]
+
+
+@dataclass(frozen=True, slots=True)
+class Question:
+    """One of several things that a message asks."""
+
+    text: str
+    answer: str | None  # None where only the owner can say
+    replies: tuple[Suggestion, ...]  # the answers to choose from
+
+
+@dataclass(frozen=True, slots=True)
+class Questions:
+    """A reply that takes a message's asks one by one. It is empty unless there are several."""
+
+    questions: tuple[Question, ...] = ()
+    text: str = ""  # each question quoted, with its answer or a marked gap below it
 
 
 @dataclass(frozen=True, slots=True)
@@ -223,6 +249,7 @@ def as_json(value: object) -> Any:
             "suggestions": as_json(value.replies),
             "silent_because": value.silent_because,
             "answered_before": as_json(value.answered_before),
+            "also_answered": as_json(value.also_answered),
             "language": value.language,
         }
     if is_dataclass(value):

@@ -14,7 +14,7 @@ from awkwardly.encoder.reading import read
 from awkwardly.mail.parse import to_message
 from awkwardly.store import derived
 
-WIFI = "What is the password for the guest wifi in the annex?"
+WIFI = "What is the name of the guest wifi in the annex?"
 OPEN = [
     Mail("Here are the minutes from today, as promised.", "Minutes", hours=50),
     Mail(WIFI, "Wifi", IVO, hours=51),

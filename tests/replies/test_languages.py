@@ -130,4 +130,4 @@ def test_earlier_mail_settles_a_few_words(tmp_path):
 def test_a_past_answer_is_found_in_a_script_without_spaces():
     asked = Message(text="事務所の住所を教えていただけますか？")
     earlier = Message(text="あの、事務所の住所を教えていただけますか？"), Message(text="港区です。", date=1)
-    assert answered_before(asked, reading_of(asked.text, "will_send"), [earlier]).text == "港区です。"
+    assert answered_before(asked, reading_of(asked.text, "will_send"), [earlier])[0].text == "港区です。"

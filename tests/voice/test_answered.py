@@ -18,7 +18,7 @@ def pair(asked=ASKED, answer="12 Mill Lane, Leeds", date=86400):
 
 def find(text, *pairs, **fields):
     message = Message(text=text, **fields)
-    return answered_before(message, read(message), pairs or [pair()])
+    return next(iter(answered_before(message, read(message), pairs or [pair()])), None)
 
 
 @pytest.mark.parametrize(

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from awkwardly.cli.options import Account, Home, Me, open_assistant, terminal_login
+from awkwardly.cli.show import PAST_ANSWER_KEYS
 from awkwardly.errors import AwkwardlyError, InputError
 
 if TYPE_CHECKING:
@@ -23,7 +24,9 @@ def reply(
     choice: Annotated[
         str | None,
         typer.Argument(
-            metavar="[N]", help="A suggestion's number, or a for the past answer. Without: all, one a line."
+            metavar="[N]",
+            help="A suggestion's number; a, b or c for a past answer; q to answer each question in turn."
+            " Without: all suggestions, one a line.",
         ),
     ] = None,
     reply_all: Annotated[bool, typer.Option("--all", help="Answer everyone.")] = False,
@@ -79,12 +82,20 @@ def _deliver(
 def _reply(assistant: "Assistant", message: str | bytes, choice: str | None) -> int | str | None:
     if choice is None or choice.isdecimal():
         return None if choice is None else int(choice)
-    if choice != "a":
-        raise InputError(f"{choice!r} is no suggestion; give its number, or a for the past answer")
-    before = assistant.offers(message).answered_before
-    if before is None:
+    if choice == "q":
+        if not (text := assistant.questions(message).text):
+            raise InputError("this message has no list of questions to answer; give a suggestion's number")
+        return text
+    if choice not in PAST_ANSWER_KEYS:
+        raise InputError(
+            f"{choice!r} is no suggestion; give its number, a for the past answer, or q for each question"
+        )
+    before = dict(zip(PAST_ANSWER_KEYS, assistant.offers(message).past_answers, strict=False))
+    if not before:
         raise InputError("you have answered nothing like this before; give a suggestion's number")
-    return before.text
+    if choice not in before:
+        raise InputError(f"there is no past answer {choice}; give {' or '.join(before)}")
+    return before[choice].text
 
 
 def _edited(text: str) -> str:

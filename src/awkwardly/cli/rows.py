@@ -5,7 +5,7 @@ from datetime import datetime
 
 from rich.text import Text
 
-from awkwardly.cli.show import UNFINISHED, counted, duration, out, percent
+from awkwardly.cli.show import PAST_ANSWER_KEYS, UNFINISHED, counted, duration, out, percent
 from awkwardly.mail.text import one_line
 from awkwardly.records import AccountStatus, Hits, InboxItem, Listing, Span, Suggestions, WaitingItem
 
@@ -96,11 +96,11 @@ def show_suggestions(suggestions: Suggestions, margin: int = MARGIN) -> None:
         _choice(str(number), Text(one_line(suggestion.text)), margin)
     if not suggestions:
         _indented(Text(f"No suggestions: {suggestions.silent_because}", "dim"), margin)
-    if before := suggestions.answered_before:
+    for key, before in zip(PAST_ANSWER_KEYS, suggestions.past_answers, strict=False):
         text = one_line(before.text)
         shown = text if len(text) <= PAST_ANSWER_CHARACTERS else f"{text[:PAST_ANSWER_CHARACTERS]}…"
         when = f"Answered before, to {before.to} on {day(before.date)}:"
-        _choice("a", Text.assemble((when, "dim"), f"\n{shown}"), margin)
+        _choice(key, Text.assemble((when, "dim"), f"\n{shown}"), margin)
 
 
 def show_facts(facts: Iterable[tuple[str, str]]) -> None:

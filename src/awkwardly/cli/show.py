@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from rich.console import Console
 
 WIDEST = 100
+PAST_ANSWER_KEYS = ("a", "b", "c")
 UNFINISHED = "Learning has not finished, so some answers are not yet known. If it was cut short, run `awkwardly learn`."
 
 

@@ -12,9 +12,11 @@ from awkwardly.mail.message import Message
 from awkwardly.ranking.personal import REFIT_SHARE
 from awkwardly.ranking.verdict import Priors, judge, judge_own_mail, priors_of
 from awkwardly.ranking.warnings import warnings
-from awkwardly.records import PastAnswer, Suggestion, Suggestions, Verdict
+from awkwardly.records import PastAnswer, Questions, Suggestion, Suggestions, Verdict
 from awkwardly.replies.answered import answered_before
 from awkwardly.replies.letters import Manner, manner_for
+from awkwardly.replies.nudge import nudge
+from awkwardly.replies.questions import answer_each
 from awkwardly.replies.reply_set import ReplySet
 from awkwardly.replies.silence import WARNED
 from awkwardly.replies.suggest import suggest
@@ -63,7 +65,7 @@ class Account:
     def suggest(self, message: Message, reading: Reading) -> Suggestions:
         if self.warnings(message, reading):
             return Suggestions(silent_because=WARNED)
-        return replace(self.replies(message, reading), answered_before=self.past_answer(message, reading))
+        return self.replies(message, reading).with_past(self.past_answers(message, reading))
 
     def replies(self, message: Message, reading: Reading, stored_as: int | None = None) -> Suggestions:
         """A choice has no effect on the message that it was made for, so that its suggestions keep their numbers."""
@@ -97,9 +99,18 @@ class Account:
             return Manner()
         return manner_for(message.text, language, usual, read(message, self.row.owner, language).formal)
 
-    def past_answer(self, message: Message, reading: Reading) -> PastAnswer | None:
+    def nudge(self, message: Message, ask: str = "", chasers: int = 0) -> Suggestions:
+        """`ask` is a sentence of the owner's `message`, which they have followed up `chasers` times already."""
+        return nudge(message, self.manner(message), ask, chasers)
+
+    def questions(self, message: Message, reading: Reading) -> Questions:
+        if self.wrote(message) or self.warnings(message, reading):
+            return Questions()
+        return answer_each(message, reading, self.reply_set, self.voice, self.manner(message))
+
+    def past_answers(self, message: Message, reading: Reading) -> tuple[PastAnswer, ...]:
         if self.wrote(message) or is_automated(message, reading) or is_sensitive(reading):
-            return None
+            return ()
         return answered_before(message, reading, answers.like(self.sql, self.row.id, message, LIKE_ANSWERS))
 
     # The stages. Each takes the date from which its inputs have changed, and gives the date from which its output has.

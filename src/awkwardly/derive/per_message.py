@@ -27,7 +27,7 @@ class Judged(NamedTuple):
 
 
 class Recalled(NamedTuple):
-    answer: PastAnswer | None
+    answers: tuple[PastAnswer, ...]
     searched_to: int  # the newest row in the store when the answer was looked for
 
 
@@ -53,8 +53,8 @@ def recall(results: "Results", row: int, stale: Recalled | None) -> Recalled:
     # While some mail is not linked yet, a search misses its answers, and so must not count as having seen it.
     newest = answers.newest_row(account.sql) if account.row.changed_from is None else 0
     if stale and not results.once(_resembling_new_answers, stale.searched_to)(row):
-        return Recalled(stale.answer, newest)
-    return Recalled(account.past_answer(results.message(row), results.reading(row)), newest)
+        return Recalled(stale.answers, newest)
+    return Recalled(account.past_answers(results.message(row), results.reading(row)), newest)
 
 
 def _resembling_new_answers(results: "Results", after_row: int) -> Callable[[int], bool]:
@@ -90,6 +90,5 @@ def replies_from_json(stored: bytes) -> Suggestions:
 
 def recalled_from_json(stored: bytes) -> Recalled:
     plain, searched_to = json.loads(stored.decode())
-    return Recalled(
-        plain and PastAnswer(**plain | {"date": datetime.fromisoformat(plain["date"])}), searched_to
-    )
+    found = (PastAnswer(**each | {"date": datetime.fromisoformat(each["date"])}) for each in plain)
+    return Recalled(tuple(found), searched_to)

@@ -46,10 +46,7 @@ class Results:
     def suggestions(self, row: int) -> Suggestions:
         if self.verdict(row).warnings:
             return Suggestions(silent_because=WARNED)
-        worded = self.get(WORD, row)
-        return Suggestions(
-            worded.replies, worded.silent_because, self.get(RECALL, row).answer, worded.language
-        )
+        return self.get(WORD, row).with_past(self.get(RECALL, row).answers)
 
     def once(self, work: Callable[..., Value], *arguments: Hashable) -> Value:
         """`work(self, *arguments)`, for what a stage needs alike for many messages."""

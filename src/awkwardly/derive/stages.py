@@ -109,7 +109,7 @@ WORD = MessageStage(
 )
 RECALL = MessageStage(
     name="recall",
-    version=1,
+    version=2,
     inputs=(ENCODE, LINK),
     files=_WORDINGS,
     make=per_message.recall,

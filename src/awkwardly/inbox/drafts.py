@@ -18,8 +18,8 @@ from awkwardly.mail.parse import parse_message, to_message
 from awkwardly.mailboxes.drafts import fingerprint, save_draft
 from awkwardly.mailboxes.login import Login
 from awkwardly.mailboxes.opening import is_remote
-from awkwardly.records import Suggestion, Suggestions
-from awkwardly.replies.letters import Manner, manner_for
+from awkwardly.records import Questions, Suggestion, Suggestions
+from awkwardly.replies.letters import Manner, manner_for, with_attachment_note
 from awkwardly.store import contents, lookup, owner
 from awkwardly.store.sources import known_sources
 from awkwardly.store.watch_state import DRAFT_RECEIPTS, WatchState
@@ -40,6 +40,11 @@ class Drafter:
             account, parent = self._placed(message)
             return account.suggest(parent, read(parent, account.row.owner))
 
+    def questions(self, message: IdOrMessage) -> Questions:
+        with self.home.reading():
+            account, parent = self._placed(message)
+            return account.questions(parent, read(parent, account.row.owner))
+
     def pick(self, message: IdOrMessage, number: int) -> Suggestion:
         if not (offered := self.offers(message)):
             raise InputError(f"there is no suggestion for this message: {offered.silent_because}")
@@ -56,9 +61,9 @@ class Drafter:
             account, parent = self._placed(message)
             to, _ = recipients(parent, account.row.owner)
             sender = answering_address(parent, account.row.owner)
-            return (
-                account.voice.letter(reply, to[0], _manner(account, parent, reply), sender) if to else reply
-            )
+            manner = _manner(account, parent, reply)
+            reply = with_attachment_note(reply, manner)
+            return account.voice.letter(reply, to[0], manner, sender) if to else reply
 
     def draft(self, message: IdOrMessage, text: str, reply_all: bool) -> bytes:
         with self.home.reading():

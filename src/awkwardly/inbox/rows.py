@@ -12,7 +12,6 @@ from awkwardly.mail.message import Message
 from awkwardly.mail.signoff import split_courtesies
 from awkwardly.records import (
     InboxItem,
-    Suggestion,
     Suggestions,
     ThreadMessage,
     WaitingItem,
@@ -85,10 +84,8 @@ class Lister:
 
     def offers(self, row: int) -> Suggestions:
         if timeline.head_of(self.account.sql, row).sent:
-            manner = self.account.manner(self.results.message(row))
-            if nudge := manner.phrase("nudge"):
-                return Suggestions((Suggestion(nudge, "other", "nudge"),), language=manner.language)
-            return Suggestions(silent_because="there is no nudge in its language", language=manner.language)
+            asks = self.results.reading(row).asks
+            return self.account.nudge(self.results.message(row), asks[0].text if asks else "")
         return self.results.suggestions(row)
 
     def waiting(self) -> list[WaitingItem]:
@@ -115,7 +112,7 @@ class Lister:
                     preview=_preview(message),
                     usual_delay=delay,
                     overdue=self._is_late(head.date, delay or DEFAULT_DELAY),
-                    nudge=account.manner(message).phrase("nudge"),
+                    nudge="".join(each.text for each in self.offers(row)),
                 )
             )
         return items

@@ -1,22 +1,29 @@
 """What the owner wrote when they were asked the same thing before."""
 
-from collections.abc import Callable, Iterable
+import math
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from functools import partial
 
 from awkwardly.encoder.language import ENGLISH
 from awkwardly.encoder.reading import Reading, read
 from awkwardly.encoder.sentences import sentences
 from awkwardly.mail.message import Message
 from awkwardly.mail.signoff import split_courtesies
+from awkwardly.mail.subjects import split_subject
 from awkwardly.mail.unspaced import in_pairs
 from awkwardly.records import PastAnswer
 from awkwardly.replies.phrasings import load_phrasings, plain_words, written_words
+from awkwardly.replies.secrets import may_repeat
 from awkwardly.traits import may_ask
 
 SAME_WORDS = 0.85  # With this much overlap, two questions are the same without asking the encoder.
 SOME_WORDS = 0.4  # overlap below which the encoder is not asked
 WITH_WORDS_ADDED, WITH_WORDS_CHANGED = 0.6, 0.82  # the least cosine of two embeddings
+SAME_PROBLEM = 0.3  # the least cosine of two sets of words
+MOST_ON_A_LIST = 3
+_PROBLEM_CHARACTERS, _FEW_WORDS = 600, 12  # two short texts share much by chance
 _MOST_READ = 2  # candidates that the encoder may read
 _LOOKED_AT = 1500  # characters
 
@@ -48,12 +55,47 @@ class _Question:
 
 def answered_before(
     message: Message, reading: Reading, candidates: Iterable[tuple[Message, Message]]
-) -> PastAnswer | None:
-    """The newest answer among (received, reply) pairs whose message closely resembles this one."""
+) -> tuple[PastAnswer, ...]:
+    """Of (received, reply) pairs, the newest answer to the same question, or on a list those to the same problem."""
     if not may_ask(message, reading):
-        return None  # `candidates` is lazy, so this spares the search.
-    if not (pairs := [pair for pair in candidates if not _same_message(message, pair[0])]):
-        return None
+        return ()  # `candidates` is lazy, so this spares the search.
+    pairs = [
+        pair for pair in candidates if not _same_message(message, pair[0]) and may_repeat(*pair, message)
+    ]
+    if not pairs:
+        return ()
+    if message.list_address and (found := _to_same_problem(message, pairs)):
+        return found
+    return tuple(filter(None, [_to_same_question(message, reading, pairs)]))
+
+
+def _to_same_problem(message: Message, pairs: list[tuple[Message, Message]]) -> tuple[PastAnswer, ...]:
+    """The closest first, one a thread. A problem is told at length, so all of its words count."""
+    problem = _problem(message)
+    by_subject: dict[str, PastAnswer] = {}
+    for likeness, received, reply in sorted(
+        ((_cosine(problem, _problem(received)), received, reply) for received, reply in pairs),
+        key=lambda found: -found[0],
+    ):
+        subject, answer = split_subject(received.subject)[1], _answer(received, reply)
+        in_thread = received.message_id in message.references
+        if likeness >= SAME_PROBLEM and answer and not in_thread and not answer.text.endswith("?"):
+            by_subject.setdefault(subject, answer)
+    return tuple(by_subject.values())[:MOST_ON_A_LIST]
+
+
+def _problem(message: Message) -> frozenset[str]:
+    core = split_courtesies(message.text[:_LOOKED_AT])[1][:_PROBLEM_CHARACTERS]
+    return topic_of(f"{split_subject(message.subject)[1]} {core}")
+
+
+def _cosine(one: frozenset[str], other: frozenset[str]) -> float:
+    return len(one & other) / math.sqrt(max(len(one), _FEW_WORDS) * max(len(other), _FEW_WORDS))
+
+
+def _to_same_question(
+    message: Message, reading: Reading, pairs: list[tuple[Message, Message]]
+) -> PastAnswer | None:
     question = _question(message)
     alike = []
     for received, reply in sorted(pairs, key=lambda pair: -(pair[1].date or 0)):
@@ -76,11 +118,13 @@ def answered_before(
     return None
 
 
-def resembling(answered: Iterable[Message]) -> Callable[[Message], bool]:
+def resembling(answered: Sequence[Message]) -> Callable[[Message], bool]:
     """A quick test of whether `answered_before` might match a message with one of these. It may err towards yes."""
-    earlier = list(map(_question, answered))
+    earlier, problems = list(map(_question, answered)), list(map(_problem, answered))
 
     def resembles(message: Message) -> bool:
+        if message.list_address and max(map(partial(_cosine, _problem(message)), problems)) >= SAME_PROBLEM:
+            return True
         return not message.machine and max(map(_question(message).overlap, earlier)) >= SOME_WORDS
 
     return resembles
@@ -118,6 +162,11 @@ def _describe(parts: list[str]) -> _Question:
     )
 
 
+def topic_of(text: str) -> frozenset[str]:
+    """The stems of the words that say what a text is about."""
+    return frozenset(map(_stem, set(plain_words(text)) - load_phrasings().function_words))
+
+
 def _stem(word: str) -> str:
     word = load_phrasings().synonyms.get(word, word)
     return word.removesuffix("'s").removesuffix("ing").removesuffix("s") if len(word) > 4 else word
@@ -128,4 +177,4 @@ def _answer(received: Message, reply: Message) -> PastAnswer | None:
     if not text or reply.date is None:
         return None
     to = reply.to[0] if reply.to else received.sender
-    return PastAnswer(text, datetime.fromtimestamp(reply.date, UTC), to.email or to.name)
+    return PastAnswer(text, datetime.fromtimestamp(reply.date, UTC), to.email or to.name, received.subject)

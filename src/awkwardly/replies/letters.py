@@ -21,6 +21,14 @@ class Manner(NamedTuple):
         return str((letters.get(self.form) or letters.get(POLITE, {})).get(key) or letters.get(key, ""))
 
 
+def with_attachment_note(reply: str, manner: Manner) -> str:
+    """No draft has an attachment, so one that speaks of it says so, until the owner deletes the line."""
+    own = "\n".join(line for line in reply.splitlines() if not line.startswith(">"))
+    note = manner.phrase("nothing_attached")
+    claims = note and note not in reply and re.search(manner.phrase("attaching"), own, re.I)
+    return f"{reply}\n{note}" if claims else reply
+
+
 def manner_for(text: str, language: str, usual: Manner | None = None, formal: float = 0.5) -> Manner:
     """The form that the owner `usual`ly gives this writer, or else the one that the writer's `text` shows.
 

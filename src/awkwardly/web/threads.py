@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from awkwardly.assistant import Assistant
 from awkwardly.errors import InputError
 from awkwardly.mail.parse import parse_message
-from awkwardly.records import Highlight, Suggestions, ThreadMessage
+from awkwardly.records import Highlight, Question, Suggestions, ThreadMessage
 
 SHOWN_MESSAGES = 100
 
@@ -25,7 +25,8 @@ class Thread:
     """The message `id` among the latest of its thread, oldest first, and the ways to answer it.
 
     `attachments` are its files' names, and `highlights` count code points of its `text`.
-    `letters` has each suggestion, and the past answer, between the owner's usual greeting and sign-off.
+    `letters` has each suggestion, and each past answer, between the owner's usual greeting and sign-off.
+    Where it asks several things, `each_question` is a letter that quotes the `questions` and answers them in turn.
     An addressing is null where nobody would get it.
     """
 
@@ -36,18 +37,22 @@ class Thread:
     highlights: list[Highlight]
     suggestions: Suggestions
     letters: dict[str, str]
+    questions: tuple[Question, ...]
+    each_question: str | None
+    warnings: tuple[str, ...]
     to_sender: Addressing | None
     to_all: Addressing | None
     takes_drafts: bool
 
 
 def thread_of(assistant: Assistant, id: str) -> Thread:
-    id = assistant.item(id).id
+    item = assistant.item(id)
+    id, asked = item.id, assistant.questions(item.id)
     message, whole, offers = assistant.message(id), assistant.thread(id), assistant.offers(id)
     shown = [each for each in whole[:-SHOWN_MESSAGES] if each.id == id] + whole[-SHOWN_MESSAGES:]
     own = any(each.sent for each in shown if each.id == id)
     to_sender, to_all = (_addressing(assistant, id, reply_all) for reply_all in (False, True))
-    texts = [each.text for each in (*offers, offers.answered_before) if each]
+    texts = [each.text for each in offers] + [each.text for each in offers.past_answers]
     return Thread(
         id=id,
         messages=shown,
@@ -56,6 +61,9 @@ def thread_of(assistant: Assistant, id: str) -> Thread:
         highlights=[] if own else assistant.highlights(message),
         suggestions=offers,
         letters={text: assistant.letter(id, text) if to_sender else text for text in texts},
+        questions=asked.questions,
+        each_question=assistant.letter(id, asked.text) if asked.text and to_sender else None,
+        warnings=item.warnings,
         to_sender=to_sender,
         to_all=to_all,
         takes_drafts=assistant.takes_drafts(id),

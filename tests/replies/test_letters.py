@@ -1,0 +1,57 @@
+from datetime import UTC, datetime
+
+import pytest
+from invented import Mail
+from typer.testing import CliRunner
+
+from awkwardly import Assistant
+from awkwardly.cli.app import app
+from awkwardly.encoder.language import LANGUAGES
+from awkwardly.mail.message import Message
+from awkwardly.replies.letters import FORMS, Manner, with_attachment_note
+from awkwardly.replies.nudge import nudge
+
+ASK = "Could you send the {signed} contract?"
+SEVERAL = (
+    "Hi Sam,\n\nCould you send me the floor plan?\n\nHow many desks are on the second floor?\n\nThanks,\nDana"
+)
+
+
+def nudged(text, chasers=0, manner=Manner()):  # noqa: B008
+    message = Message(text=text, date=int(datetime(2024, 3, 4, 9, tzinfo=UTC).timestamp()))
+    return nudge(message, manner, ASK, chasers)[0].text
+
+
+def test_a_nudge_names_the_ask_and_its_day_in_the_threads_tone():
+    tones = (f"hey!! {ASK} cheers :)", ASK, f"Dear Ms Okafor,\n\n{ASK}\n\nYours sincerely,\nSam")
+    texts = [nudged(text, chasers) for text in tones for chasers in (0, 1)]
+    assert len(set(texts)) == 6
+    assert all(ASK in text and "4 March" in text for text in texts)
+
+
+@pytest.mark.parametrize("language", sorted(path.parent.name for path in LANGUAGES.glob("*/letters.toml")))
+@pytest.mark.parametrize("form", FORMS)
+def test_every_language_has_its_phrases(language, form):
+    manner = Manner(language, form)
+    assert all(map(manner.phrase, ("gap", "nothing_attached", "attaching", "call_now")))
+    assert ASK in nudged(ASK, 0, manner) != nudged(ASK, 1, manner)
+
+
+def test_a_draft_that_says_attached_says_that_nothing_is():
+    with Assistant() as assistant:
+        letter = assistant.letter(Mail().raw, "Please find it attached.")
+    assert letter == "Please find it attached.\n[Nothing is attached yet.]"
+    assert with_attachment_note("> Is it attached?\n\nNo.", Manner()) == "> Is it attached?\n\nNo."
+
+
+def test_each_question_gets_an_answer_or_a_gap():
+    result = CliRunner().invoke(app, ["reply", "-", "q"], input=Mail(SEVERAL).raw)
+    assert (
+        "> Could you send me the floor plan?\n\nI'll send the floor plan over.\n\n"
+        "> How many desks are on the second floor?\n\n[your answer]\n"
+    ) in result.output
+
+
+def test_one_question_needs_no_list():
+    with Assistant() as assistant:
+        assert assistant.questions(Mail().raw).text == ""
