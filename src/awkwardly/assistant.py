@@ -2,24 +2,29 @@
 
 import email.message
 import os
+import time
 from collections.abc import Callable, Sequence
 from datetime import datetime
 from typing import TYPE_CHECKING, Self, TypeAlias
 
 from awkwardly import erasing, learning, searching
 from awkwardly.derive import stages
+from awkwardly.derive.results import Results
 from awkwardly.encoder.reading import read
 from awkwardly.errors import InputError, NotFoundError
 from awkwardly.home import Home
-from awkwardly.inbox import lists
+from awkwardly.inbox import controls, lists
 from awkwardly.inbox.drafts import Drafter, IdOrMessage
-from awkwardly.inbox.rows import Lister, thread
+from awkwardly.inbox.owed import Owed
+from awkwardly.inbox.rows import inbox_item, thread
+from awkwardly.inbox.when import snoozed_until
 from awkwardly.mail.message import Message
 from awkwardly.mail.parse import parse_message, to_message
 from awkwardly.mailboxes.login import Login
 from awkwardly.mailboxes.opening import source_at
 from awkwardly.ranking.highlights import highlights
 from awkwardly.records import (
+    HiddenItem,
     Highlight,
     Hits,
     InboxItem,
@@ -27,16 +32,19 @@ from awkwardly.records import (
     Listing,
     Outcome,
     Questions,
+    Standing,
     Status,
     Suggestion,
     Suggestions,
     ThreadMessage,
+    TodoItem,
     Verdict,
     WaitingItem,
 )
 from awkwardly.replies.voice import Cluster
 from awkwardly.settings import home_folder, load_settings, own_addresses
 from awkwardly.store import contents, corrections, database, derived, lookup, timeline
+from awkwardly.store.controls import ended_snoozes, standings
 from awkwardly.store.envelope import origin_of
 from awkwardly.store.intake import Intake
 from awkwardly.store.lookup import Copy
@@ -134,12 +142,19 @@ class Assistant:
             return highlights(parsed, ranker.account.owner, ranker.starter, ranker.personal)
 
     def inbox(self, days: float | None = None, *, only_needed: bool = False) -> Listing[InboxItem]:
-        """Unanswered mail, one row a thread: what needs an answer first, and the likeliest first."""
-        return lists.inbox(self._home, self._settings.days if days is None else days, only_needed)
+        """Unanswered mail, one row a conversation: what needs an answer first, by what it costs to wait.
+
+        In all three lists, what was listed, is starred or is due stays at any age, unless `days` is given.
+        """
+        return lists.inbox(self._home, self._settings.days, days, only_needed)
 
     def waiting(self, days: float | None = None) -> Listing[WaitingItem]:
-        """The owner's requests that nobody has answered, most overdue first."""
-        return lists.waiting(self._home, 2 * self._settings.days if days is None else days)
+        """The owner's open requests, and what others have promised the owner, most overdue first."""
+        return lists.waiting(self._home, 2 * self._settings.days, days)
+
+    def todo(self, days: float | None = None) -> Listing[TodoItem]:
+        """The owner's open promises, notices that need an act, and requests that bounced, soonest due first."""
+        return lists.todo(self._home, 2 * self._settings.days, days)
 
     def search(
         self, query: str, limit: int = 50, *, progress: Callable[[int], None] = lambda _: None
@@ -151,13 +166,14 @@ class Assistant:
         """A stored message as `inbox` would show it. An id is a row's `id`, the start of one, or a Message-ID."""
         with self._home.reading():
             account, row = self._home.find(id)
-            return Lister(account, self._settings.days).item(row)
+            owed = Owed(Results(account), "inbox", self._settings.days)
+            return inbox_item(owed, owed.row_of(row))
 
     def is_open(self, id: str) -> bool:
-        """Whether a message, of any age, is still unanswered, and neither put away nor dismissed."""
-        with self._home.reading() as sql:
+        """Whether a message, of any age, is not dealt with: by the owner, by somebody else, or by a control."""
+        with self._home.reading():
             account, row = self._home.find(id)
-            return lookup.is_open(sql, account.row.id, row)
+            return Owed(Results(account), "inbox", self._settings.days).is_open(row)
 
     def message(self, id: str) -> Message:
         with self._home.reading() as sql:
@@ -173,13 +189,39 @@ class Assistant:
         with self._home.reading() as sql:
             return [outcome for row in self._home.rows() for outcome in timeline.outcomes(sql, row.id)]
 
+    def done(self, id: str, *, undo: bool = False) -> None:
+        """Say that a row of any list is dealt with. Nothing is learned from it."""
+        controls.put_aside(self._home, id, "done", undo=undo)
+
+    def snooze(self, id: str, when: str | datetime = "", *, undo: bool = False) -> datetime | None:
+        """Hide a row until somebody writes in its thread, or at the latest until `when`, which is returned.
+
+        `when` may be plain words, such as "monday" or "2 hours". With "reply", there is no such time.
+        """
+        until = None if undo else snoozed_until(when, datetime.now())
+        controls.put_aside(self._home, id, "snoozed", until, undo=undo)
+        return until
+
     def dismiss(self, id: str, *, undo: bool = False) -> None:
-        """Say that a message needs no answer. It leaves the list, and similar mail ranks lower at once."""
-        with self._home.writing() as sql:
-            account, row = self._home.find(id)
-            corrections.set_dismissed(sql, row, not undo)
-            account.ranker.keep_example(row)
-            stages.run(account, stages.FIT)
+        """Say that a message needs no answer. It leaves the list, and similar mail ranks lower but stays."""
+        controls.dismiss(self._home, id, undo=undo)
+
+    def vip(self, who: str, *, undo: bool = False) -> Standing:
+        """Put an address, a domain or a list first, in every account. Habit never hides their requests."""
+        return controls.set_standing(self._home, Standing(who, "vip"), undo=undo)
+
+    def mute(self, who: str, *, undo: bool = False) -> Standing:
+        """Keep the mail of an address, a domain or a list off the lists, in every account."""
+        return controls.set_standing(self._home, Standing(who, "muted"), undo=undo)
+
+    def hidden(self) -> list[HiddenItem]:
+        """What `done`, `snooze`, `dismiss` and `mute` have put away, newest first."""
+        return controls.hidden(self._home, self._settings.days)
+
+    def standings(self) -> list[Standing]:
+        """Who is a VIP, and who is muted."""
+        with self._home.reading() as sql:
+            return standings(sql)
 
     def offers(self, message: IdOrMessage) -> Suggestions:
         """The suggestions that `choose`, `letter` and `draft` count: for the owner's own message, the nudge."""
@@ -282,8 +324,8 @@ class Assistant:
 
     def revision(self) -> int:
         """A number that changes whenever any process changes what the lists would show."""
-        with self._home.reading():
-            return sum(row.revision for row in self._home.rows())
+        with self._home.reading() as sql:
+            return sum(row.revision for row in self._home.rows()) + ended_snoozes(sql, time.time())
 
     @property
     def _drafter(self) -> Drafter:

@@ -11,10 +11,11 @@ from awkwardly import pool
 from awkwardly.derive import stages
 from awkwardly.derive.account import Account
 from awkwardly.derive.readings import Readings, load_models
+from awkwardly.derive.results import Results
 from awkwardly.errors import InputError, MailboxError
 from awkwardly.home import Home
 from awkwardly.inbox.lists import prepare_inbox, status
-from awkwardly.inbox.rows import Lister
+from awkwardly.inbox.owed import Owed
 from awkwardly.mailboxes.login import Login
 from awkwardly.mailboxes.opening import open_source, open_with_options
 from awkwardly.mailboxes.source import Source
@@ -112,7 +113,7 @@ def _train_and_judge(
 def _begin_encoding(account: Account, days: float, readings: Readings, ended: stages.Stage) -> None:
     """The links show which mail is unanswered, so helpers can encode that while this process counts and fits."""
     if ended is stages.LINK:
-        Lister(account, days, readings).read_ahead()
+        Owed(Results(account, readings), "inbox", days).read_ahead()
 
 
 def _job(

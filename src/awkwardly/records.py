@@ -6,6 +6,8 @@ from datetime import date, datetime
 from typing import Any, Literal, TypeVar, overload
 
 Action = Literal["reply", "forward", "none"]
+Day = date  # for records that have a field of that name
+KeptOut = Literal["cold", "fraud", "muted"]
 Item = TypeVar("Item")
 
 
@@ -26,6 +28,7 @@ class Verdict:
     asks: tuple[Sentence, ...] = ()  # up to four things that it asks of its reader, the main one first
     promises: tuple[Sentence, ...] = ()  # what its writer commits to do
     warnings: tuple[str, ...] = ()  # why it may be a scam, in plain words; usually none
+    kept_out: KeptOut | None = None  # why it is on no list, whatever it asks
 
 
 @dataclass(frozen=True, slots=True)
@@ -102,7 +105,7 @@ class Questions:
 
 @dataclass(frozen=True, slots=True)
 class InboxItem:
-    """The latest unanswered message of a thread."""
+    """The latest unanswered message of a conversation, with all that is still asked in it."""
 
     id: str
     account: str
@@ -120,11 +123,24 @@ class InboxItem:
     usual_delay: float | None  # seconds that the owner usually takes to answer this sender
     overdue: bool
     warnings: tuple[str, ...] = ()
+    asks: tuple[Sentence, ...] = ()
+    due: Day | None = None  # the earliest day that an ask names
+    urgent: bool = False
+    times_asked: int = 1
+    stranger: bool = False  # the owner has never written to this address
+    vip: bool = False
+    kept_out: KeptOut | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Person:
+    address: str
+    name: str
 
 
 @dataclass(frozen=True, slots=True)
 class WaitingItem:
-    """A question of the owner's that nobody has answered."""
+    """What others owe the owner in one conversation: answers to the owner's asks, and their own promises."""
 
     id: str
     account: str
@@ -137,13 +153,75 @@ class WaitingItem:
     usual_delay: float | None  # seconds that this correspondent usually takes to answer
     overdue: bool
     nudge: str
+    asks: tuple[Sentence, ...] = ()  # the owner's
+    promises: tuple[Sentence, ...] = ()  # theirs
+    due: Day | None = None
+    times_asked: int = 1
+    people: tuple[Person, ...] = ()  # everyone who was asked and reached; `to` is the first
+    bounced: tuple[str, ...] = ()  # the addresses that were not reached
+
+
+@dataclass(frozen=True, slots=True)
+class TodoItem:
+    """A promise of the owner's, a notice that needs an act, or a request of the owner's that reached nobody."""
+
+    id: str
+    account: str
+    message_id: str
+    kind: Literal["promise", "notice", "bounce"]
+    who: str  # the address that was promised, that sent the notice, or that bounced
+    who_name: str
+    subject: str
+    date: datetime
+    text: str
+    due: Day | None
+    overdue: bool
+    also: tuple[Sentence, ...]  # the conversation's other open promises, or what else the notice wants
+
+
+@dataclass(frozen=True, slots=True)
+class HiddenItem:
+    """A message that one of the owner's controls keeps off the lists."""
+
+    id: str
+    account: str
+    message_id: str
+    sender: str
+    sender_name: str
+    subject: str
+    date: datetime
+    why: Literal["done", "snoozed", "dismissed", "muted"]
+    until: datetime | None  # when a snooze ends; without it, when somebody writes
+
+
+@dataclass(frozen=True, slots=True)
+class Standing:
+    """The owner's word on an address, a domain or a list."""
+
+    who: str
+    kind: Literal["vip", "muted"]
+
+
+@dataclass(slots=True)
+class LeftOut:
+    """How many rows a list does not show, for each cause."""
+
+    older: int = 0
+    cold: int = 0
+    fraud: int = 0
+    muted: int = 0
+    snoozed: int = 0
+    bounced: int = 0  # these are in `todo`
 
 
 class Listing(list[Item]):
     """Rows, and the time from which they look back: now, or where the mail of an old export ends."""
 
-    def __init__(self, items: Iterable[Item], as_of: datetime, mail_ended: bool, unfinished: bool) -> None:
+    def __init__(
+        self, items: Iterable[Item], as_of: datetime, mail_ended: bool, unfinished: bool, left_out: LeftOut
+    ) -> None:
         super().__init__(items)
+        self.left_out = left_out
         self.as_of = as_of
         self.mail_ended = mail_ended
         self.unfinished = unfinished  # a `learn` is running or was cut short, so answered mail may be listed

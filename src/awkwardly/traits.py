@@ -1,4 +1,4 @@
-"""Whether a message is automated, is sensitive, or asks for something. Nothing else sets a threshold on these."""
+"""What kind of message this is, and what it does to an earlier one. Nothing else sets a threshold on these."""
 
 from pathlib import Path
 
@@ -7,12 +7,22 @@ from awkwardly.encoder.wordlists import terms, word_lists
 from awkwardly.mail.message import Message
 
 NEEDS = 0.5
+MAY_NEED = 0.15  # From here up to NEEDS, the owner's habits decide.
 AUTOMATED = 0.2
 SENSITIVE = 0.3  # a breezy reply to a death costs far more than a missing one
 GRIEF = 0.5
 STAKES = 0.3  # a holding reply where a yes was harmless costs one key
 # On `scam`: words alone raise a warning from SCAM on, and the lower two count beside other signs.
 SCAM_HINT, SCAM_LIKELY, SCAM, SCAM_FROM_KNOWN = 0.15, 0.4, 0.6, 0.9
+NOTICE, COLD, URGENT, CHASER, GRAVE = 0.4, 0.5, 0.5, 0.5, 0.5
+EVENT = 0.5  # that "I'll be there" would fit
+# How likely it must be that a later message ends an ask or a promise. It depends on who wrote that message.
+ENDS_FROM_ASKED = 0.3  # whoever was asked, and writes back, has usually answered
+ENDS_FROM_PROMISER = 0.45
+ENDS_FROM_OTHERS = 0.6  # the asker, a bystander, or a program
+ENDS_FROM_ELSEWHERE = 0.6  # a message outside the conversation
+DEFERS = 0.5
+LEAVES = 0.7  # the owner's answer passed over one ask of several, or only asked back
 _HINT, _SUSPECT, _LIKELY = 0.01, 0.06, 0.5
 _WORDS = Path(__file__).with_name("traits.toml")
 _LOOKED_AT = 1500  # characters in which a question mark counts
@@ -48,6 +58,29 @@ def has_stakes(reading: Reading) -> bool:
 def asks(message: Message, reading: Reading) -> bool:
     """Whether a person asks the reader for an answer or an action."""
     return reading.needs > NEEDS and not is_automated(message, reading)
+
+
+def is_notice(message: Message, reading: Reading) -> bool:
+    """Whether a program wants an act other than a reply: to sign, pay, approve or review."""
+    return reading.notice >= NOTICE and not asks(message, reading)
+
+
+def is_cold(reading: Reading) -> bool:
+    return reading.cold >= COLD
+
+
+def is_urgent(reading: Reading) -> bool:
+    """Grave news of the owner's own family cannot wait either."""
+    return reading.urgent >= URGENT or (is_sensitive(reading) and reading.shared >= GRAVE)
+
+
+def is_chaser(reading: Reading) -> bool:
+    return reading.chaser >= CHASER
+
+
+def is_about_event(reading: Reading) -> bool:
+    """Whether the day that it names is that of a meeting or an outing, after which an answer is of no use."""
+    return reading.sensible.get("attend", 0) >= EVENT
 
 
 def may_ask(message: Message, reading: Reading) -> bool:

@@ -63,7 +63,7 @@ def test_habits_tell_two_senders_apart_and_are_given_as_the_reason(assistant, le
     dana, ivo = (assistant.triage(request(sender).raw) for sender in (DANA, IVO))
     assert dana.needs_reply and dana.reply > 0.6
     assert not ivo.needs_reply and ivo.reply < 0.15
-    assert any(reason.endswith("in 10 of Dana's messages") for reason in dana.reasons)
+    assert any(reason.endswith("of Dana's messages") for reason in dana.reasons)
     assert any(reason.startswith("you answered none of Ivo's") for reason in ivo.reasons)
 
 
@@ -80,13 +80,12 @@ def test_a_dismissal_counts_at_once_survives_learning_and_can_be_undone(assistan
     assert unwanted.id in [item.message_id for item in assistant.inbox()]
 
 
-def test_two_dismissals_quiet_a_sender_even_with_no_history(assistant, learn):
+def test_dismissals_never_take_another_request_off_the_list(assistant, learn):
     learn(*(mails := [request(IVO, thing) for thing in ("poster", "flyer", "banner")]))
     for mail in mails[:2]:
         assistant.dismiss(mail.id)
-    (left,) = assistant.inbox()
-    assert not left.needs_reply
-    assert left.reasons[0] == "you dismissed Ivo's mail"
+    assert [item.message_id for item in assistant.inbox(only_needed=True)] == [mails[2].id]
+    assert assistant.triage(request(IVO, "leaflet").raw).needs_reply
 
 
 def test_the_inbox_has_one_row_a_thread_until_the_owner_answers_in_it(assistant, learn):

@@ -1,4 +1,4 @@
-"""`inbox`, `waiting` and `intents`."""
+"""`inbox`, `waiting`, `todo` and `intents`."""
 
 import sys
 from typing import TYPE_CHECKING, Annotated, Any
@@ -22,7 +22,7 @@ def inbox(
     home: Home = None,
     account: Account = None,
 ) -> None:
-    """List what needs an answer, why, and three replies each."""
+    """List who awaits you, for what and by when, with replies."""
     with open_assistant(home, account) as assistant:
         items = assistant.inbox(days, only_needed=not everything)
         if _is_unready(assistant, items):
@@ -38,7 +38,7 @@ def inbox(
 
 
 def waiting(days: Days = None, json: Json = False, home: Home = None, account: Account = None) -> None:
-    """List your questions that nobody has answered."""
+    """List what you asked for or were promised, and have not got."""
     with open_assistant(home, account) as assistant:
         items = assistant.waiting(days)
         if _is_unready(assistant, items):
@@ -49,6 +49,20 @@ def waiting(days: Days = None, json: Json = False, home: Home = None, account: A
         from awkwardly.cli.rows import show_waiting
 
         show_waiting(items)
+
+
+def todo(days: Days = None, json: Json = False, home: Home = None, account: Account = None) -> None:
+    """List what you promised, and notices that need an act."""
+    with open_assistant(home, account) as assistant:
+        items = assistant.todo(days)
+        if _is_unready(assistant, items):
+            return
+    if json:
+        print_json(items)
+    else:
+        from awkwardly.cli.rows import show_todo
+
+        show_todo(items)
 
 
 def intents(json: Json = False, home: Home = None, account: Account = None) -> None:

@@ -1,20 +1,36 @@
 """How messages, replies and accounts look in a terminal."""
 
+import textwrap
 from collections.abc import Iterable
-from datetime import datetime
+from datetime import date, datetime
+from typing import Any
 
 from rich.text import Text
 
 from awkwardly.cli.show import PAST_ANSWER_KEYS, UNFINISHED, counted, duration, out, percent
 from awkwardly.mail.text import one_line
-from awkwardly.records import AccountStatus, Hits, InboxItem, Listing, Span, Suggestions, WaitingItem
+from awkwardly.records import (
+    AccountStatus,
+    HiddenItem,
+    Hits,
+    InboxItem,
+    LeftOut,
+    Listing,
+    Sentence,
+    Span,
+    Standing,
+    Suggestions,
+    TodoItem,
+    WaitingItem,
+)
 
 MARGIN, FACT_MARGIN = 6, 11
-PAST_ANSWER_CHARACTERS = 200
+PAST_ANSWER_CHARACTERS, ASK_CHARACTERS = 200, 210
+LONGEST_NAME, LEAST_SUBJECT = 24, 22
 
 
-def day(date: datetime) -> str:
-    local = date.astimezone()
+def day(moment: datetime) -> str:
+    local = moment.astimezone()
     return f"{local.day} {local:%b %Y}"
 
 
@@ -26,40 +42,66 @@ def show_inbox(items: Listing[InboxItem], everything: bool) -> None:
     for place, item in enumerate(items):
         if place == needed:
             out().print(f"\n{len(items) - needed:,} more, which can do without", style="bold")
-        out().print()
-        age = duration((items.as_of - item.date).total_seconds())
         chance = Text(percent(item.reply), "bold green" if item.needs_reply else "dim")
-        _headline(chance, item.sender_name or item.sender, item.subject, age, item.id)
-        _indented(Text(_fitting(list(item.reasons)) + f" · in {item.account}" * several, "dim"))
+        _row(chance, _named(item.sender_name, item.sender, item.stranger), item, items)
+        _quoted(item.asks)
+        marks = ["urgent"] * item.urgent + ["VIP"] * item.vip + _pressure(item.due, item.times_asked, items)
+        _marks(marks, [f"in {item.account}"] * several + list(item.reasons))
         show_warnings(item.warnings)
         if item.overdue and item.usual_delay is not None:
             _indented(Text(f"You usually answer them in about {duration(item.usual_delay)}.", "yellow"))
         if item.needs_reply:
             show_suggestions(item.suggestions)
-    if needed:
-        out().print(
-            "\nawkwardly reply ID N writes a draft; awkwardly dismiss ID hides a message.", style="dim"
-        )
-    elif not everything:
-        out().print("awkwardly inbox --all lists all unanswered mail.", style="dim")
+    hint = "awkwardly reply ID N writes a draft; done, snooze or dismiss ID hides a row." if needed else ""
+    _footer(hint or "awkwardly inbox --all lists all unanswered mail." * (not everything), items.left_out)
 
 
 def show_waiting(items: Listing[WaitingItem]) -> None:
     _heading(f"Waiting on {counted(len(items), 'answer')}" if items else "You are waiting on nobody", items)
     for item in items:
-        out().print()
-        age = duration((items.as_of - item.date).total_seconds())
-        _headline(
-            Text("late" * item.overdue, "bold yellow"), item.to_name or item.to, item.subject, age, item.id
+        _row(Text("late" * item.overdue, "bold yellow"), _named(item.to_name, item.to), item, items)
+        _quoted(item.asks)
+        _quoted(item.promises, "They wrote ")
+        if others := [each.name or each.address for each in item.people[1:]]:
+            _indented(Text(one_line(f"also asked: {', '.join(others)}"), "dim"))
+        marks = [f"bounced for {each}" for each in item.bounced] + _pressure(
+            item.due, item.times_asked, items
         )
-        if item.usual_delay is not None:
-            _indented(Text(f"usually answers in about {duration(item.usual_delay)}", "dim"))
+        _marks(marks, [f"usually answers in about {duration(item.usual_delay)}"] if item.usual_delay else [])
         if item.overdue and item.nudge:
             _choice("1", Text(item.nudge))
-    if any(item.overdue for item in items):
-        out().print(
-            "\nawkwardly reply ID 1 writes the nudge; awkwardly dismiss ID stops waiting.", style="dim"
-        )
+    hint = "awkwardly reply ID 1 writes the nudge; awkwardly done ID stops waiting."
+    _footer(hint * bool(items), items.left_out)
+
+
+def show_todo(items: Listing[TodoItem]) -> None:
+    _heading(f"{counted(len(items), 'thing')} to do" if items else "There is nothing to do", items)
+    for item in items:
+        who = _named(item.who_name, item.who, with_address=item.kind != "promise")
+        _row(Text("late" * item.overdue, "bold yellow"), who, item, items)
+        _quoted([Sentence(item.text), *item.also] if item.text != item.subject else ())
+        marks = ["your message bounced"] * (item.kind == "bounce") + _pressure(item.due, 1, items)
+        _marks(marks, {"promise": ["your promise"], "notice": ["a notice"]}.get(item.kind, []))
+    _footer(
+        "awkwardly done ID ticks one off; awkwardly snooze ID WHEN puts it off." * bool(items), items.left_out
+    )
+
+
+def show_hidden(items: list[HiddenItem], standings: list[Standing]) -> None:
+    out().print(f"{counted(len(items), 'message')} hidden" if items else "Nothing is hidden", style="bold")
+    for item in items:
+        out().print()
+        _headline(Text(), _named(item.sender_name, item.sender), item.subject, day(item.date), item.id)
+        _marks([], [f"snoozed until {snooze_end(item.until)}" if item.why == "snoozed" else item.why])
+    if standings:
+        out().print()
+        show_facts(("VIP" if each.kind == "vip" else "Muted", each.who) for each in standings)
+    if items or standings:
+        out().print("\nEach command takes --undo, as in awkwardly done --undo ID.", style="dim")
+
+
+def snooze_end(until: datetime | None) -> str:
+    return f"{until.astimezone():%a} {day(until)}, {until.astimezone():%H:%M}" if until else "somebody writes"
 
 
 def show_hits(hits: Hits, limit: int) -> None:
@@ -70,7 +112,7 @@ def show_hits(hits: Hits, limit: int) -> None:
         out().print()
         _headline(
             Text("sent" * hit.sent, "dim"),
-            who,
+            _named(who, ""),
             _with_matches(hit.subject, hit.subject_matches),
             day(hit.date),
             hit.id,
@@ -132,19 +174,75 @@ def account_facts(account: AccountStatus) -> list[tuple[str, str]]:
     return facts
 
 
-def _heading(title: str, items: Listing[InboxItem] | Listing[WaitingItem]) -> None:
+def _heading(title: str, items: Listing[Any]) -> None:
     out().print(title, style="bold")
     if items.mail_ended:
         out().print(f"This mail ends on {day(items.as_of)}, so the list looks back from then.", style="dim")
 
 
-def _headline(mark: Text, who: str, subject: str | Text, age: str, id: str) -> None:
+def _footer(hint: str, left_out: LeftOut) -> None:
+    """The last line counts all that the list does not show."""
+    causes = [
+        (left_out.older, "older (--days 90)"),
+        (left_out.cold, "cold outreach (inbox --all)"),
+        (left_out.fraud, "likely fraud (inbox --all)"),
+        (left_out.muted, "muted (hidden)"),
+        (left_out.snoozed, "snoozed (hidden)"),
+        (left_out.bounced, "bounced (todo)"),
+    ]
+    counts = ", ".join(f"{count:,} {cause}" for count, cause in causes if count)
+    if lines := list(filter(None, [hint, counts and f"Not listed: {counts}."])):
+        out().print("\n".join(["", *lines]), style="dim")
+
+
+def _row(mark: Text, who: Text, item: InboxItem | WaitingItem | TodoItem, items: Listing[Any]) -> None:
+    """The subject gets a line of its own if the name and address leave too little room for it."""
+    age = duration((items.as_of - item.date).total_seconds())
+    room = out().width - MARGIN - who.cell_len - len(age) - len(item.id) - 6
+    is_tight = room < min(len(item.subject), LEAST_SUBJECT)
+    out().print()
+    _headline(mark, who, " " if is_tight else item.subject, age, item.id)
+    if is_tight:
+        out().print(" " * MARGIN + one_line(item.subject), no_wrap=True, overflow="ellipsis")
+
+
+def _named(name: str, address: str, with_address: bool = False) -> Text:
+    """A name can be chosen freely, so it is shortened to leave room for the address."""
+    shown = Text(name or address or "(no sender)", "bold")
+    if name:
+        shown.truncate(max(min(LONGEST_NAME, 48 - len(address) * with_address), 4), overflow="ellipsis")
+    return Text.assemble(shown, (f" <{address}>", "dim") if name and address and with_address else "")
+
+
+def _quoted(sentences: Iterable[Sentence], lead: str = "") -> None:
+    for each in sentences:
+        _indented(Text(f"{lead}“{textwrap.shorten(one_line(each.text), ASK_CHARACTERS, placeholder='…')}”"))
+
+
+def _pressure(due: date | None, times_asked: int, items: Listing[Any]) -> list[str]:
+    said = [_due(due, items.as_of.astimezone().date())] if due else []
+    return said + [f"asked {'twice' if times_asked == 2 else f'{times_asked} times'}"] * (times_asked > 1)
+
+
+def _due(due: date, today: date) -> str:
+    ahead = (due - today).days
+    name = f"{due:%A}" if abs(ahead) < 7 else f"{due.day} {due:%b}"
+    return f"{'was due' if ahead < 0 else 'due'} { {-1: 'yesterday', 0: 'today', 1: 'tomorrow'}.get(ahead, name) }"
+
+
+def _marks(marks: list[str], reasons: list[str]) -> None:
+    """What presses comes first. Reasons are left out where they would need a second line."""
+    while len(reasons) > (not marks) and len(" · ".join(marks + reasons)) > out().width - MARGIN:
+        reasons = reasons[:-1]
+    if parts := [*(Text(each, "yellow") for each in marks), *(Text(each, "dim") for each in reasons)]:
+        _indented(Text(" · ", "dim").join(parts))
+
+
+def _headline(mark: Text, who: Text, subject: str | Text, age: str, id: str) -> None:
     """One line at any width. The subject is shortened to fit."""
     mark.align("right", MARGIN - 2)
     tail = Text(f"  {age}  {id}", "dim")
-    name = Text(who or "(no sender)", "bold")
-    name.truncate(24, overflow="ellipsis")
-    line = Text.assemble(mark, "  ", name, "  ", subject or "(no subject)")
+    line = Text.assemble(mark, "  ", who, "  ", subject or "(no subject)")
     line.truncate(out().width - tail.cell_len, overflow="ellipsis", pad=True)
     out().print(line + tail)
 
@@ -161,9 +259,3 @@ def _indented(text: Text, margin: int = MARGIN, label: Text | None = None) -> No
 
 def _choice(key: str, text: Text, margin: int = MARGIN) -> None:
     _indented(text, margin + 2, Text(" " * margin + key, "cyan"))
-
-
-def _fitting(reasons: list[str]) -> str:
-    """The third reason is left out if it would need a line of its own."""
-    whole = " · ".join(reasons)
-    return whole if len(whole) <= out().width - MARGIN else " · ".join(reasons[:2])

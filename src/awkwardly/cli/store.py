@@ -1,4 +1,4 @@
-"""`dismiss`, `status` and `forget`."""
+"""`status` and `forget`."""
 
 import sys
 from typing import Annotated
@@ -8,24 +8,6 @@ import typer
 from awkwardly.cli.options import Account, Home, Json, open_assistant
 from awkwardly.cli.show import counted, print_json
 from awkwardly.errors import InputError, StoreError
-
-
-def dismiss(
-    ids: Annotated[list[str], typer.Argument(metavar="ID...", help="As `inbox` or `waiting` shows them.")],
-    undo: Annotated[bool, typer.Option("--undo", help="Bring them back.")] = False,
-    json: Json = False,
-    home: Home = None,
-    account: Account = None,
-) -> None:
-    """Take messages off the list, and learn that such mail needs no answer."""
-    with open_assistant(home, account) as assistant:
-        subjects = [assistant.message(each).subject for each in ids]  # one wrong id changes nothing
-        for each, subject in zip(ids, subjects, strict=True):
-            assistant.dismiss(each, undo=undo)
-            if json:
-                print_json([{"id": each, "dismissed": not undo}])
-            else:
-                print(f"{'Brought back' if undo else 'Dismissed'}: {subject or '(no subject)'}")
 
 
 def status(

@@ -10,7 +10,7 @@ from awkwardly.encoder.reading import Reading, read
 from awkwardly.mail.addresses import canonical
 from awkwardly.mail.message import Message
 from awkwardly.ranking.personal import REFIT_SHARE
-from awkwardly.ranking.verdict import Priors, judge, judge_own_mail, priors_of
+from awkwardly.ranking.verdict import Priors, judge, judge_own_mail, overruled, priors_of
 from awkwardly.ranking.warnings import warnings
 from awkwardly.records import PastAnswer, Questions, Suggestion, Suggestions, Verdict
 from awkwardly.replies.answered import answered_before
@@ -21,7 +21,17 @@ from awkwardly.replies.reply_set import ReplySet
 from awkwardly.replies.silence import WARNED
 from awkwardly.replies.suggest import suggest
 from awkwardly.replies.voice import Voice, learn_voice
-from awkwardly.store import accounts, answers, contacts, contents, corrections, derived, endings, links
+from awkwardly.store import (
+    accounts,
+    answers,
+    contacts,
+    contents,
+    controls,
+    corrections,
+    derived,
+    endings,
+    links,
+)
 from awkwardly.store.accounts import BEGINNING, AccountRow
 from awkwardly.traits import is_automated, is_sensitive
 
@@ -51,6 +61,17 @@ class Account:
     def warnings(self, message: Message, reading: Reading) -> tuple[str, ...]:
         return () if self.wrote(message) else warnings(self.sql, self.row, message, reading)
 
+    @cached_property
+    def standings(self) -> dict[str, str]:
+        return {each.who: each.kind for each in controls.standings(self.sql)}
+
+    def standing(self, message: Message) -> str | None:
+        """Either "vip" or "muted". The word on an address beats that on its list, and that the one on its domain."""
+        labels = message.sender.email.rpartition("@")[2].split(".")
+        domains = (".".join(labels[start:]) for start in range(len(labels)))
+        names = (canonical(message.sender.email), canonical(message.list_address), *domains)
+        return next(filter(None, map(self.standings.get, names)), None)
+
     def triage(
         self, message: Message, reading: Reading, stored_as: int | None = None, known: Priors | None = None
     ) -> tuple[Verdict, Priors | None]:
@@ -60,7 +81,8 @@ class Account:
         seen = ranker.observe(message, stored_as)
         priors = priors_of(ranker.starter, seen, known)
         verdict = judge(ranker.starter, ranker.personal, seen, message, reading, self.row.owner, priors)
-        return replace(verdict, warnings=self.warnings(message, reading)), priors
+        verdict = replace(verdict, warnings=self.warnings(message, reading))
+        return overruled(verdict, message, reading, self.standing(message)), priors
 
     def suggest(self, message: Message, reading: Reading) -> Suggestions:
         if self.warnings(message, reading):

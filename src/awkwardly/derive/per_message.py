@@ -6,7 +6,7 @@ from datetime import datetime
 from typing import TYPE_CHECKING, NamedTuple
 
 from awkwardly.derive.readings import sentences_from_json
-from awkwardly.encoder.reading import Reading
+from awkwardly.encoder.reading import Effect, Reading
 from awkwardly.ranking.verdict import Priors
 from awkwardly.records import PastAnswer, Suggestion, Suggestions, Verdict, as_json
 from awkwardly.replies.answered import resembling
@@ -41,6 +41,10 @@ def verdict(results: "Results", row: int, stale: Judged | None) -> Judged:
         results.message(row), results.reading(row), row, known and Priors(*known)
     )
     return Judged(judged, json.dumps(priors).encode())
+
+
+def no_effects(results: "Results", row: int, stale: dict[str, Effect] | None) -> dict[str, Effect]:
+    return {}
 
 
 def word(results: "Results", row: int, stale: Suggestions | None) -> Suggestions:
@@ -80,6 +84,10 @@ def verdict_from_bytes(stored: bytes) -> Judged:
     plain |= {name: sentences_from_json(plain[name]) for name in ("asks", "promises")}
     plain |= {name: tuple(plain[name]) for name in ("reasons", "warnings")}
     return Judged(Verdict(**plain), priors)
+
+
+def effects_from_json(stored: bytes) -> dict[str, Effect]:
+    return {item: Effect(*chances) for item, chances in json.loads(stored).items()}
 
 
 def replies_from_json(stored: bytes) -> Suggestions:

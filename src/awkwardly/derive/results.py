@@ -7,8 +7,19 @@ from typing import Any, TypeVar
 
 from awkwardly.derive.account import Account
 from awkwardly.derive.readings import Readings
-from awkwardly.derive.stages import ENCODE, PARSE, RECALL, VERDICT, WORD, MessageStage, Stage, version_of
-from awkwardly.encoder.reading import Reading
+from awkwardly.derive.stages import (
+    EFFECTS,
+    ENCODE,
+    PARSE,
+    RECALL,
+    VERDICT,
+    WORD,
+    MessageStage,
+    Stage,
+    version_of,
+)
+from awkwardly.encoder.language import ENGLISH
+from awkwardly.encoder.reading import Effect, Reading, effect_on
 from awkwardly.records import Suggestions, Verdict
 from awkwardly.replies.silence import WARNED
 from awkwardly.store import contents, derived
@@ -47,6 +58,16 @@ class Results:
         if self.verdict(row).warnings:
             return Suggestions(silent_because=WARNED)
         return self.get(WORD, row).with_past(self.get(RECALL, row).answers)
+
+    def effect(self, item: str, earlier: int, later: int) -> Effect:
+        """What a later message does to an ask or a promise. It is stored under a digest, which holds no text."""
+        known, name = self.get(EFFECTS, later), str(digest(f"{earlier} {item}"))
+        if name not in known:
+            foreign = {self.reading(earlier).language, self.reading(later).language} - {ENGLISH}
+            language = min(foreign, default=ENGLISH)
+            known[name] = effect_on(item, self.message(earlier), self.message(later), language)
+            self.unsaved[EFFECTS][later] = Result(*self._stamp(EFFECTS), EFFECTS.to_bytes(known))
+        return known[name]
 
     def once(self, work: Callable[..., Value], *arguments: Hashable) -> Value:
         """`work(self, *arguments)`, for what a stage needs alike for many messages."""

@@ -60,6 +60,7 @@ _WORDINGS = ("starter/languages/**/*.*", "mail/words.toml")
 
 # `sync` runs this one as it stores mail. Each message records its own version of it, mail.parse.VERSION.
 PARSE = Stage(name=derived.PARSE, version=0)
+STANDINGS = Stage(name="standings", version=0)  # It changes with each `vip` and `mute`.
 TRIM = AccountStage(name="trim", version=1, inputs=(PARSE,), run=Account.trim)
 LINK = AccountStage(name="link", version=2, inputs=(PARSE, TRIM), run=Account.link)
 COUNT = AccountStage(
@@ -91,12 +92,21 @@ ENCODE = MessageStage(
 )
 VERDICT = MessageStage(
     name="verdict",
-    version=2,
-    inputs=(ENCODE, COUNT, FIT),
+    version=3,
+    inputs=(ENCODE, COUNT, FIT, STANDINGS),
     files=("ranking/warnings.toml",),
     make=per_message.verdict,
     to_bytes=per_message.verdict_to_bytes,
     from_bytes=per_message.verdict_from_bytes,
+)
+# What a message does to earlier asks and promises. It starts empty, and `Results.effect` adds each on first need.
+EFFECTS = MessageStage(
+    name="effects",
+    version=1,
+    inputs=(ENCODE,),
+    make=per_message.no_effects,
+    to_bytes=per_message.to_json,
+    from_bytes=per_message.effects_from_json,
 )
 WORD = MessageStage(
     name="word",

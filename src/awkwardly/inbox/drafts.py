@@ -7,11 +7,13 @@ from itertools import product
 from typing import TypeAlias
 
 from awkwardly.derive.account import Account
+from awkwardly.derive.results import Results
 from awkwardly.encoder.language import ENGLISH, language_of
 from awkwardly.encoder.reading import read
 from awkwardly.errors import InputError, MailboxError
 from awkwardly.home import Home
-from awkwardly.inbox.rows import Lister
+from awkwardly.inbox.owed import Owed
+from awkwardly.inbox.rows import nudges
 from awkwardly.mail.drafts import address_written_to, answering_address, compose, recipients
 from awkwardly.mail.message import Message
 from awkwardly.mail.parse import parse_message, to_message
@@ -20,7 +22,7 @@ from awkwardly.mailboxes.login import Login
 from awkwardly.mailboxes.opening import is_remote
 from awkwardly.records import Questions, Suggestion, Suggestions
 from awkwardly.replies.letters import Manner, manner_for, with_attachment_note
-from awkwardly.store import contents, lookup, owner
+from awkwardly.store import contents, lookup, owner, timeline
 from awkwardly.store.sources import known_sources
 from awkwardly.store.watch_state import DRAFT_RECEIPTS, WatchState
 
@@ -36,7 +38,9 @@ class Drafter:
         with self.home.reading():
             if isinstance(message, str):
                 account, row = self.home.find(message)
-                return Lister(account, self.days).offers(row)
+                if timeline.head_of(account.sql, row).sent or lookup.names_promises(message):
+                    return nudges(Results(account), Owed(Results(account), "waiting", self.days).row_of(row))
+                return Results(account).suggestions(row)
             account, parent = self._placed(message)
             return account.suggest(parent, read(parent, account.row.owner))
 

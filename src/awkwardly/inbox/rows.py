@@ -1,137 +1,123 @@
-"""The lists that an owner looks at."""
+"""From a list's open items to the records that the owner sees."""
 
-import time
 from datetime import UTC, datetime
 
 from awkwardly import traits
 from awkwardly.derive.account import Account
-from awkwardly.derive.readings import Readings
 from awkwardly.derive.results import Results
+from awkwardly.inbox.items import Item, Kind, sentences_of
+from awkwardly.inbox.owed import Owed, Row
 from awkwardly.mail.addresses import canonical
-from awkwardly.mail.message import Message
+from awkwardly.mail.message import Address, Message
 from awkwardly.mail.signoff import split_courtesies
 from awkwardly.records import (
     InboxItem,
+    Person,
+    Sentence,
     Suggestions,
     ThreadMessage,
+    TodoItem,
     WaitingItem,
 )
-from awkwardly.store import contents, lookup, timeline
+from awkwardly.store import contents, conversations, timeline
 from awkwardly.store.envelope import short_id
+from awkwardly.store.lookup import PROMISED
 from awkwardly.store.timeline import DAY
 
-JUDGED_PER_THREAD = 3  # More than the newest is judged, since a "+1" may follow a request.
-AT_ONCE = 25  # threads that get their verdicts before their suggestions, which keeps each model in the cache
-READ_AHEAD = 60 * AT_ONCE  # it bounds the readings in memory
 PREVIEW_CHARACTERS = 200
 DEFAULT_DELAY = 3 * DAY
 LEAST_DELAY = DAY // 2  # someone who answers in minutes is not overdue after an hour
 
 
-class Lister:
-    """Lists one account's mail from the last `days`."""
-
-    def __init__(self, account: Account, days: float, begun: Readings | None = None) -> None:
-        self.results, self.account = Results(account, begun), account
-        now = int(time.time())
-        _, last = timeline.span(self.account.sql, self.account.row.id) or (now, now)
-        self.mail_ended = last < now - days * DAY
-        self.as_of = last if self.mail_ended else now
-        self._since = int(self.as_of - days * DAY)
-
-    def inbox(self, only_needed: bool) -> list[InboxItem]:
-        items, threads, verdict = [], self._open_threads(), self.results.verdict
-        for start in range(0, len(threads), AT_ONCE):
-            if start % READ_AHEAD == 0:
-                self.results.read_ahead(threads[start : start + READ_AHEAD])
-            batch = threads[start : start + AT_ONCE]
-            needed = [next((row for row in rows if verdict(row).needs_reply), None) for rows in batch]
-            items += [
-                self.item(row or rows[0])
-                for row, rows in zip(needed, batch, strict=True)
-                if row or not only_needed
-            ]
-        return items
-
-    def read_ahead(self) -> None:
-        """Have spare cores begin to encode what `inbox` will list."""
-        self.results.read_ahead(self._open_threads()[:READ_AHEAD])
-
-    def item(self, row: int) -> InboxItem:
-        message, head = self.results.message(row), timeline.head_of(self.account.sql, row)
-        verdict = self.results.verdict(row)
-        delay = self.account.ranker.habits.usual_delay(head.sender, mine=True)
-        late = verdict.needs_reply and delay is not None and self._is_late(head.date, delay)
-        return InboxItem(
-            id=short_id(head.key),
-            account=self.account.row.name,
-            message_id=message.message_id,
-            sender=message.sender.email,
-            sender_name=message.sender.name,
-            subject=message.subject,
-            date=moment(head.date),
-            preview=_preview(message),
-            reply=verdict.reply,
-            forward=verdict.forward,
-            needs_reply=verdict.needs_reply,
-            reasons=verdict.reasons,
-            suggestions=self.results.suggestions(row),
-            warnings=verdict.warnings,
-            usual_delay=delay,
-            overdue=late
-            and not traits.is_sensitive(self.results.reading(row)),  # Sensitive mail is never late.
-        )
-
-    def offers(self, row: int) -> Suggestions:
-        if timeline.head_of(self.account.sql, row).sent:
-            asks = self.results.reading(row).asks
-            return self.account.nudge(self.results.message(row), asks[0].text if asks else "")
-        return self.results.suggestions(row)
-
-    def waiting(self) -> list[WaitingItem]:
-        account, items = self.account, []
-        for row in lookup.last_words(account.sql, account.row.id, self._since):
-            message, head = self.results.message(row), timeline.head_of(account.sql, row)
-            to = next(
-                (each for each in message.to if canonical(each.email) not in account.row.addresses), None
-            )
-            if to is None or not message.text:
-                continue
-            if not self.results.reading(row).asks:
-                continue
-            delay = account.ranker.habits.usual_delay(canonical(to.email), mine=False)
-            items.append(
-                WaitingItem(
-                    id=short_id(head.key),
-                    account=account.row.name,
-                    message_id=message.message_id,
-                    to=to.email,
-                    to_name=to.name,
-                    subject=message.subject,
-                    date=moment(head.date),
-                    preview=_preview(message),
-                    usual_delay=delay,
-                    overdue=self._is_late(head.date, delay or DEFAULT_DELAY),
-                    nudge="".join(each.text for each in self.offers(row)),
-                )
-            )
-        return items
-
-    def _open_threads(self) -> list[list[int]]:
-        threads = lookup.unanswered(self.account.sql, self.account.row.id, self._since)
-        return [rows[:JUDGED_PER_THREAD] for rows in threads]
-
-    def _is_late(self, date: int, delay: float) -> bool:
-        return self.as_of - date > max(delay, LEAST_DELAY)
+def inbox_item(owed: Owed, row: Row) -> InboxItem:
+    results, head, habits = owed.results, row.head, owed.results.account.ranker.habits
+    message, verdict = results.message(head.row), results.verdict(head.row)
+    readings = [results.reading(each) for each in {item.member.row for item in row.items}]
+    delay = habits.usual_delay(head.sender, mine=True)
+    late = bool(row.items) and delay is not None and _is_late(owed, head.date, delay)
+    return InboxItem(
+        id=short_id(head.key),
+        account=results.account.row.name,
+        message_id=message.message_id,
+        sender=message.sender.email,
+        sender_name=message.sender.name,
+        subject=message.subject,
+        date=moment(head.date),
+        preview=_preview(message),
+        reply=verdict.reply,
+        forward=verdict.forward,
+        needs_reply=bool(row.items),
+        reasons=verdict.reasons,
+        suggestions=results.suggestions(head.row),
+        warnings=verdict.warnings,
+        usual_delay=delay,
+        overdue=late and not any(map(traits.is_sensitive, readings)),  # Sensitive mail is never late.
+        asks=sentences_of(row.items),
+        due=row.due,
+        urgent=any(map(traits.is_urgent, readings)),
+        times_asked=max(_times_asked(row.items), 1 + any(map(traits.is_chaser, readings))),
+        stranger=not habits.has_written_to(head.sender),
+        vip=results.account.standing(message) == "vip",
+        kept_out=verdict.kept_out,
+    )
 
 
-def lateness(item: WaitingItem, as_of: datetime) -> float:
-    return (as_of - item.date).total_seconds() / max(item.usual_delay or DEFAULT_DELAY, LEAST_DELAY)
+def waiting_item(owed: Owed, row: Row) -> WaitingItem:
+    account, head, message = owed.results.account, row.head, owed.results.message(row.head.row)
+    people = [message.sender]
+    if head.sent:
+        asked = set(owed.asked(head)).difference(row.bounced)
+        people = [each for each in message.to if canonical(each.email) in asked]
+    delay = account.ranker.habits.usual_delay(canonical(people[0].email), mine=False)
+    promises = [item for item in row.items if item.kind is Kind.PROMISE]
+    # A day that they have promised replaces the day that was asked for.
+    due = min((item.sentence.due for item in promises if item.sentence.due), default=row.due)
+    last_word = max(item.member.date for item in row.items)
+    return WaitingItem(
+        id=short_id(head.key) + PROMISED * (not head.sent),
+        account=account.row.name,
+        message_id=message.message_id,
+        to=people[0].email,
+        to_name=people[0].name,
+        subject=message.subject,
+        date=moment(head.date),
+        preview=_preview(message),
+        usual_delay=delay,
+        overdue=due < owed.today if due else _is_late(owed, last_word, delay or DEFAULT_DELAY),
+        nudge=next((each.text for each in nudges(owed.results, row)), ""),
+        asks=sentences_of(item for item in row.items if item.kind is Kind.ASK),
+        promises=sentences_of(promises),
+        due=due,
+        times_asked=_times_asked(row.items),
+        people=tuple(Person(*each) for each in people),
+        bounced=tuple(row.bounced),
+    )
+
+
+def todo_item(owed: Owed, row: Row) -> TodoItem:
+    head, message, kind = row.head, owed.results.message(row.head.row), row.items[0].kind
+    who = next(iter(message.to), Address("")) if head.sent else message.sender
+    soonest_first = sorted(sentences_of(row.items), key=lambda each: (each.due is None, each.due))
+    first, *also = soonest_first or [Sentence(message.subject)]
+    return TodoItem(
+        id=short_id(head.key) + PROMISED * (kind is Kind.PROMISE),
+        account=owed.results.account.row.name,
+        message_id=message.message_id,
+        kind="promise" if kind is Kind.PROMISE else "notice" if kind is Kind.NOTICE else "bounce",
+        who=who.email,
+        who_name=who.name,
+        subject=message.subject,
+        date=moment(head.date),
+        text=first.text,
+        due=first.due,
+        overdue=first.due is not None and first.due < owed.today,
+        also=tuple(also),
+    )
 
 
 def thread(account: Account, row: int) -> list[ThreadMessage]:
     shown = []
-    for member in lookup.thread(account.sql, account.row.id, row):
+    for member in conversations.thread(account.sql, account.row.id, row):
         message, head = contents.load(account.sql, member), timeline.head_of(account.sql, member)
         shown.append(
             ThreadMessage(
@@ -151,6 +137,22 @@ def thread(account: Account, row: int) -> list[ThreadMessage]:
 
 def moment(date: int) -> datetime:
     return datetime.fromtimestamp(date, UTC)
+
+
+def nudges(results: Results, row: Row) -> Suggestions:
+    """For a row of `waiting`. It names the first of the owner's asks that is still open."""
+    for item in row.items:
+        if item.kind is Kind.ASK:
+            return results.account.nudge(results.message(item.member.row), item.sentence.text, item.chased)
+    return results.account.nudge(results.message(row.head.row))
+
+
+def _times_asked(items: list[Item]) -> int:
+    return 1 + max((item.chased for item in items), default=0)
+
+
+def _is_late(owed: Owed, date: int, delay: float) -> bool:
+    return owed.as_of - date > max(delay, LEAST_DELAY)
 
 
 def _preview(message: Message) -> str:

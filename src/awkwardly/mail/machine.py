@@ -35,8 +35,7 @@ _SPAM_VERDICTS = {
 def machine_kind(
     headers: Headers, *, sender: str, subject: str, text: str, on_list: bool, calendar_method: str
 ) -> Machine:
-    local = sender.partition("@")[0].partition("+")[0]
-    letters = local.replace("-", "").replace("_", "").replace(".", "")
+    letters = _mailbox_letters(sender)
     submitted = headers.get("auto-submitted", "no").lower()  # RFC 3834
     precedence = headers.get("precedence", "").lower()
     content_type = headers.get("content-type", "").lower()
@@ -59,13 +58,21 @@ def machine_kind(
         or ("office" in subject and _NOTES_ABSENCE.match(subject[:200]))
     ):
         return Machine.AUTO_REPLY
-    if _NO_REPLY.search(letters):
+    if is_no_reply(sender):
         return Machine.NO_REPLY
     if letters in _NOTIFYING or not submitted.startswith("no"):
         return Machine.BULK
     campaign = precedence in ("bulk", "junk", "list") or not headers.keys().isdisjoint(_CAMPAIGN_HEADERS)
     discussion = on_list or ("list-id" in headers and "list-unsubscribe" not in headers)
     return Machine.BULK if campaign and not discussion else Machine.NO
+
+
+def is_no_reply(address: str) -> bool:
+    return _NO_REPLY.search(_mailbox_letters(address)) is not None
+
+
+def _mailbox_letters(address: str) -> str:
+    return address.partition("@")[0].partition("+")[0].replace("-", "").replace("_", "").replace(".", "")
 
 
 def is_spam(headers: Headers) -> bool:

@@ -42,6 +42,7 @@ class Flags(IntFlag):
     NONE = 0
     ANSWERED = 1
     FORWARDED = 2
+    STARRED = 4  # The store keeps this for each copy only, since a star comes and goes.
 
     @classmethod
     def of(cls, *, answered: bool, forwarded: bool) -> "Flags":

@@ -135,6 +135,9 @@ class Habits(Generic[Kept]):
         contact = self.counters.get(TO_PERSON + person, _NO_CONTACT)
         return exp(contact[slot + 1] / contact[slot]) if contact[slot] >= 2 else None
 
+    def has_written_to(self, person: str) -> bool:
+        return self.counters.get(TO_PERSON + person, _NO_CONTACT)[WRITTEN] > 0
+
     def _standing(self, head: Envelope) -> tuple[float, ...]:
         person = self.counters.get(TO_PERSON + head.sender, _NO_CONTACT)
         arrived = self.counters.get(SENDER + head.sender, _NO_TALLY)[ARRIVED]

@@ -27,7 +27,7 @@ class Reason(NamedTuple):
     lowers: Callable[[Facts], str | None]
 
 
-def _record(facts: Facts) -> str:
+def sender_record(facts: Facts) -> str:
     answered = int(facts.value["sender.answered"])
     heard = max(int(facts.value["sender.heard"]), answered)
     if heard == 1:
@@ -43,7 +43,7 @@ def _record(facts: Facts) -> str:
 def _habit_raises(facts: Facts) -> str | None:
     value = facts.value
     return (
-        _record(facts)
+        sender_record(facts)
         if value["sender.answered"] and value["sender.rate"] > 0.9 * value["all.rate"]
         else None
     )
@@ -51,7 +51,11 @@ def _habit_raises(facts: Facts) -> str | None:
 
 def _habit_lowers(facts: Facts) -> str | None:
     value = facts.value
-    return _record(facts) if value["sender.heard"] > 1 and value["sender.rate"] < value["all.rate"] else None
+    return (
+        sender_record(facts)
+        if value["sender.heard"] > 1 and value["sender.rate"] < value["all.rate"]
+        else None
+    )
 
 
 def _contact_raises(facts: Facts) -> str | None:

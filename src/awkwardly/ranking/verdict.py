@@ -1,5 +1,6 @@
 """From what was observed to a verdict."""
 
+from dataclasses import replace
 from typing import NamedTuple
 from zlib import crc32
 
@@ -12,18 +13,20 @@ from awkwardly.mail.addresses import canonical, first_name
 from awkwardly.mail.message import Address, Message
 from awkwardly.ranking.features import NAMES, Floats, Observation, addressed
 from awkwardly.ranking.personal import Personal
-from awkwardly.ranking.reasons import SET_ASIDE, Facts, explain
+from awkwardly.ranking.reasons import SET_ASIDE, Facts, explain, sender_record
 from awkwardly.ranking.starter import Cues, Starter
-from awkwardly.records import Verdict
+from awkwardly.records import KeptOut, Verdict
 from awkwardly.research.layers import sigmoid
 from awkwardly.store.envelope import name_in
 
-# Thresholds on `reply`, chosen on held-out training mailboxes.
-IGNORED_BELOW = 0.17  # a request this unlikely to be answered is of a kind that the owner ignores
+# Habit hides a request only after so many messages of its sender or its list, of which next to none was answered.
+IGNORED_AFTER, IGNORED_BELOW = 12, 0.04
+# Mail that may or may not want an answer needs one from this `reply` on, chosen on held-out training mailboxes.
 HIGH, HIGH_OVER_USUAL, HIGHEST = 0.25, 2.0, 0.6
 KNOWN_OWNER, KNOWN_SENDER = 150, 12  # messages after which habits weigh in full
-ENOUGH_DISMISSALS, DISMISSAL_LOG_ODDS = 2, -0.6  # counted for each sender, since the owner last answered them
+MOST_DISMISSALS, DISMISSAL_LOG_ODDS = 2, -0.6  # counted for each sender, since the owner last answered them
 ANSWERABLE = 2  # After this many answers, an automated address counts as read by people, as a help desk's is.
+_KEPT_OUT = {"cold": "reads like a pitch from a stranger", "fraud": "may be fraud", "muted": "you muted it"}
 _ROWS = np.vstack([np.zeros(len(NAMES), bool), SET_ASIDE])
 _TEXT_ROW = 1
 _NO_CUES = Cues(
@@ -62,38 +65,71 @@ def judge(
     by_cues = starter.cue_shift(prior, _text_set_aside(cues, _NO_CUES))
     scores = prior + personal.shift(starter, _features(starter, seen), prior, by_terms, by_cues)
     dismissals = personal.dismissals.get(canonical(sender.email), 0)
-    scores[:, 0] += DISMISSAL_LOG_ODDS * min(dismissals, ENOUGH_DISMISSALS)
+    scores[:, 0] += DISMISSAL_LOG_ODDS * min(dismissals, MOST_DISMISSALS)
     reply, forward = sigmoid(scores[0]).tolist()
 
     value = dict(zip(NAMES, seen.features.tolist(), strict=True))
     who = (first_name(sender) or "this sender") if any(sender) else ""
     greeted = name_in(message.text, sent=False) in addressed(message, owner)[1].first_names
     facts = Facts(value, who, traits.asks(message, reading), traits.is_automated(message, reading), greeted)
-    needs_reply = dismissals < ENOUGH_DISMISSALS and is_needed(reply, facts, personal)
+    objection = _objection(facts, reading)
+    needs_reply = not objection and is_needed(reply, facts, reading, personal)
     reasons = explain(scores[0, 0] - scores[1:, 0], facts, needs_reply)
-    if not needs_reply and dismissals:
-        reasons = [f"you dismissed {who}'s mail", *reasons[:2]]
+    if objection and facts.asks:
+        reasons = [objection]
     if not reasons:
         reasons = ["you usually answer mail like this" if needs_reply else "you rarely answer mail like this"]
-    return Verdict(reply, forward, needs_reply, tuple(reasons), reading.asks, reading.promises)
+    cold = traits.is_cold(reading) and not value["to_person.written"] and not message.machine
+    verdict = Verdict(reply, forward, needs_reply, tuple(reasons), reading.asks, reading.promises)
+    return _kept_out(verdict, "cold") if cold else verdict
+
+
+def overruled(verdict: Verdict, message: Message, reading: Reading, standing: str | None) -> Verdict:
+    """The verdict after signs of fraud, and after the owner's word on the sender: "vip" or "muted"."""
+    if standing == "muted":
+        return _kept_out(verdict, "muted")
+    if verdict.warnings:
+        return _kept_out(verdict, "fraud")
+    if standing == "vip" and traits.may_ask(message, reading) and not traits.is_automated(message, reading):
+        reasons = ("from one of your VIPs", *verdict.reasons[: 2 * verdict.needs_reply])
+        return replace(verdict, needs_reply=True, reasons=reasons, kept_out=None)
+    return verdict
 
 
 def judge_own_mail(reading: Reading) -> Verdict:
     return Verdict(0.0, 0.0, False, ("you wrote this",), reading.asks, reading.promises)
 
 
-def is_needed(reply: float, facts: Facts, personal: Personal) -> bool:
-    """A request needs an answer unless the owner ignores such mail. Other mail does if an answer is likely.
-
-    With no history, only requests do.
-    """
-    if facts.value["machine"] and facts.value["sender.answered"] < ANSWERABLE:
-        return False
-    known = min(max(personal.lessons / KNOWN_OWNER, facts.value["sender.heard"] / KNOWN_SENDER), 1)
+def is_needed(reply: float, facts: Facts, reading: Reading, personal: Personal) -> bool:
+    """A request needs an answer. Mail that may be one does if the owner is likely to answer it."""
     if facts.asks:
-        return reply >= IGNORED_BELOW * known
+        return True
+    if facts.value["machine"]:
+        return False if facts.value["sender.answered"] < ANSWERABLE else reply >= HIGHEST
+    known = min(max(personal.lessons / KNOWN_OWNER, facts.value["sender.heard"] / KNOWN_SENDER), 1)
     high = min(max(HIGH, HIGH_OVER_USUAL * personal.reply_rate), HIGHEST)
-    return reply >= 1 - (1 - high) * known
+    return reading.needs >= traits.MAY_NEED and reply >= 1 - (1 - high) * known
+
+
+def _objection(facts: Facts, reading: Reading) -> str | None:
+    """Why even a request would need no answer from this owner."""
+    value = facts.value
+    if value["to_list"] and not (value["to_me"] or value["greets_me"] or value["parent.mine"]):
+        if value["is_reply"] and value["greets_other"]:
+            return "speaks to somebody else on the list"
+        if _is_ignored(value["audience.heard"], value["audience.answered"]):
+            return "you rarely answer on this list"
+    if _is_ignored(value["sender.heard"], value["sender.answered"]) and not traits.is_urgent(reading):
+        return sender_record(facts)
+    return None
+
+
+def _is_ignored(heard: float, answered: float) -> bool:
+    return heard >= IGNORED_AFTER and answered < IGNORED_BELOW * heard
+
+
+def _kept_out(verdict: Verdict, cause: KeptOut) -> Verdict:
+    return replace(verdict, needs_reply=False, reasons=(_KEPT_OUT[cause],), kept_out=cause)
 
 
 def _features(starter: Starter, seen: Observation) -> Floats:

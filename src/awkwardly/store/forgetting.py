@@ -35,6 +35,7 @@ def forget_sender(sql: sqlite3.Connection, address: str) -> int:
         "INSERT OR IGNORE INTO forgotten SELECT origin, ? FROM messages WHERE sender = ? AND origin IS NOT NULL",
         (digest(sender), sender),
     )
+    sql.execute("DELETE FROM standings WHERE who = ?", (sender,))
     rows = [row for (row,) in sql.execute("SELECT id FROM messages WHERE sender = ?", (sender,))]
     for name in {contents.load(sql, row).sender.name for row in rows}:
         marks = [_name_mark(name), *(f"called {word}" for word in _WORD.findall(name.lower()))]
@@ -63,7 +64,7 @@ def recall_source(sql: sqlite3.Connection, location: str) -> None:
 def forget_everything(sql: sqlite3.Connection) -> int:
     derived.clear(sql)
     count = sql.execute("DELETE FROM messages").rowcount
-    for table in ("copies", "sources", "forgotten", "watch_state", "accounts"):
+    for table in ("copies", "sources", "forgotten", "watch_state", "standings", "accounts"):
         sql.execute(f"DELETE FROM {table}")
     return count
 

@@ -111,3 +111,24 @@ CREATE INDEX contacts_by_domain ON contacts (account, written, domain);
 -- The messages for which Message.forged is true.
 CREATE INDEX contents_forged ON contents (message)
 WHERE instr(details, '"dmarc_failed":true') AND NOT instr(details, '"list_address":');
+-- Rows that the owner has put aside. `part` says which of the message's rows: that of its asks, or of its promises.
+CREATE TABLE put_aside (
+    message INTEGER NOT NULL REFERENCES messages ON DELETE CASCADE,
+    part TEXT NOT NULL CHECK (part IN ('asks', 'promises')),
+    kind TEXT NOT NULL CHECK (kind IN ('done', 'snoozed')),
+    newest INTEGER NOT NULL,  -- the store's newest message at that time, which tells what has come since
+    until INTEGER,            -- when a snooze ends; NULL: when somebody writes
+    PRIMARY KEY (message, part)
+);
+
+-- The owner's word on an address, a domain or a list. It holds in every account.
+CREATE TABLE standings (who TEXT PRIMARY KEY, kind TEXT NOT NULL CHECK (kind IN ('vip', 'muted'))) WITHOUT ROWID;
+
+-- The messages that head a row of a list. They stay on it at any age, and whatever a later verdict says.
+CREATE TABLE shown (
+    message INTEGER NOT NULL REFERENCES messages ON DELETE CASCADE,
+    list TEXT NOT NULL,
+    PRIMARY KEY (message, list)
+) WITHOUT ROWID;
+
+CREATE INDEX copies_starred ON copies (message) WHERE flags & 4;  -- Flags.STARRED

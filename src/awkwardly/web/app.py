@@ -19,10 +19,11 @@ from awkwardly.errors import AwkwardlyError, InputError, MailboxError, NotFoundE
 from awkwardly.pool import cores
 from awkwardly.web.accounts import Accounts
 from awkwardly.web.catching_up import CatchingUp
+from awkwardly.web.controls import control_routes
 from awkwardly.web.guard import REQUEST_BYTES, Access, Guard
 from awkwardly.web.judging import judging_routes
 from awkwardly.web.lists import list_routes
-from awkwardly.web.mail import feedback_routes, mail_routes
+from awkwardly.web.mail import mail_routes
 from awkwardly.web.requests import first_fault, media_type
 from awkwardly.web.responses import Refusal, refuse, respond, shape
 from awkwardly.web.search import search_routes
@@ -60,7 +61,7 @@ def application(assistant: Assistant, access: Access) -> Iterator[ASGIApp]:
         app.include_router(judging_routes(quick, workers), prefix=API)
         app.include_router(list_routes(listing), prefix=API)
         app.include_router(search_routes(searching), prefix=API)
-        app.include_router(feedback_routes(writing), prefix=API)
+        app.include_router(control_routes(writing), prefix=API)
         app.include_router(mail_routes(quick, catching_up), prefix=API)
         files = page_files()
         app.router.routes += [Route(path, file, methods=["GET"]) for path, file in files.items()]

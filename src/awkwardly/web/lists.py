@@ -5,11 +5,11 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import datetime
 from threading import Lock
-from typing import Annotated
+from typing import Annotated, Any
 
 from fastapi import APIRouter, Query, Response
 
-from awkwardly.records import InboxItem, Status, WaitingItem
+from awkwardly.records import HiddenItem, InboxItem, LeftOut, Listing, Standing, Status, TodoItem, WaitingItem
 from awkwardly.settings import LONGEST_LOOK_BACK
 from awkwardly.web.accounts import Accounts
 from awkwardly.web.requests import AccountName
@@ -31,6 +31,7 @@ class Inbox:
     as_of: datetime
     mail_ended: bool
     unfinished: bool
+    left_out: LeftOut
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,6 +41,24 @@ class Waiting:
     as_of: datetime
     mail_ended: bool
     unfinished: bool
+    left_out: LeftOut
+
+
+@dataclass(frozen=True, slots=True)
+class Todo:
+    revision: int
+    items: list[TodoItem]
+    as_of: datetime
+    mail_ended: bool
+    unfinished: bool
+    left_out: LeftOut
+
+
+@dataclass(frozen=True, slots=True)
+class Hidden:
+    revision: int
+    items: list[HiddenItem]
+    standings: list[Standing]
 
 
 class Shared:
@@ -59,28 +78,48 @@ class Shared:
 
 
 def list_routes(accounts: Accounts) -> APIRouter:
-    router, inboxes, waitings = APIRouter(), Shared(), Shared()
+    router, inboxes, waitings, todos = APIRouter(), Shared(), Shared(), Shared()
 
-    @router.get("/inbox", summary="What needs an answer, likeliest first", response_model=shape(Inbox))
+    @router.get("/inbox", summary="What needs an answer, most pressing first", response_model=shape(Inbox))
     def inbox(everything: Everything = False, days: Days = None, account: AccountName = None) -> Response:
         def make() -> Inbox:
             revision = accounts.within(None).revision()
             items = accounts.within(account).inbox(days, only_needed=not everything)
-            return Inbox(revision, items, items.as_of, items.mail_ended, items.unfinished)
+            return Inbox(revision, items, *_about(items))
 
         return respond(inboxes.get((everything, days, account), make))
 
-    @router.get("/waiting", summary="The owner's unanswered questions", response_model=shape(Waiting))
+    @router.get("/waiting", summary="What others owe the owner", response_model=shape(Waiting))
     def waiting(days: Days = None, account: AccountName = None) -> Response:
         def make() -> Waiting:
             revision = accounts.within(None).revision()
             items = accounts.within(account).waiting(days)
-            return Waiting(revision, items, items.as_of, items.mail_ended, items.unfinished)
+            return Waiting(revision, items, *_about(items))
 
         return respond(waitings.get((days, account), make))
+
+    @router.get("/todo", summary="The owner's promises, and notices", response_model=shape(Todo))
+    def todo(days: Days = None, account: AccountName = None) -> Response:
+        def make() -> Todo:
+            revision = accounts.within(None).revision()
+            items = accounts.within(account).todo(days)
+            return Todo(revision, items, *_about(items))
+
+        return respond(todos.get((days, account), make))
+
+    @router.get("/hidden", summary="What the owner's controls put away", response_model=shape(Hidden))
+    def hidden(account: AccountName = None) -> Response:
+        everything = accounts.within(None)
+        return respond(
+            Hidden(everything.revision(), accounts.within(account).hidden(), everything.standings())
+        )
 
     @router.get("/status", summary="The accounts, and how much is known", response_model=shape(Status))
     def status() -> Response:
         return respond(accounts.within(None).status())
 
     return router
+
+
+def _about(items: Listing[Any]) -> tuple[datetime, bool, bool, LeftOut]:
+    return items.as_of, items.mail_ended, items.unfinished, items.left_out

@@ -1,22 +1,17 @@
 """Routes about one stored message: showing it, drafts for it, and the owner's feedback on it."""
 
-import time
 from dataclasses import dataclass
 from typing import Any
 
 from fastapi import APIRouter, Response
 
-from awkwardly.assistant import Assistant
-from awkwardly.errors import LockedError
 from awkwardly.web.accounts import Accounts
 from awkwardly.web.catching_up import CatchingUp
-from awkwardly.web.requests import AccountName, Choice, Draft, Feedback, Id
+from awkwardly.web.requests import AccountName, Draft, Id
 from awkwardly.web.responses import respond, shape
 from awkwardly.web.threads import Thread, thread_of
 
 _EML: dict[int | str, dict[str, Any]] = {200: {"content": {"message/rfc822": {}}}}
-
-PATIENCE_SECONDS = 120  # training on a large import keeps the store locked for longer than a command waits
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,26 +54,3 @@ def mail_routes(accounts: Accounts, catching_up: CatchingUp) -> APIRouter:
         return respond(Changes(accounts.within(None).revision(), list(catching_up.troubles.values())))
 
     return router
-
-
-def feedback_routes(accounts: Accounts) -> APIRouter:
-    router = APIRouter()
-
-    @router.post("/feedback", summary="Dismiss a message, or say which reply was taken", status_code=204)
-    def feedback(given: Feedback, account: AccountName = None) -> None:
-        deadline = time.monotonic() + PATIENCE_SECONDS
-        while True:
-            try:
-                return _tell(accounts.within(account), given)
-            except LockedError:
-                if time.monotonic() > deadline:
-                    raise
-
-    return router
-
-
-def _tell(assistant: Assistant, given: Feedback) -> None:
-    if isinstance(given, Choice):
-        assistant.choose(given.id, given.choice)
-    else:
-        assistant.dismiss(given.id, undo=given.action == "undo")

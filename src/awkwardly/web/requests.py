@@ -37,6 +37,20 @@ class Choice(_Body):
 Feedback = Annotated[Dismissal | Choice, Body(discriminator="action")]
 
 
+class Done(_Body):
+    id: Id
+    undo: bool = False
+
+
+class Snooze(Done):
+    when: str = Field("", description='Like "monday", "tomorrow 3pm", "2 hours", ISO 8601, or "reply".')
+
+
+class Sender(_Body):
+    who: str = Field(description="An address, a domain, or a list's address.")
+    undo: bool = False
+
+
 class Draft(_Body):
     id: Id
     text: str = Field(description="The whole reply. The message that it answers is quoted below it.")

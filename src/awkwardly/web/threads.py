@@ -46,9 +46,9 @@ class Thread:
 
 
 def thread_of(assistant: Assistant, id: str) -> Thread:
-    item = assistant.item(id)
+    item, offers = assistant.item(id), assistant.offers(id)  # A row of promises has a nudge of its own.
     id, asked = item.id, assistant.questions(item.id)
-    message, whole, offers = assistant.message(id), assistant.thread(id), assistant.offers(id)
+    message, whole = assistant.message(id), assistant.thread(id)
     shown = [each for each in whole[:-SHOWN_MESSAGES] if each.id == id] + whole[-SHOWN_MESSAGES:]
     own = any(each.sent for each in shown if each.id == id)
     to_sender, to_all = (_addressing(assistant, id, reply_all) for reply_all in (False, True))

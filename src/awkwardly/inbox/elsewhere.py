@@ -1,0 +1,99 @@
+"""Mail outside a conversation that bears on it: a ticket's answer, a new thread, a colleague's, and a bounce."""
+
+from bisect import bisect_right
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import cache, cached_property
+from itertools import islice
+from pathlib import Path
+
+from awkwardly.derive.results import Results
+from awkwardly.encoder.wordlists import WORD, terms, word_lists
+from awkwardly.mail.message import Machine
+from awkwardly.mail.subjects import split_subject
+from awkwardly.store import conversations
+from awkwardly.store.conversations import Arrival, Member
+from awkwardly.store.links import NO_ANSWER
+from awkwardly.store.timeline import DAY
+
+MOST_PEOPLE, MOST_EACH = 4, 6  # so many later messages are looked at, of each person and of each domain
+BOUNCES_WITHIN = 6 * DAY  # servers give up after four or five days (RFC 5321, 4.5.4.1)
+SHARED_WORDS = 2  # that show two messages to be about one matter; one is enough if a subject has it
+_READ, _STEM, _TELLING_SUBJECT = 600, 5, 8  # characters
+_WORDS = Path(__file__).with_name("words.toml")
+_BOUNCES, _TO, _FROM = "bounces", "to ", "from "
+
+
+class Elsewhere:
+    """Looks through one account's mail from a date on."""
+
+    def __init__(self, results: Results, since: int) -> None:
+        self._results, self._since = results, since
+        self._gist = cache(self._gist_of)
+
+    def bearing_on(self, opener: Member, text: str, inside: set[int]) -> Iterator[tuple[Member, bool]]:
+        """Later mail between the same people about the same matter, and whether it even has the same subject."""
+        subject, titled, _ = self._gist(opener.row)
+        asked = titled | _stems(text)
+        for later in sorted(self._between_same_people(opener)):
+            if later.row in inside:
+                continue
+            its_subject, its_title, said = self._gist(later.row)
+            same = bool(subject) and (
+                subject == its_subject or (len(subject) >= _TELLING_SUBJECT and subject in its_subject)
+            )
+            if same or its_title & asked or titled & said or len(asked & said) >= SHARED_WORDS:
+                yield conversations.members(self._results.account.sql, [later.row])[later.row], same
+
+    def bounced(self, sent: Member) -> list[str]:
+        """Those of its recipients for whom a server has given up."""
+        reports = []
+        for each in self._after(_BOUNCES, sent.date - 60, 50):  # The server's clock may lag a little.
+            report = self._results.message(each.row)
+            is_delay = not terms(report.subject).isdisjoint(word_lists(_WORDS)["delayed"])
+            if each.date <= sent.date + BOUNCES_WITHIN and not is_delay:
+                # Further down a report repeats the message's headers, and with them those who were reached.
+                reports.append(report.body.lower().partition("\nto:")[0])
+        return [each for each in sent.recipients.split() if any(each in report for report in reports)]
+
+    def _between_same_people(self, opener: Member) -> set[Arrival]:
+        people = opener.recipients.split()[:MOST_PEOPLE] if opener.sent else [opener.sender]
+        names = [name for each in people for name in (_TO + each, _FROM + each, _FROM + _domain(each))]
+        return {later for name in names for later in self._after(name, opener.date, MOST_EACH)}
+
+    def _after(self, name: str, date: int, most: int) -> Iterator[Arrival]:
+        found = self._arrivals.get(name, [])
+        start = bisect_right(found, date, key=lambda each: each.date)
+        return islice(found, start, start + most)
+
+    @cached_property
+    def _arrivals(self) -> dict[str, list[Arrival]]:
+        account, found = self._results.account, defaultdict(list)
+        for each in conversations.arrivals(account.sql, account.row.id, self._since):
+            if each.machine in NO_ANSWER:
+                names = [_BOUNCES] * (each.machine == Machine.BOUNCE)
+            elif each.sent:
+                names = [_TO + person for person in each.recipients.split()[:MOST_PEOPLE]]
+            else:
+                names = [_FROM + each.sender, _FROM + _domain(each.sender)]
+            for name in names:
+                found[name].append(each)
+        return found
+
+    def _gist_of(self, row: int) -> tuple[str, set[str], set[str]]:
+        """Its subject, the telling words of that, and those of its text and its files' names."""
+        message = self._results.message(row)
+        subject = split_subject(message.subject)[1]
+        names = _stems(" ".join(each.name for each in (message.sender, *message.to[:MOST_PEOPLE])))
+        said = _stems(" ".join([message.text[:_READ], *message.attachments]))
+        return subject, _stems(subject) - names, said - names
+
+
+def _stems(text: str) -> set[str]:
+    common = word_lists(_WORDS)["common"]
+    return {word[:_STEM] for word in WORD.findall(text.lower()) if len(word) > 2 and word not in common}
+
+
+def _domain(address: str) -> str:
+    """Its last two parts, since a help desk often writes from a subdomain."""
+    return ".".join(address.rpartition("@")[2].split(".")[-2:])

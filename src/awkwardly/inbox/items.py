@@ -1,0 +1,174 @@
+"""Open items: one walk through a conversation opens one for each ask or promise, and closes it on later mail."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from datetime import date
+from enum import Enum, auto
+
+from awkwardly import traits
+from awkwardly.derive.results import Results
+from awkwardly.encoder.reading import Effect
+from awkwardly.inbox.elsewhere import Elsewhere
+from awkwardly.mail.message import Machine
+from awkwardly.records import Sentence
+from awkwardly.store.conversations import Member
+from awkwardly.store.links import NO_ANSWER
+
+MOST_FOLLOWED = 25  # later messages that one item is read against
+
+
+class Kind(Enum):
+    ASK = auto()
+    PROMISE = auto()
+    NOTICE = auto()
+
+
+@dataclass(eq=False, slots=True)
+class Item:
+    kind: Kind
+    member: Member  # the message that opened it
+    sentence: Sentence  # empty where a message wants an answer, but no one sentence says so
+    repeats: "Item | None" = None  # a chaser's ask ends with the ask that it chases
+    chased: int = 0
+    closed: bool = False
+    followed_to: int = 0  # the date of the last message that it was read against
+    paused: bool = False  # whoever owes it has asked back, so it is the other side's turn
+    put_off_in: Member | None = None  # the owner's holding reply, if that promised nothing in so many words
+
+    @property
+    def is_owners(self) -> bool:
+        """Whether the owner owes it."""
+        return bool(self.member.sent) == (self.kind is Kind.PROMISE)
+
+    @property
+    def is_open(self) -> bool:
+        return not (self.closed or self.paused or (self.repeats and not self.repeats.is_open))
+
+
+class Walker:
+    def __init__(self, results: Results, elsewhere: Elsewhere, today: date) -> None:
+        self._results, self._elsewhere, self._today = results, elsewhere, today
+
+    def walk(self, conversation: Sequence[Member], opened_by: Callable[[Member], list[Item]]) -> list[Item]:
+        """Every item that `opened_by` finds in a conversation, oldest first, and what became of each."""
+        items: list[Item] = []
+        for place, member in enumerate(conversation):
+            if not (new := opened_by(member)):
+                continue
+            chased = next((each for each in items if self._chases(member, each)), None)
+            for item in new:
+                item.repeats = chased if item.kind is Kind.ASK else None
+                self._follow(item, conversation[place + 1 :], alone=len(new) == 1)
+            items += new
+        inside = {member.row for member in conversation}
+        for item in items:
+            if item.is_open:
+                item.closed = self._has_passed(item) or self._ended_elsewhere(item, inside)
+        return items
+
+    def _chases(self, member: Member, item: Item) -> bool:
+        """A chaser that comes after the answer shows that it was none, and so is an ask of its own."""
+        same = item.kind is Kind.ASK and item.member.sender == member.sender
+        was_open = not item.closed or item.followed_to > member.date
+        return same and was_open and traits.is_chaser(self._results.reading(member.row))
+
+    def _follow(self, item: Item, later: Sequence[Member], alone: bool) -> None:
+        if item.kind is not Kind.PROMISE and item.is_owners:
+            item.closed = any(each.flagged_answered for each in (item.member, *later))
+        if len(later) > MOST_FOLLOWED:
+            later = [*later[: MOST_FOLLOWED // 2], *later[-MOST_FOLLOWED // 2 :]]
+        for member in later:
+            if item.closed:
+                return
+            self._take_in(item, member, alone)
+            item.followed_to = member.date
+
+    def _take_in(self, item: Item, later: Member, alone: bool) -> None:
+        """Who wrote to whom says how sure the encoder must be that a later message ends an item."""
+        opener = item.member
+        by_writer = later.sent if opener.sent else later.sender == opener.sender
+        by_reader = later.sender in opener.readers if opener.sent else self._answers(later, opener)
+        if later.machine in NO_ANSWER or later.erased:
+            tells_nothing = later.machine in (Machine.AUTO_REPLY, Machine.BOUNCE)
+            item.closed = item.kind is not Kind.PROMISE and by_reader and not tells_nothing
+        elif later.sent and later.aside and set(later.readers).isdisjoint([opener.sender, *opener.readers]):
+            pass  # Forwarding it to somebody else is no word to those who wait.
+        elif item.kind is Kind.PROMISE:
+            self._after_promise(item, later, by_writer)
+        elif by_reader and later.sent:
+            self._after_owners_answer(item, later, alone)
+        elif by_reader and not self._is_automated(later):
+            effect = self._effect(item, later)
+            item.closed = _ends(effect) >= traits.ENDS_FROM_ASKED
+            item.paused = self._asks_back(later, effect)
+        else:
+            item.closed = _ends(self._effect(item, later)) >= traits.ENDS_FROM_OTHERS
+            if by_writer:
+                item.paused = False
+                item.chased += traits.is_chaser(self._results.reading(later.row))
+
+    def _after_promise(self, item: Item, later: Member, by_writer: bool) -> None:
+        effect = self._effect(item, later)
+        if not by_writer:
+            item.closed = _ends(effect) >= traits.ENDS_FROM_OTHERS
+            return
+        renewed = effect.defers >= traits.DEFERS and bool(self._results.reading(later.row).promises)
+        item.closed = renewed or _ends(effect) >= traits.ENDS_FROM_PROMISER
+
+    def _after_owners_answer(self, item: Item, later: Member, alone: bool) -> None:
+        """It closes what was asked. What it puts off lives on as the owner's promise."""
+        if item.kind is Kind.NOTICE or not item.sentence.text:
+            item.closed = True
+            return
+        effect = self._effect(item, later)
+        item.paused = self._asks_back(later, effect)
+        passed_over = not alone and effect.leaves >= traits.LEAVES
+        if effect.defers >= traits.DEFERS and not self._results.reading(later.row).promises:
+            item.put_off_in = later
+        else:
+            item.closed = not (item.paused or passed_over)
+
+    def _asks_back(self, later: Member, effect: Effect) -> bool:
+        return effect.leaves >= traits.LEAVES and bool(self._results.reading(later.row).asks)
+
+    def _answers(self, later: Member, opener: Member) -> bool:
+        """Whether the owner wrote it to the sender of a received message, or to that message's list."""
+        if not later.sent:
+            return False
+        reached = (
+            opener.sender in later.readers or self._results.message(opener.row).list_address in later.readers
+        )
+        return reached or (later.parent == opener.row and not later.aside)
+
+    def _has_passed(self, item: Item) -> bool:
+        due = item.sentence.due
+        if item.kind is Kind.PROMISE or due is None or due >= self._today:
+            return False
+        return not item.chased and traits.is_about_event(self._results.reading(item.member.row))
+
+    def _ended_elsewhere(self, item: Item, inside: set[int]) -> bool:
+        for later, same_subject in self._elsewhere.bearing_on(item.member, item.sentence.text, inside):
+            if same_subject:
+                self._take_in(item, later, alone=True)
+            elif not self._is_automated(later) or item.kind is Kind.NOTICE:
+                item.closed = _ends(self._effect(item, later)) >= traits.ENDS_FROM_ELSEWHERE
+            if item.closed:
+                return True
+        return False
+
+    def _effect(self, item: Item, later: Member) -> Effect:
+        text = item.sentence.text or self._results.reading(item.member.row).text
+        return self._results.effect(text, item.member.row, later.row)
+
+    def _is_automated(self, member: Member) -> bool:
+        return traits.is_automated(self._results.message(member.row), self._results.reading(member.row))
+
+
+def sentences_of(items: Iterable[Item]) -> tuple[Sentence, ...]:
+    """Each once, with the day that was named for it last."""
+    found = {item.sentence.text: item.sentence for item in items if item.sentence.text}
+    return tuple(found.values())
+
+
+def _ends(effect: Effect) -> float:
+    return effect.settles + effect.withdraws

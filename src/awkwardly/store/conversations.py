@@ -1,0 +1,167 @@
+"""Threads, divided into conversations about one matter each, and the mail that the lists start from."""
+
+import json
+import sqlite3
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from awkwardly.mailboxes.source import Flags
+from awkwardly.store.links import NO_ANSWER
+from awkwardly.store.lookup import threads_of
+from awkwardly.store.timeline import DISMISSED, REPLIED
+
+# A message is listed if every source that still holds it has it in the inbox, or has no archived or trashed copy.
+_LISTED = """(
+    SELECT min(listed) FROM (
+        SELECT max(role = 'inbox') OR NOT max(role IN ('archive', 'trash', 'spam')) AS listed
+        FROM copies LEFT JOIN folders ON folders.id = folder
+        WHERE message = messages.id AND copies.key IS NOT NULL GROUP BY source
+    )
+)"""
+_FLAGGED_ANSWERED = (
+    f"flags & {int(Flags.ANSWERED)} AND NOT EXISTS"
+    " (SELECT 1 FROM messages AS child WHERE child.parent = messages.id AND child.sent AND child.link = 'reply')"
+)
+
+# Conditions for `between`.
+IN_INBOX = f"NOT sent AND {_LISTED}"
+UNANSWERED_PERSONAL = f"machine = '' AND NOT sent AND NOT {REPLIED} AND NOT {DISMISSED} AND {_LISTED}"
+SENT = "sent"
+PERSONAL = "machine = ''"
+
+
+class Member(NamedTuple):
+    date: int
+    key: int
+    row: int
+    sent: bool
+    parent: int | None
+    aside: bool  # a forward, or a note to oneself
+    flagged_answered: bool  # the mailbox says so, and no stored message shows it
+    listed: bool
+    machine: str
+    topic: int
+    sender: str
+    recipients: str
+    copied: str
+    erased: bool
+
+    @property
+    def readers(self) -> list[str]:
+        return f"{self.recipients} {self.copied}".split()
+
+    @property
+    def is_owners_answer(self) -> bool:
+        return bool(self.sent and not self.aside and self.machine not in NO_ANSWER)
+
+
+class Arrival(NamedTuple):
+    """Enough of a message to tell whether it may bear on another conversation."""
+
+    date: int
+    row: int
+    sent: bool
+    sender: str
+    recipients: str
+    machine: str
+
+
+def between(
+    sql: sqlite3.Connection, account: int, since: int, until: int, condition: str, most: int = -1
+) -> list[int]:
+    """The messages of these dates that meet a condition, newest first."""
+    rows = sql.execute(
+        "SELECT id FROM messages WHERE account = ? AND date >= ? AND date < ?"
+        f" AND NOT erased AND {condition} ORDER BY date DESC LIMIT ?",
+        (account, since, until, most),
+    )
+    return [row for (row,) in rows]
+
+
+def not_dealt_with(sql: sqlite3.Connection, rows: Iterable[int]) -> list[int]:
+    """Those of these messages that are neither archived nor dismissed."""
+    found = sql.execute(
+        "SELECT id FROM messages WHERE id IN (SELECT value FROM json_each(?))"
+        f" AND NOT erased AND (sent OR {_LISTED}) AND NOT {DISMISSED}",
+        (json.dumps(list(rows)),),
+    )
+    return [row for (row,) in found]
+
+
+def arrivals(sql: sqlite3.Connection, account: int, since: int) -> list[Arrival]:
+    rows = sql.execute(
+        "SELECT date, id, sent, sender, recipients, machine FROM messages"
+        " WHERE account = ? AND date >= ? AND NOT erased ORDER BY date",
+        (account, since),
+    )
+    return list(map(Arrival._make, rows))
+
+
+def members(sql: sqlite3.Connection, rows: Iterable[int]) -> dict[int, Member]:
+    found = sql.execute(
+        "SELECT date, key, id, sent, parent, prefix = 'forward' OR (recipients = sender AND copied = ''),"
+        f" {_FLAGGED_ANSWERED}, {_LISTED}, machine, topic, sender, recipients, copied, erased"
+        " FROM messages WHERE id IN (SELECT value FROM json_each(?))",
+        (json.dumps(list(rows)),),
+    )
+    return {member.row: member for member in map(Member._make, found)}
+
+
+def thread(sql: sqlite3.Connection, account: int, row: int) -> list[int]:
+    """The rows of its thread, oldest first."""
+    found = members(sql, threads_of(sql, account, [row])[0])
+    return [member.row for member in _in_order(found) if not member.erased]
+
+
+def conversations(
+    sql: sqlite3.Connection, account: int, owner: frozenset[str], rows: Iterable[int]
+) -> list[list[Member]]:
+    """The conversations that these messages are in, each oldest first."""
+    wanted = set(rows)
+    threads = threads_of(sql, account, wanted)
+    known = members(sql, (row for each in threads for row in each))
+    return [
+        conversation
+        for each in threads
+        for conversation in _divided(_in_order({row: known[row] for row in each}), owner)
+        if any(member.row in wanted for member in conversation)
+    ]
+
+
+def _in_order(thread: dict[int, Member]) -> list[Member]:
+    """By date, but an answer always comes after its parent, even if a clock was wrong."""
+    places: dict[int, tuple[int, int]] = {}
+    by_date = sorted(thread.values())
+    for member in by_date if len(by_date) > 1 else ():
+        chain: dict[int, Member] = {}
+        step: Member | None = member
+        while step and step.row not in places and step.row not in chain:
+            chain[step.row], step = step, thread.get(step.parent or 0)
+        for each in reversed(chain.values()):
+            date, depth = places.get(each.parent or 0, (each.date, -1))
+            places[each.row] = max((each.date, 0), (date, depth + 1))
+    return sorted(by_date, key=lambda member: places[member.row]) if places else by_date
+
+
+def _divided(thread: list[Member], owner: frozenset[str]) -> Iterator[list[Member]]:
+    """People press Reply to start a new matter, and programs give unrelated mail one References id.
+
+    So a message joins its parent only under the same subject, or as the owner's answer. With no parent at hand,
+    it joins an earlier message that has its subject and one of its people.
+    """
+    divided: dict[int, list[Member]] = defaultdict(list)
+    first_of: dict[int, int] = {}
+    by_person: dict[tuple[int, str], int] = {}
+    topics = {member.row: member.topic for member in thread}
+    for member in thread:
+        people = [(member.topic, each) for each in (member.sender, *member.readers[:20]) if each not in owner]
+        parent = member.parent if member.parent in first_of else None
+        if parent and (member.sent or not member.topic or member.topic == topics[parent]):
+            first = first_of[parent]
+        else:
+            first = next((by_person[each] for each in people if each in by_person), member.row)
+        first_of[member.row] = first
+        by_person.update(dict.fromkeys(people, first))
+        divided[first].append(member)
+    return iter(divided.values())
