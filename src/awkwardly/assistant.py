@@ -13,7 +13,7 @@ from awkwardly.derive.results import Results
 from awkwardly.encoder.reading import read
 from awkwardly.errors import InputError, NotFoundError
 from awkwardly.home import Home
-from awkwardly.inbox import controls, lists
+from awkwardly.inbox import controls, kept_drafts, lists
 from awkwardly.inbox.drafts import Drafter, IdOrMessage
 from awkwardly.inbox.owed import Owed
 from awkwardly.inbox.rows import inbox_item, thread
@@ -24,10 +24,13 @@ from awkwardly.mailboxes.login import Login
 from awkwardly.mailboxes.opening import source_at
 from awkwardly.ranking.highlights import highlights
 from awkwardly.records import (
+    DraftState,
     HiddenItem,
     Highlight,
     Hits,
+    Identity,
     InboxItem,
+    KeptDraft,
     Learned,
     Listing,
     Outcome,
@@ -184,6 +187,10 @@ class Assistant:
         with self._home.reading():
             return thread(*self._home.find(id))
 
+    def conversation(self, id: str) -> list[str]:
+        """The ids of the messages in its thread that share a row and a kept draft with it."""
+        return kept_drafts.conversation(self._home, id)
+
     def outcomes(self) -> list[Outcome]:
         """What the owner did with each received message."""
         with self._home.reading() as sql:
@@ -254,14 +261,32 @@ class Assistant:
         *,
         reply_all: bool = False,
         as_written: bool = False,
+        sender: str = "",
     ) -> bytes:
         """A threaded draft that holds `letter(message, reply)`, or a text just `as_written`. Nothing is saved."""
         text = reply if as_written and isinstance(reply, str) else self.letter(message, reply)
-        return self._drafter.draft(message, text, reply_all)
+        return self._drafter.draft(message, text, reply_all, sender)
 
-    def save_draft(self, id: str, draft: bytes, *, login: Login | None = None) -> str:
-        """Put a draft in the Drafts of the IMAP account or Maildir that holds its parent, and say where it went."""
-        return self._drafter.save(id, draft, login or Login())
+    def save_draft(self, id: str, draft: bytes, *, login: Login | None = None, is_kept: bool = False) -> str:
+        """Put a draft in the Drafts of the IMAP account or Maildir that holds its parent, and say where it went.
+
+        If it `is_kept` by `keep_draft`, it replaces what that draft was last saved as, unless that was edited.
+        """
+        return self._drafter.save(id, draft, login or Login(), is_kept)
+
+    def keep_draft(
+        self, id: str, text: str, *, reply_all: bool = False, sender: str = "", state: DraftState = ""
+    ) -> None:
+        """Keep a text in the store as the one draft of this message's thread. An empty text discards the draft."""
+        kept_drafts.keep(self._home, id, text, reply_all, sender, state)
+
+    def kept_drafts(self) -> list[KeptDraft]:
+        """Those that are neither sent nor discarded, the latest first."""
+        return kept_drafts.listed(self._home)
+
+    def identities(self) -> list[Identity]:
+        """The addresses that `draft` takes as its `sender`."""
+        return self._drafter.identities()
 
     def takes_drafts(self, id: str) -> bool:
         """Whether `save_draft` has somewhere to put a draft for this message. No server is asked."""

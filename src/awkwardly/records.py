@@ -8,6 +8,8 @@ from typing import Any, Literal, TypeVar, overload
 Action = Literal["reply", "forward", "none"]
 Day = date  # for records that have a field of that name
 KeptOut = Literal["cold", "fraud", "muted"]
+# What last became of a draft's present text: nothing, or it went to Drafts, to a file, or failed to reach Drafts.
+DraftState = Literal["", "saved", "downloaded", "failed"]
 Item = TypeVar("Item")
 
 
@@ -269,6 +271,34 @@ class ThreadMessage:
     sent: bool
     text: str  # the sender's own words
     body: str  # with quotes and signature
+    cc: tuple[str, ...] = ()
+    attachments: tuple[str, ...] = ()  # their names
+
+
+@dataclass(frozen=True, slots=True)
+class KeptDraft:
+    """What the owner has written so far in answer to the message `id`."""
+
+    id: str
+    account: str
+    thread: tuple[str, ...]  # the ids of the messages that share it
+    to: str
+    to_name: str
+    subject: str
+    date: datetime  # of its last change
+    text: str
+    reply_all: bool
+    sender: str  # the address that the owner chose, or nothing for the usual one
+    state: DraftState
+
+
+@dataclass(frozen=True, slots=True)
+class Identity:
+    """An address of the owner's, which a draft can come from."""
+
+    address: str
+    account: str
+    takes_drafts: bool  # The account has a Maildir or an IMAP login.
 
 
 @dataclass(frozen=True, slots=True)

@@ -18,6 +18,32 @@ from awkwardly.mail.quotes import separate
         ('<blockquote style="margin:0 0 0 40px;border:none">a</blockquote>', "a"),
         ('<p style="opacity:0.9;line-height:0;overflow:hidden;font-size:0.9em">a</p>', "a"),
         ("", ""),
+        (
+            '<ol start="3"><li><p>a</p><ol><li>x<li>y</ol><li>b<li value="9">c</ol>',
+            "3. a\n\n1. x\n2. y\n4. b\n9. c",
+        ),
+        (
+            "<s>500</s> 400, <del>a </del>b <i style='text-decoration: line-through'>c</i>",
+            "~~500~~ 400, ~~a~~ b ~~c~~",
+        ),
+        (
+            'See <A HREF="https://example.org/a?b=1">the <b>plan</b></A>.',
+            "See the plan <https://example.org/a?b=1>.",
+        ),
+        ('<a href="https://www.example.org/">example.org</a>', "example.org"),
+        (
+            '<a href="https://example.net">https://example.org</a>',
+            "https://example.org <https://example.net>",
+        ),
+        ('<a href="mailto:d@example.org?subject=x">Dana</a>', "Dana <d@example.org>"),
+        ('<a href="javascript:x()">a</a> <a href="#top">b</a><a href="https://example.org"><img></a>', "a b"),
+        ('<img alt="Floor plan"> <img alt=""><img alt="x" style="display:none">', "[Floor plan]"),
+        (
+            "<table><tr><th><th>Mon<th>Tue<tr><td><p>Dana</p><td>&nbsp;<td>yes<tr><td><td><td><tr><td>Ivo<td>no<td>",
+            "– | Mon | Tue\nDana | – | yes\nIvo | no | –",
+        ),
+        ("<table><tr><td>Name:<td>Dana<tr><td>Phone:<td></table>", "Name: Dana\nPhone: –"),
+        ("<table><tr><td><td>a<td><tr><td><td>b<td></table>", "a\nb"),
     ],
 )
 def test_visible_text(html, text):

@@ -34,7 +34,7 @@ def in_maildir(path):
 
 def test_our_draft_is_replaced_and_another_programs_deleted_mail_survives(account):
     account.append("Drafts", letter("discarded", "Theirs.\n"), flags=["\\Deleted"])
-    assert save_draft(draft("Grüße!"), account.url, login=account.login) == f"Drafts of {account.url}"
+    assert save_draft(draft("Grüße!"), account.url, login=account.login).folder == f"Drafts of {account.url}"
     save_draft(draft("Elsewhere.", "budget"), account.url, login=account.login)
     save_draft(draft("No.", "later", "References: <lunch@example.org>\n"), account.url, login=account.login)
     assert in_account(account) == ["Elsewhere.", "No.", "Theirs."]
@@ -140,7 +140,7 @@ def test_a_maildir_draft_goes_to_its_own_accounts_drafts(tmp_path, folders, sour
     for folder in folders:
         make_maildir(tmp_path / folder)
     for text in ("Yes.", "No."):
-        assert save_draft(draft(text), str(tmp_path / source), near=near) == str(tmp_path / expected)
+        assert save_draft(draft(text), str(tmp_path / source), near=near).folder == str(tmp_path / expected)
     assert in_maildir(tmp_path / expected) == ["No."]
     (file,) = (tmp_path / expected).glob("*/*")
     assert file.name.endswith(":2,DS") and file.stat().st_mode & 0o077 == 0

@@ -120,6 +120,7 @@ def test_a_thread_comes_with_all_that_an_answer_needs(api):
     assert thread["highlights"]
     assert all(each["text"] in thread["letters"][each["text"]] for each in thread["suggestions"])
     assert thread["to_sender"] == {
+        "from": "sam@example.com",
         "to": ["dana@example.org"],
         "cc": [],
         "subject": "Re: Budget",
@@ -135,6 +136,12 @@ def test_a_long_thread_is_cut_but_keeps_the_message_that_was_asked_for(api, assi
     thread = api.get("thread", params={"id": EARLIER.id}).json()
     assert [each["text"] for each in thread["messages"]] == [EARLIER.body, "Here it is."]
     assert thread["left_out"] == 1
+    assert len(api.get("thread", params={"id": EARLIER.id, "whole": True}).json()["messages"]) == 3
+
+
+@pytest.mark.parametrize("line", ["Date: Friday at noon, does that work?", "To: whom do I send this?"])
+def test_a_line_that_only_looks_like_a_header_is_text(api, line):
+    assert api.post("explain", json={"raw": f"{line}\n\nThanks"}).json()["text"] == f"{line}\n\nThanks"
 
 
 def test_a_draft_is_saved_only_when_asked_and_never_twice(api, maildir):

@@ -1,5 +1,8 @@
 """`demo`."""
 
+import shlex
+import shutil
+import sys
 from contextlib import ExitStack
 from pathlib import Path
 from typing import Annotated
@@ -12,12 +15,12 @@ from awkwardly.cli.show import out, print_json
 from awkwardly.errors import InputError
 
 _NEXT = (
-    ("awkwardly demo --serve", "this mailbox in your browser"),
-    ("awkwardly demo --keep DIR", "keep it, for any command's --home"),
-    ('awkwardly suggest --text "Lunch at one?"', "replies to any text"),
-    ("awkwardly learn PATH", "your own mail, from files or IMAP"),
-    ("awkwardly inbox", "then, what needs an answer from you"),
-    ("awkwardly evaluate", "and how well it knows your habits"),
+    ("demo --serve", "this mailbox in your browser"),
+    ("demo --keep DIR", "keep it, for any command's --home"),
+    ('suggest --text "Lunch at one?"', "replies to any text"),
+    ("learn PATH", "your own mail, from files or IMAP"),
+    ("inbox", "then, what needs an answer from you"),
+    ("evaluate", "and how well it knows your habits"),
 )
 
 
@@ -59,8 +62,20 @@ def demo(
             _section("awkwardly waiting")
             show_waiting(assistant.waiting())
             _section("Try next")
+            program = _program()
             for command, purpose in _NEXT:
-                out().print(Text.assemble(command.ljust(42), (purpose, "dim")))
+                out().print(Text.assemble(f"{program} {command:32}", (purpose, "dim")), soft_wrap=True)
+
+
+def _program() -> str:
+    """What to type to start this program again. After `make demo`, it is not on the PATH."""
+    started = Path(sys.argv[0])
+    if started.name == "__main__.py":
+        return f"{shlex.quote(sys.executable)} -m awkwardly"
+    on_path = shutil.which(started.name)
+    return (
+        started.stem if on_path and Path(on_path).resolve() == started.resolve() else shlex.quote(sys.argv[0])
+    )
 
 
 def _section(title: str) -> None:

@@ -15,6 +15,9 @@ HEAD, TAIL = 6000, 2000
 _CONTEXT = 70  # characters
 _FEW = 6  # recipients
 _MOST_NAMED = 40  # recipients
+_LINK_ADDRESS = re.compile(
+    r"(?<=\S) ?<https?://[^\s<>]*+>"
+)  # after its label, where it would crowd out words
 _NAME_WORD = re.compile(r"[^\W\d_]{2,}")
 
 
@@ -80,7 +83,7 @@ def _names(people: Iterable[Address]) -> frozenset[str]:
 
 
 def _own_sentences(message: Message) -> tuple[str, ...]:
-    text = message.text
+    text = _LINK_ADDRESS.sub("", message.text)
     if len(text) > HEAD + TAIL:
         text = f"{text[:HEAD]}\n\n{text[-TAIL:]}"
     if found := sentences(text):

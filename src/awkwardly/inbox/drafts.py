@@ -14,15 +14,17 @@ from awkwardly.errors import InputError, MailboxError
 from awkwardly.home import Home
 from awkwardly.inbox.owed import Owed
 from awkwardly.inbox.rows import nudges
+from awkwardly.mail.addresses import canonical
 from awkwardly.mail.drafts import address_written_to, answering_address, compose, recipients
-from awkwardly.mail.message import Message
+from awkwardly.mail.message import Address, Message
 from awkwardly.mail.parse import parse_message, to_message
 from awkwardly.mailboxes.drafts import fingerprint, save_draft
 from awkwardly.mailboxes.login import Login
-from awkwardly.mailboxes.opening import is_remote
-from awkwardly.records import Questions, Suggestion, Suggestions
+from awkwardly.mailboxes.opening import is_remote, source_at
+from awkwardly.records import Identity, Questions, Suggestion, Suggestions
 from awkwardly.replies.letters import Manner, manner_for, with_attachment_note
-from awkwardly.store import contents, lookup, owner, timeline
+from awkwardly.store import accounts, contents, drafts, lookup, owner, timeline
+from awkwardly.store.accounts import AccountRow
 from awkwardly.store.sources import known_sources
 from awkwardly.store.watch_state import DRAFT_RECEIPTS, WatchState
 
@@ -69,7 +71,7 @@ class Drafter:
             reply = with_attachment_note(reply, manner)
             return account.voice.letter(reply, to[0], manner, sender) if to else reply
 
-    def draft(self, message: IdOrMessage, text: str, reply_all: bool) -> bytes:
+    def draft(self, message: IdOrMessage, text: str, reply_all: bool, sender: str = "") -> bytes:
         with self.home.reading():
             account, parent = self._placed(message)
             addresses = account.row.owner
@@ -81,24 +83,62 @@ class Drafter:
                 addresses = owner.nearest_first(account.sql, account.row, self.home.find(message)[1])
             key = "attribution_without_date" if parent.date is None else "attribution"
             attribution = _manner(account, parent, text).phrase(key)
-            return compose(parent, text, addresses, reply_all=reply_all, attribution=attribution)
+            chosen = self._own_address(sender, account.row)[0] if sender else None
+            return compose(
+                parent, text, addresses, reply_all=reply_all, attribution=attribution, sender=chosen
+            )
 
-    def save(self, id: str, draft: bytes, login: Login) -> str:
+    def identities(self) -> list[Identity]:
+        with self.home.reading() as sql:
+            writable = {each.account for each in known_sources(sql) if source_at(each.location).is_writable()}
+            return [
+                Identity(each.email, row.name, row.name in writable)
+                for row in self.home.rows()
+                for each in row.owner
+            ]
+
+    def save(self, id: str, draft: bytes, login: Login, is_kept: bool) -> str:
+        """A draft from another account's address goes to that account. The kept draft replaces its last save."""
         with self.home.reading() as sql:
             options = {each.location: each.options for each in known_sources(sql)}
-            copies = lookup.copies_of(sql, self.home.find(id)[1])
+            account, row = self.home.find(id)
+            places = [(copy.source, copy.folder) for copy in lookup.copies_of(sql, row)]
+            with suppress(InputError):
+                home_of_sender = self._own_address(parse_message(draft).sender.email, account.row)[1]
+                if home_of_sender != account.row.name:
+                    places = [
+                        (each.location, "") for each in known_sources(sql) if each.account == home_of_sender
+                    ]
+            kept = drafts.for_message(sql, account.row, row) if is_kept else None
         failure = MailboxError("this message came from no account or Maildir; save the draft as a file")
         suggested = self._is_suggested(id, draft)
         receipts = WatchState(self.home.database, DRAFT_RECEIPTS)
-        for copy in sorted(copies, key=lambda copy: not is_remote(copy.source)):
+        for source, folder in sorted(places, key=lambda place: not is_remote(place[0])):
             try:
-                stored = Login.from_json(options[copy.source], login.prompt)
-                return save_draft(
-                    draft, copy.source, near=copy.folder, login=stored, suggested=suggested, receipts=receipts
+                saved = save_draft(
+                    draft,
+                    source,
+                    near=folder,
+                    login=Login.from_json(options[source], login.prompt),
+                    suggested=suggested,
+                    receipts=receipts,
+                    replaces=kept.saved_as if kept else "",
                 )
             except MailboxError as error:
                 failure = error
+                continue
+            if kept:
+                with self.home.writing() as sql:
+                    drafts.set_saved_as(sql, kept.message, saved.name)
+            return saved.folder
         raise failure
+
+    def _own_address(self, email: str, nearest: AccountRow) -> tuple[Address, str]:
+        """The address with the owner's name, and the account that has it: `nearest` if that one does."""
+        for row in (nearest, *accounts.every(self.home.database.sql)):
+            if canonical(email) in row.addresses:
+                return answering_address(Message(sender=Address(email)), row.owner), row.name
+        raise InputError(f"{email!r} is no address of yours; add it to `me` in config.toml, and run `learn`")
 
     def _is_suggested(self, id: str, draft: bytes) -> bool:
         """Whether a draft holds only suggested words. Any other is the owner's, and is never replaced or removed."""

@@ -124,12 +124,14 @@ def thread(account: Account, row: int) -> list[ThreadMessage]:
                 id=short_id(head.key),
                 sender=message.sender.email,
                 sender_name=message.sender.name,
-                to=tuple(each.email or each.name for each in (*message.to, *message.cc)),
+                to=tuple(each.email or each.name for each in message.to),
                 subject=message.subject,
                 date=moment(head.date),
                 sent=bool(head.sent),
                 text=message.text,
                 body=message.body,
+                cc=tuple(each.email or each.name for each in message.cc),
+                attachments=message.attachments,
             )
         )
     return shown

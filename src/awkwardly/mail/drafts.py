@@ -24,14 +24,20 @@ _QUOTED_LINES = 500
 
 
 def compose(
-    parent: Message, text: str, owner: Sequence[Address], *, reply_all: bool = False, attribution: str = ""
+    parent: Message,
+    text: str,
+    owner: Sequence[Address],
+    *,
+    reply_all: bool = False,
+    attribution: str = "",
+    sender: Address | None = None,
 ) -> bytes:
     """The draft's bytes. Where the parent is the owner's own mail, the draft goes to its recipients.
 
     `attribution` is the line above the quotation, with {who} and perhaps {when}. It is English unless given.
     """
     to, cc = recipients(parent, owner, reply_all=reply_all)
-    sender = answering_address(parent, owner)
+    sender = sender or answering_address(parent, owner)
     ascii_only = all(one.email.isascii() for one in (sender, *to, *cc))
     draft = EmailMessage(_POLICY if ascii_only else _POLICY.clone(utf8=True))  # RFC 6532
     for name, people in (("From", _usable([sender])), ("To", to), ("Cc", cc)):

@@ -10,7 +10,7 @@ from awkwardly.mail import limits
 from awkwardly.mail.addresses import first_address, parse_addresses, without_via
 from awkwardly.mail.dates import date_of
 from awkwardly.mail.forms import visitor
-from awkwardly.mail.headers import Headers, from_base64, header_text, message_ids, read_headers
+from awkwardly.mail.headers import Headers, from_base64, header_text, message_ids, parse_date, read_headers
 from awkwardly.mail.machine import dmarc_failed, is_draft, is_spam, is_urgent, machine_kind
 from awkwardly.mail.message import Address, Machine, Message, Quote
 from awkwardly.mail.mime import read_content
@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     import email.message
 
 # Raise this when stored mail should be read again: after a change to what mail/ or store/envelope.py makes of it.
-VERSION = 3
+VERSION = 4
 
 _MAIL_HEADERS = frozenset(
     ("from", "to", "subject", "date", "message-id", "received", "return-path", "mime-version", "content-type")
@@ -56,7 +56,7 @@ def to_message(x: "bytes | email.message.Message | str | Sequence[str] | Message
         return x
     if isinstance(x, bytes | bytearray | memoryview):
         raw = _normalised(bytes(x))
-        if found := _mail_headers(raw):
+        if (found := _mail_headers(raw)) and not _is_prose(found[0]):
             return _read(raw, *found, outermost=True)
         x = decode(raw)
     if isinstance(x, str):
@@ -101,6 +101,18 @@ def _mail_headers(raw: bytes) -> tuple[Headers, int] | None:
     if known > 1 or (known and raw.endswith((b"\n\n", b"\n\r\n"), 0, start)):
         return headers, start
     return None
+
+
+def _is_prose(headers: Headers) -> bool:
+    """Whether the only mail header is a line of somebody's text, such as "Date: Friday at noon, does that work?"."""
+    name, *others = _MAIL_HEADERS.intersection(headers)
+    if others:
+        return False
+    return (
+        parse_date(headers[name]) is None
+        if name == "date"
+        else name in ("from", "to") and "@" not in headers[name]
+    )
 
 
 def _read(raw: bytes, headers: Headers, start: int, *, outermost: bool) -> Message:

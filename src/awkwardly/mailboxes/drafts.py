@@ -42,6 +42,11 @@ class Draft(NamedTuple):
         return bool(self.seal)
 
 
+class Saved(NamedTuple):
+    folder: str  # for the owner to find it by
+    name: str  # It stays the same until somebody edits the draft.
+
+
 def fingerprint(message: Message) -> str:
     """Of what a person can edit. Servers rewrite line ends and encodings, so the bytes will not do."""
     said = [_first_fingerprint(message), message.body.rstrip("\n"), _additions(message)]
@@ -89,13 +94,21 @@ def drafts_in(folder: DraftFolder, receipts: Receipts | None = None) -> Iterator
             yield Draft(key, message, _seal_of(raw, message) or lost_seals.get(_receipt_name(message), ""))
 
 
-def add_sealed(folder: DraftFolder, raw: bytes, receipts: Receipts | None) -> None:
+def add_sealed(folder: DraftFolder, raw: bytes, receipts: Receipts | None) -> Message:
     """Add a draft as ours. A server that builds it anew, as Proton Bridge does, breaks the seal."""
-    kept = folder.add(sealed(raw))
-    if kept and receipts:
-        with contextlib.suppress(MessageError):
-            if not _seal_of(kept, message := parse_message(kept)):
-                receipts.put(_receipt_name(message), fingerprint(parse_message(raw)))
+    kept, message = _add(folder, sealed(raw))
+    if receipts and not _seal_of(kept, message):
+        receipts.put(_receipt_name(message), fingerprint(parse_message(raw)))
+    return message
+
+
+def _add(folder: DraftFolder, raw: bytes) -> tuple[bytes, Message]:
+    """Gives the draft as the folder has kept it or, where that cannot be read, as it was given."""
+    kept = folder.add(raw) or raw
+    try:
+        return kept, parse_message(kept)
+    except MessageError:
+        return raw, parse_message(raw)
 
 
 def same_thread(one: Message, other: Message) -> bool:
@@ -109,10 +122,13 @@ def same_thread(one: Message, other: Message) -> bool:
     return subjects[0] == subjects[1] and {each.email for each in one.to} == {each.email for each in other.to}
 
 
-def put_draft(folder: DraftFolder, raw: bytes, *, suggested: bool, receipts: Receipts | None = None) -> None:
-    """Save a draft in place of our earlier one for its thread.
+def put_draft(
+    folder: DraftFolder, raw: bytes, *, suggested: bool, receipts: Receipts | None = None, replaces: str = ""
+) -> str:
+    """Save a draft in place of our earlier one for its thread, and give its name.
 
     Only a `suggested` one, with no word that the owner typed, counts as ours and may be removed again.
+    Any other goes only when a later draft `replaces` it by name.
     """
     message = parse_message(raw)
     in_thread = [draft for draft in drafts_in(folder, receipts) if same_thread(draft.message, message)]
@@ -120,12 +136,16 @@ def put_draft(folder: DraftFolder, raw: bytes, *, suggested: bool, receipts: Rec
     for draft in in_thread:
         if draft.untouched:
             folder.remove(draft.key)
-    if any(not draft.untouched and fingerprint(draft.message) == fingerprint(message) for draft in in_thread):
-        return
-    if suggested:
-        add_sealed(folder, raw, receipts)
-    else:
-        folder.add(_unsealed(raw))
+    typed = [draft for draft in in_thread if not draft.untouched]
+    kept = next(
+        (draft.message for draft in typed if fingerprint(draft.message) == fingerprint(message)), None
+    )
+    kept = kept or (add_sealed(folder, raw, receipts) if suggested else _add(folder, _unsealed(raw))[1])
+    # Typed words go last: a crash in between then leaves two drafts rather than none.
+    for draft in typed:
+        if draft.message is not kept and _receipt_name(draft.message) == replaces:
+            folder.remove(draft.key)
+    return _receipt_name(kept)
 
 
 def save_draft(
@@ -136,7 +156,8 @@ def save_draft(
     login: Login | None = None,
     suggested: bool = False,
     receipts: Receipts | None = None,
-) -> str:
+    replaces: str = "",
+) -> Saved:
     """Save a draft with the source that holds its parent in folder `near`, and say where it went."""
     with open_source(location, login=login).writer() as writer:
         if writer is None:
@@ -145,8 +166,8 @@ def save_draft(
                 " name a Maildir, or save it as a file"
             )
         folder = writer.draft_folders(near)[0]
-        put_draft(folder, raw, suggested=suggested, receipts=receipts)
-        return folder.name
+        name = put_draft(folder, raw, suggested=suggested, receipts=receipts, replaces=replaces)
+        return Saved(folder.name, name)
 
 
 def save_draft_in_maildir(raw: bytes, path: str | os.PathLike[str], *, suggested: bool = False) -> str:

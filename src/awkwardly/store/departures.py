@@ -4,7 +4,7 @@ import sqlite3
 from collections.abc import Collection
 
 from awkwardly.mail.message import Message
-from awkwardly.store import accounts, contents, derived, purging, timeline
+from awkwardly.store import accounts, contents, derived, drafts, purging, timeline
 
 _HELD = (
     "EXISTS (SELECT 1 FROM copies WHERE message = departures.message AND key IS NOT NULL AND role != 'spam')"
@@ -49,6 +49,7 @@ def settle(sql: sqlite3.Connection, read: Collection[str], junk_ids: Collection[
         message, account = contents.load(sql, row), copies[0][2]
         if timeline.head_of(sql, row).sent:
             wrote.add(account)
+        drafts.move_off(sql, account, row)
         if message.message_id in junk_ids or any(role == "spam" for _, role, _ in copies):
             accounts.mark_changed(sql, account, timeline.head_of(sql, row).date)
             sql.execute("DELETE FROM copies WHERE message = ? AND key IS NULL", (row,))

@@ -82,6 +82,9 @@ def _erase(sql: sqlite3.Connection, rows: list[int], cause: int) -> int:
             fresh = envelope(scrubbed, head.date, head.sent)
             kept = {name: getattr(head, name) for name in ("prefix", "asks", "answers", "branch")}
             contents.rewrite(sql, row, fresh._replace(**kept), contents.to_row(scrubbed))
+    for row, text in sql.execute("SELECT message, text FROM drafts").fetchall():
+        if (scrubbed_text := forgotten.without_forgotten(text)) != text.strip():
+            sql.execute("UPDATE drafts SET text = ? WHERE message = ?", (scrubbed_text, row))
     derived.clear(sql)
     for account in accounts.every(sql):
         accounts.mark_changed(sql, account.id, accounts.BEGINNING)
@@ -167,13 +170,13 @@ class Forgotten:
         if not (follows or (borrowed and addressed) or self._repeats_forgotten(message)):
             return message
         # Only a message that follows forgotten mail loses words of its own. In others, an equal sentence is chance.
-        text = self._without_forgotten(message.text)
+        text = self.without_forgotten(message.text)
         quote = message.quote
         if quote is not None:  # An empty quote is kept, so that the message is not linked to another parent.
             quote = (
                 Quote("", quote.forwarded)
                 if quotes_it
-                else replace(quote, text=self._without_forgotten(quote.text, quoted=True))
+                else replace(quote, text=self.without_forgotten(quote.text, quoted=True))
             )
         if quote is not None and not quote.sender.email and self._is_called(quote.sender.name):
             quote = replace(quote, sender=NOBODY)
@@ -233,7 +236,7 @@ class Forgotten:
         held = set(filter(self._holds, set(map(_clause_mark, _pieces(message.body) - own))))
         return bool(held) and not held.issubset(map(_clause_mark, own))
 
-    def _without_forgotten(self, text: str, *, quoted: bool = False) -> str:
+    def without_forgotten(self, text: str, *, quoted: bool = False) -> str:
         """A short line goes only where it is quoted: in `quoted` text, after ">", or below an attribution."""
         kept = []
         for line in text.split("\n"):

@@ -66,6 +66,18 @@ CREATE TRIGGER search_follows_contents AFTER DELETE ON contents BEGIN
     UPDATE search_entries SET outdated = 1 WHERE message = old.message;
 END;
 
+-- What the owner is writing, as store/drafts.py describes it. Nothing can rebuild it.
+CREATE TABLE drafts (
+    message INTEGER PRIMARY KEY REFERENCES messages ON DELETE CASCADE,
+    text TEXT NOT NULL,
+    reply_all INTEGER NOT NULL,
+    sender TEXT NOT NULL,
+    state TEXT NOT NULL,
+    changed REAL NOT NULL,
+    newest INTEGER NOT NULL,
+    saved_as TEXT NOT NULL
+);
+
 ALTER TABLE shelf RENAME TO watch_state;
 
 -- How far each stage of derive/stages.py has come in each account.

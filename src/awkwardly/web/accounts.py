@@ -1,9 +1,16 @@
 """Connections to the store, for one kind of work."""
 
+import time
+from collections.abc import Callable
 from threading import Lock
+from typing import TypeVar
 
 from awkwardly.assistant import Assistant
-from awkwardly.errors import NotFoundError
+from awkwardly.errors import LockedError, NotFoundError
+
+PATIENCE_SECONDS = 120  # training on a large import keeps the store locked for longer than a command waits
+
+Value = TypeVar("Value")
 
 
 class Accounts:
@@ -33,3 +40,13 @@ class Accounts:
     def close(self) -> None:
         for assistant in (self._whole, *self._confined.values()):
             assistant.close()
+
+
+def patiently(write: Callable[[], Value]) -> Value:
+    deadline = time.monotonic() + PATIENCE_SECONDS
+    while True:
+        try:
+            return write()
+        except LockedError:
+            if time.monotonic() > deadline:
+                raise

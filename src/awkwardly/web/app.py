@@ -20,6 +20,7 @@ from awkwardly.pool import cores
 from awkwardly.web.accounts import Accounts
 from awkwardly.web.catching_up import CatchingUp
 from awkwardly.web.controls import control_routes
+from awkwardly.web.drafts import draft_routes
 from awkwardly.web.guard import REQUEST_BYTES, Access, Guard
 from awkwardly.web.judging import judging_routes
 from awkwardly.web.lists import list_routes
@@ -54,6 +55,7 @@ def application(assistant: Assistant, access: Access) -> Iterator[ASGIApp]:
         closing(Accounts(assistant)) as listing,
         closing(Accounts(assistant)) as writing,
         closing(Accounts(assistant)) as searching,
+        closing(Accounts(assistant)) as drafting,
         ThreadPoolExecutor(cores(), "judging") as workers,
         catching_up.running(),
     ):
@@ -63,6 +65,7 @@ def application(assistant: Assistant, access: Access) -> Iterator[ASGIApp]:
         app.include_router(search_routes(searching), prefix=API)
         app.include_router(control_routes(writing), prefix=API)
         app.include_router(mail_routes(quick, catching_up), prefix=API)
+        app.include_router(draft_routes(quick, drafting, writing), prefix=API)
         files = page_files()
         app.router.routes += [Route(path, file, methods=["GET"]) for path, file in files.items()]
         description = app.openapi()

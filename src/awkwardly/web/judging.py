@@ -21,18 +21,27 @@ Judge = Callable[[Assistant, AnyMessage], object]
 
 @dataclass(frozen=True, slots=True)
 class Explanation:
-    """`highlights` count code points of `text`: the sender's own words, without quotes and signature."""
+    """`highlights` count code points of `text`: the sender's own words, without quotes and signature.
+
+    `forwarded` is the text of a message that it forwards, which is not judged with it.
+    """
 
     text: str
     highlights: list[Highlight]
     verdict: Verdict
     suggestions: Suggestions
+    forwarded: str
 
 
 def explain(assistant: Assistant, message: AnyMessage) -> Explanation:
     parsed = to_message(message)
+    forwarded = parsed.quote.text if parsed.quote and parsed.quote.forwarded else ""
     return Explanation(
-        parsed.text, assistant.highlights(parsed), assistant.triage(parsed), assistant.suggest(parsed)
+        parsed.text,
+        assistant.highlights(parsed),
+        assistant.triage(parsed),
+        assistant.suggest(parsed),
+        forwarded,
     )
 
 

@@ -9,7 +9,7 @@ from pydantic_core import ErrorDetails
 
 from awkwardly.errors import InputError
 from awkwardly.mail.text import decode
-from awkwardly.records import Suggestion
+from awkwardly.records import DraftState, Suggestion
 
 BATCH_MESSAGES = 1000
 
@@ -55,6 +55,13 @@ class Draft(_Body):
     id: Id
     text: str = Field(description="The whole reply. The message that it answers is quoted below it.")
     reply_all: bool = False
+    sender: str = Field("", alias="from", description="An address of the owner's, in place of the usual one.")
+
+
+class DraftToKeep(Draft):
+    """An empty text discards the thread's draft."""
+
+    state: DraftState = ""
 
 
 class OneMessage(_Body):

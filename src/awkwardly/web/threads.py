@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from awkwardly.assistant import Assistant
 from awkwardly.errors import InputError
 from awkwardly.mail.parse import parse_message
-from awkwardly.records import Highlight, Question, Suggestions, ThreadMessage
+from awkwardly.records import Highlight, Identity, InboxItem, Question, Suggestions, ThreadMessage
 
 SHOWN_MESSAGES = 100
 
@@ -14,6 +14,7 @@ SHOWN_MESSAGES = 100
 class Addressing:
     """The headers that a draft will have."""
 
+    sender: str
     to: list[str]
     cc: list[str]
     subject: str
@@ -27,7 +28,9 @@ class Thread:
     `attachments` are its files' names, and `highlights` count code points of its `text`.
     `letters` has each suggestion, and each past answer, between the owner's usual greeting and sign-off.
     Where it asks several things, `each_question` is a letter that quotes the `questions` and answers them in turn.
-    An addressing is null where nobody would get it.
+    An addressing is null where nobody would get it. `item` is the message as `inbox` would show it,
+    and `is_open` says whether it is neither answered nor put away. `conversation` has the ids
+    of the messages that share its row and its draft, which in most threads is all of them.
     """
 
     id: str
@@ -43,13 +46,19 @@ class Thread:
     to_sender: Addressing | None
     to_all: Addressing | None
     takes_drafts: bool
+    identities: list[Identity]
+    item: InboxItem
+    is_open: bool
+    conversation: list[str]
 
 
-def thread_of(assistant: Assistant, id: str) -> Thread:
+def thread_of(assistant: Assistant, id: str, uncut: bool, identities: list[Identity]) -> Thread:
     item, offers = assistant.item(id), assistant.offers(id)  # A row of promises has a nudge of its own.
     id, asked = item.id, assistant.questions(item.id)
     message, whole = assistant.message(id), assistant.thread(id)
-    shown = [each for each in whole[:-SHOWN_MESSAGES] if each.id == id] + whole[-SHOWN_MESSAGES:]
+    shown = [
+        each for at, each in enumerate(whole) if uncut or each.id == id or at >= len(whole) - SHOWN_MESSAGES
+    ]
     own = any(each.sent for each in shown if each.id == id)
     to_sender, to_all = (_addressing(assistant, id, reply_all) for reply_all in (False, True))
     texts = [each.text for each in offers] + [each.text for each in offers.past_answers]
@@ -67,6 +76,10 @@ def thread_of(assistant: Assistant, id: str) -> Thread:
         to_sender=to_sender,
         to_all=to_all,
         takes_drafts=assistant.takes_drafts(id),
+        identities=identities,
+        item=item,
+        is_open=assistant.is_open(id),
+        conversation=assistant.conversation(id),
     )
 
 
@@ -77,4 +90,4 @@ def _addressing(assistant: Assistant, id: str, reply_all: bool) -> Addressing | 
     except InputError:
         return None
     to, cc = ([each.email for each in people] for people in (draft.to, draft.cc))
-    return Addressing(to, cc, draft.subject, draft.in_reply_to)
+    return Addressing(draft.sender.email, to, cc, draft.subject, draft.in_reply_to)

@@ -1,6 +1,7 @@
 """A signed-in connection that is made when needed, and made again when it drops."""
 
 import contextlib
+import re
 import ssl
 import time
 from collections.abc import Callable, Iterator
@@ -21,6 +22,7 @@ from awkwardly.mailboxes.source import OfflineError, RefusedError
 Result = TypeVar("Result")
 
 DROPPED = (OSError, IMAPClientAbortError)
+_PLACE_IN_SOURCE = re.compile(r" ?\(?_ssl\.c:\d+[:)] ?")  # Python puts it into every error of TLS.
 TIMEOUT_SECONDS = 60
 _PAUSES = (0.0, 0.3, 1.0, 2.0, 4.0, 8.0)  # before each try to reach a server that was there a moment ago
 
@@ -165,7 +167,7 @@ class Connection:
                 raise MailboxError(
                     f"{server.host} has no TLS on port {server.port}: use imap:// for STARTTLS"
                 ) from None
-            cause = one_line(getattr(error, "strerror", None) or str(error))[:200]
+            cause = one_line(_PLACE_IN_SOURCE.sub("", getattr(error, "strerror", None) or str(error)))[:200]
             raise OfflineError(
                 f"cannot reach {server.url} ({cause}): check the host, the port and the network"
             ) from None
