@@ -10,7 +10,8 @@ NEEDS = 0.5
 MAY_NEED = 0.15  # From here up to NEEDS, the owner's habits decide.
 AUTOMATED = 0.2
 SENSITIVE = 0.3  # a breezy reply to a death costs far more than a missing one
-GRIEF = 0.5
+GRIEF, SHARED = 0.5, 0.4
+COLD = 0.5
 STAKES = 0.3  # a holding reply where a yes was harmless costs one key
 # On `scam`: words alone raise a warning from SCAM on, and the lower two count beside other signs.
 SCAM_HINT, SCAM_LIKELY, SCAM, SCAM_FROM_KNOWN = 0.15, 0.4, 0.6, 0.9
@@ -42,7 +43,26 @@ def is_sensitive(reading: Reading) -> bool:
 
 def is_grief(reading: Reading) -> bool:
     """Whether sympathy is the right answer to a sensitive message."""
-    return reading.grief >= GRIEF and reading.sensible["sympathy"] >= 0.6
+    return reading.grief >= max(GRIEF, reading.shared) and reading.sensible["sympathy"] >= _LIKELY
+
+
+def is_shared_sorrow(reading: Reading) -> bool:
+    """Whether it is grave news of the owner's own family, to which sympathy is no answer."""
+    return reading.sensitive >= _SUSPECT and reading.shared >= max(SHARED, reading.grief)
+
+
+def is_relief(reading: Reading) -> bool:
+    """Whether a sensitive message says that the worst is over."""
+    return reading.sensible["praise"] >= max(_LIKELY, reading.sensible["sympathy"])
+
+
+def is_cold(reading: Reading) -> bool:
+    return reading.cold >= COLD
+
+
+def is_for_others(reading: Reading) -> bool:
+    """Whether all that it asks is asked of someone other than the owner."""
+    return bool(reading.asks_of_others) and not reading.asks and reading.fits < _LIKELY
 
 
 def is_no_joke(reading: Reading) -> bool:

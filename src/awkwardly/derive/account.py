@@ -7,7 +7,7 @@ from functools import cached_property
 from awkwardly.derive.counting import Ranker
 from awkwardly.encoder.language import ENGLISH, language_of, language_of_message
 from awkwardly.encoder.reading import Reading, read
-from awkwardly.mail.addresses import canonical
+from awkwardly.mail.addresses import canonical, first_name
 from awkwardly.mail.message import Message
 from awkwardly.ranking.personal import REFIT_SHARE
 from awkwardly.ranking.verdict import Priors, judge, judge_own_mail, overruled, priors_of
@@ -19,6 +19,7 @@ from awkwardly.replies.nudge import nudge
 from awkwardly.replies.questions import answer_each
 from awkwardly.replies.reply_set import ReplySet
 from awkwardly.replies.silence import WARNED
+from awkwardly.replies.snippets import learn_snippets
 from awkwardly.replies.suggest import suggest
 from awkwardly.replies.voice import Voice, learn_voice
 from awkwardly.store import (
@@ -31,8 +32,10 @@ from awkwardly.store import (
     derived,
     endings,
     links,
+    timeline,
 )
 from awkwardly.store.accounts import BEGINNING, AccountRow
+from awkwardly.store.envelope import arriving
 from awkwardly.traits import is_automated, is_sensitive
 
 VOICE_REPLIES = 2000
@@ -104,7 +107,20 @@ class Account:
             voice=voice,
             own=self.wrote(message),
             manner=manner,
+            bystander=self._is_bystander(message),
         )
+
+    def _is_bystander(self, message: Message) -> bool:
+        """Whether it is a list's mail that neither answers the owner nor is addressed to them."""
+        if not message.list_address or any(
+            canonical(each.email) in self.row.addresses for each in message.to
+        ):
+            return False
+        head = arriving(message)
+        if head.named and head.named in (first_name(each).lower() for each in self.row.owner):
+            return False
+        parent = links.find_parent(self.sql, self.row.id, head)
+        return not (parent and timeline.head_of(self.sql, parent[0]).sent)
 
     def manner(self, message: Message) -> Manner:
         """The language and the form of address in which to answer a message, or to follow up the owner's own."""
@@ -158,12 +174,19 @@ class Account:
         """Its output counts as changed only if some reply is now worded differently."""
         replies = answers.latest(self.sql, self.row.id, VOICE_REPLIES)
         voice = learn_voice(map(contents.from_row, replies), self.reply_set)
+        voice = replace(
+            voice, snippets=learn_snippets(answers.with_figures(self.sql, self.row.id, VOICE_REPLIES))
+        )
         old = self.voice if since > BEGINNING else None  # What an older version stored may be unreadable.
         derived.save_model(self.sql, self.row.id, "voice", voice.to_json().encode())
         derived.save_model(self.sql, self.row.id, "voice replies", b"%d" % len(replies))
         self.voice = voice.choosing(self._choices.values())
         same = old and all(old.wording(each.name) == self.voice.wording(each.name) for each in self.reply_set)
-        same = same and old and (old.others, old.manners) == (voice.others, voice.manners)
+        same = (
+            same
+            and old
+            and (old.others, old.manners, old.snippets) == (voice.others, voice.manners, voice.snippets)
+        )
         return None if same else BEGINNING
 
     def fit_slack(self) -> float:

@@ -69,7 +69,7 @@ COUNT = AccountStage(
 FIT = AccountStage(name="fit", version=1, inputs=(COUNT,), run=Account.fit, slack=Account.fit_slack)
 VOICE = AccountStage(
     name="voice",
-    version=1,
+    version=2,
     inputs=(LINK,),
     files=(*_WORDINGS, "starter/syllables/*.txt"),
     run=Account.learn_voice,
@@ -110,7 +110,7 @@ EFFECTS = MessageStage(
 )
 WORD = MessageStage(
     name="word",
-    version=1,
+    version=2,
     inputs=(ENCODE, VOICE),
     make=per_message.word,
     to_bytes=per_message.to_json,

@@ -31,22 +31,25 @@ _POINTS_ELSEWHERE = frozenset({"this", "that", "these", "those", "it", "attached
 
 
 @dataclass(frozen=True, slots=True)
-class _Question:
+class Asked:
     text: str
     topic: frozenset[str]
     decisive: frozenset[str]  # "email" of "email address", and "Dana's": both questions must have them
     details: tuple[frozenset[str], ...]  # names and numbers; question words; whose. One may leave them out
 
-    def overlap(self, other: "_Question") -> float:
+    def overlap(self, other: "Asked") -> float:
         """Dice's coefficient, or 0 where they are about different people or things."""
-        conflict = any(
-            own - theirs and theirs - own for own, theirs in zip(self.details, other.details, strict=True)
-        )
-        if conflict or not self.topic or self.decisive != other.decisive:
+        pairs = zip(self.details, other.details, strict=True)
+        if any(own - theirs and theirs - own for own, theirs in pairs) or self.is_about_another(other):
             return 0
         return 2 * len(self.topic & other.topic) / (len(self.topic) + len(other.topic))
 
-    def least_cosine(self, other: "_Question") -> float:
+    def is_about_another(self, other: "Asked") -> bool:
+        """Whether it asks for another kind of thing, or for somebody else's."""
+        mine, theirs = self.details[-1], other.details[-1]
+        return not self.topic or self.decisive != other.decisive or bool(mine and theirs and mine != theirs)
+
+    def least_cosine(self, other: "Asked") -> float:
         """An added word mostly leaves the question the same, but a replaced word often makes it another."""
         return (
             WITH_WORDS_ADDED if self.topic <= other.topic or other.topic <= self.topic else WITH_WORDS_CHANGED
@@ -96,10 +99,10 @@ def _cosine(one: frozenset[str], other: frozenset[str]) -> float:
 def _to_same_question(
     message: Message, reading: Reading, pairs: list[tuple[Message, Message]]
 ) -> PastAnswer | None:
-    question = _question(message)
+    question = question_in(message)
     alike = []
     for received, reply in sorted(pairs, key=lambda pair: -(pair[1].date or 0)):
-        earlier = _question(received)
+        earlier = question_in(received)
         if (overlap := question.overlap(earlier)) >= SOME_WORDS and (answer := _answer(received, reply)):
             alike.append((overlap, earlier, answer))
     alike.sort(key=lambda found: -min(found[0], SAME_WORDS))
@@ -120,12 +123,12 @@ def _to_same_question(
 
 def resembling(answered: Sequence[Message]) -> Callable[[Message], bool]:
     """A quick test of whether `answered_before` might match a message with one of these. It may err towards yes."""
-    earlier, problems = list(map(_question, answered)), list(map(_problem, answered))
+    earlier, problems = list(map(question_in, answered)), list(map(_problem, answered))
 
     def resembles(message: Message) -> bool:
         if message.list_address and max(map(partial(_cosine, _problem(message)), problems)) >= SAME_PROBLEM:
             return True
-        return not message.machine and max(map(_question(message).overlap, earlier)) >= SOME_WORDS
+        return not message.machine and max(map(question_in(message).overlap, earlier)) >= SOME_WORDS
 
     return resembles
 
@@ -134,19 +137,19 @@ def _same_message(message: Message, other: Message) -> bool:
     return bool(message.message_id) and message.message_id == other.message_id
 
 
-def _question(message: Message) -> _Question:
+def question_in(message: Message) -> Asked:
     """A message's questions where they can stand alone ("Any thoughts on this?" cannot), else all of it."""
     core = split_courtesies(message.text)[1][:_LOOKED_AT] or message.subject
     parts = sentences(core)
     asked = [sentence for sentence in parts if sentence.endswith(("?", "？"))]
-    questions = _describe(asked)
+    questions = describe(asked)
     if len(questions.topic) > 1 and _POINTS_ELSEWHERE.isdisjoint(plain_words(questions.text)):
         return questions
-    whole = _describe(parts)
-    return whole if len(whole.topic) > 1 else _describe([])
+    whole = describe(parts)
+    return whole if len(whole.topic) > 1 else describe([])
 
 
-def _describe(parts: list[str]) -> _Question:
+def describe(parts: list[str]) -> Asked:
     known = load_phrasings()
     text = " ".join(parts)
     words = plain_words(in_pairs(text))
@@ -154,7 +157,7 @@ def _describe(parts: list[str]) -> _Question:
     named = {word.lower() for each in parts for word in written_words(each)[1:] if word[0].isupper()} & topic
     facts = named | (topic & known.facts) | {word for word in topic if any(map(str.isdigit, word))}
     whose = [word for word in ("your", "my") if word in words][:1]
-    return _Question(
+    return Asked(
         text,
         frozenset(map(_stem, topic)),
         known.decisive & topic | {word for word in named if word.endswith("'s")},

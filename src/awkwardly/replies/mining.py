@@ -4,6 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Container, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -51,14 +52,20 @@ class Cluster:
     discovered: bool = False  # the reply set has no such intent
 
 
-def mine(sent: Sequence[Sent], reply_set: ReplySet) -> tuple[tuple[Cluster, ...], dict[str, int]]:
-    """The clusters, the most used first; and by broad intent, how often the owner is more specific."""
+class Mined(NamedTuple):
+    clusters: tuple[Cluster, ...]  # the most used first
+    specific: dict[str, int]  # by broad intent, how often the owner is more specific
+    openings: Counter[str]
+
+
+def mine(sent: Sequence[Sent], reply_set: ReplySet) -> Mined:
     seeds = labelled_seeds(reply_set)
     openers = (frame.openers for frame in load_phrasings().frames.values())
     stock = frozenset(word for words, _ in seeds for word in words).union(*openers)
     labels = dict(seeds)
     openings = Counter(opening(reply, labels, stock) for reply in sent)
-    return _clusters(_wordings(openings, sent, stock), seeds, reply_set), _specific(openings, labels)
+    clusters = _clusters(_wordings(openings, sent, stock), seeds, reply_set)
+    return Mined(clusters, _specific(openings, labels), openings)
 
 
 def _specific(openings: Counter[str], labels: dict[Words, str]) -> dict[str, int]:

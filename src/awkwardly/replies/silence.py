@@ -2,9 +2,10 @@
 
 from awkwardly.encoder.reading import Reading
 from awkwardly.mail.message import Machine, Message
-from awkwardly.traits import is_automated, is_grief, is_sensitive
+from awkwardly.traits import is_automated, is_for_others
 
 NOTHING_FITS = "no short reply fits this message"
+OWN_WORDS = "it is a sensitive matter that needs your own words"
 WARNED = "it may be a scam; ask the sender by a way that you already know"
 
 _BY_HEADER = {
@@ -30,6 +31,6 @@ def reason_for_silence(message: Message, reading: Reading, own: bool, worded: bo
         return "there are no replies in its language"
     if is_automated(message, reading):
         return "it reads like automated mail"
-    if is_sensitive(reading) and not is_grief(reading):
-        return "it is a sensitive matter that needs your own words"
+    if is_for_others(reading):
+        return "it asks something of someone else"
     return None

@@ -2,34 +2,25 @@
 
 from __future__ import annotations
 
-import math
-from functools import lru_cache
-from itertools import takewhile
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from awkwardly.encoder.language import ENGLISH
-from awkwardly.encoder.reading import Reading, read
+from awkwardly import traits
+from awkwardly.encoder.reading import Reading
 from awkwardly.mail.message import Message
 from awkwardly.records import Suggestion, Suggestions
-from awkwardly.replies.english.options import offered
-from awkwardly.replies.english.slots import Details, register_of
+from awkwardly.replies.caution import safe_first, to_grave_news
 from awkwardly.replies.letters import Manner, manner_for
-from awkwardly.replies.reply_set import REGISTER_OF_FORM, Intent, Polarity, ReplySet
-from awkwardly.replies.selection import MOST, Thresholds, choose_acts
-from awkwardly.replies.silence import NOTHING_FITS, reason_for_silence
-from awkwardly.replies.slots import Slots, choices_in
-from awkwardly.traits import is_no_joke, is_sensitive
+from awkwardly.replies.reply_set import ReplySet
+from awkwardly.replies.selection import MOST, Thresholds
+from awkwardly.replies.silence import NOTHING_FITS, OWN_WORDS, reason_for_silence
+from awkwardly.replies.snippets import snippet_for
+from awkwardly.replies.wording import Wording
 
 if TYPE_CHECKING:
     from awkwardly.replies.voice import Voice
 
-_OFFERS_CHOICE = 0.15
-_LIKE_EXAMPLE = 0.72  # cosine between a message and one of an intent's `answers`
-_ALL_PURPOSE = 1.3  # where intents are close, the plainest is the least likely to be wrong
-# The same reply with a detail from the message, which is better wherever the detail is to be had.
-_DETAILED = {"yes": "yes_echo", "no": "no_echo", "you_too": "happy_holiday"}
-_CHOOSING = ("pick_time", "pick_option", "either_is_fine")
-_PICKS = {"pick_time": "neither_time", "pick_option": "neither_option"}
+_ONLY_FOR_A_PARTY = ("welcome", "apology", "done", "approve", "yes", "no")  # acts
 
 
 def suggest(
@@ -40,145 +31,49 @@ def suggest(
     voice: Voice | None = None,
     own: bool = False,
     manner: Manner | None = None,
+    bystander: bool = False,
     thresholds: Thresholds = Thresholds(),  # noqa: B008 (frozen)
 ) -> Suggestions:
-    """`own` says that the owner wrote the message. Without a `manner`, the message alone decides it."""
+    """`own` says that the owner wrote the message, and `bystander` that it is a list's mail in which they have no part.
+
+    Without a `manner`, the message alone decides it.
+    """
     manner = manner or manner_for(message.text, reading.language, formal=reading.formal)
     reply_set = reply_set.in_language(manner.language)
     if reason := reason_for_silence(message, reading, own, reply_set.is_worded):
         return Suggestions(silent_because=reason, language=manner.language)
-    if is_sensitive(reading):
+    if traits.is_sensitive(reading):
         # The owner's voice is left out, since their everyday "Bummer!" is no answer to a death.
-        replies = _Wording(message, reading, reply_set, manner, None).sympathy()
+        replies, reason = to_grave_news(Wording(message, reading, reply_set, manner, None)), OWN_WORDS
     else:
-        wording = _Wording(message, reading, reply_set, manner, voice and voice.speaking(manner))
-        replies = wording.choices() or wording.by_act(thresholds)
-        if own_reply := wording.by_example():
-            replies = wording.beside(own_reply, replies, thresholds)
+        wording = Wording(message, reading, reply_set, manner, voice and voice.speaking(manner))
+        if bystander:
+            wording.unfitting.update(each.name for act in _ONLY_FOR_A_PARTY for each in reply_set.acts[act])
+            thresholds = replace(
+                thresholds, least=thresholds.least_for_bystander, fits=thresholds.fits_for_bystander
+            )
+        elif message.list_address:
+            thresholds = replace(thresholds, least=thresholds.least_on_a_list)
+        snippet = snippet_for(reading, voice.snippets) if voice else None
+        replies, reason = _everyday(wording, snippet, thresholds), NOTHING_FITS
     distinct = {reply.text.rstrip(".!。！ ").lower(): reply for reply in reversed(replies)}.values()
     shown = tuple(reply for reply in dict.fromkeys(replies) if reply in distinct)[:MOST]
-    return Suggestions(shown, None if shown else NOTHING_FITS, language=manner.language)
+    return Suggestions(shown, None if shown else reason, language=manner.language)
 
 
-class _Wording:
-    """Turns intents into text for one message."""
-
-    def __init__(
-        self, message: Message, reading: Reading, reply_set: ReplySet, manner: Manner, voice: Voice | None
-    ) -> None:
-        self.reading, self.reply_set, self.voice = reading, reply_set, voice
-        chance = sum(map(self.chance, _CHOOSING))
-        self.details: Slots
-        self.unfitting: set[str] = set()
-        if manner.language == ENGLISH:
-            self.register = register_of(message)
-            options = offered(reading, chance) if chance >= _OFFERS_CHOICE else ()
-            self.details = Details(reading, self.register == "formal", options)
-        else:
-            self.register = REGISTER_OF_FORM[manner.form]
-            self.details = choices_in(reading, manner.language) if chance >= _OFFERS_CHOICE else Slots()
-            if not self.details.options:  # In English, the slot {neither} sees to this.
-                self.unfitting.update(_PICKS.values())
-        # A reply must not contradict the message's attachments. Plain text has none to be missing.
-        self.untrue = {"cannot_open"} if not message.attachments else {"attachment_missing"}
-        if not message.sender.email:
-            self.untrue.add("attachment_missing")
-
-    def chance(self, name: str) -> float:
-        """The chance that an intent would make sense."""
-        return self.reading.sensible[self.reply_set[name].act] * self.reading.intents[name]
-
-    def by_act(self, thresholds: Thresholds) -> list[Suggestion]:
-        acts = [act for act, chance in self.reading.sensible.items() if chance >= thresholds.least]
-        if "amused" in acts and is_no_joke(self.reading):
-            acts.remove("amused")
-        best = {act: reply for act in acts if (reply := self.best(act))}
-        lifts = {act: self.lift(reply.intent) for act, reply in best.items()}
-        noes = {act for act, reply in best.items() if self.polarity(reply) == "no"}
-        return [best[act] for act in choose_acts(self.reading, lifts, thresholds, noes)]
-
-    def choices(self) -> list[Suggestion]:
-        """One reply for each option that the message offers, and a way to say neither."""
-        if not (options := self.details.options):
-            return []
-        pick = self.details.kind or max(_PICKS, key=self.chance)
-        picks = [self.say(self.reply_set[pick], option) for option in options]
-        return [*filter(None, [*picks, self.say(self.reply_set[_PICKS[pick]])])] if all(picks) else []
-
-    def sympathy(self) -> list[Suggestion]:
-        """Condolences only where a death is the likeliest reading, and no "Get well soon!" on grave news."""
-        bereaved = self.reading.intents["condolences"] >= 0.4
-        names = ("condolences" if bereaved else "sorry_to_hear", "thinking_of_you")
-        if self.reading.intents["get_well"] >= 0.5:
-            names = ("get_well", "sorry_to_hear")
-        return [*filter(None, (self.say(self.reply_set[name]) for name in names))]
-
-    def by_example(self) -> Suggestion | None:
-        """The owner's own intent whose examples are most like this message, if any is."""
-        likeness = {
-            intent.name: max(
-                float(_read(text, self.reading.language).embedding @ self.reading.embedding)
-                for text in intent.answers
-            )
-            for intent in self.reply_set.with_examples
-        }
-        name = max(likeness, key=likeness.__getitem__, default=None)
-        return self.say(self.reply_set[name]) if name and likeness[name] >= _LIKE_EXAMPLE else None
-
-    def beside(self, own: Suggestion, others: list[Suggestion], thresholds: Thresholds) -> list[Suggestion]:
-        """The owner's own reply comes first, unless it is a no. If it is a yes, a no follows where one makes sense."""
-        if self.polarity(own) == "no":
-            return [*[each for each in others if self.polarity(each) != "no"][:1], own, *others]
-        if self.polarity(own) != "yes":
-            return [own, *others]
-        sensible = self.reading.sensible
-        acts = sorted(
-            (act for act in sensible if sensible[act] >= thresholds.refusal), key=lambda act: -sensible[act]
-        )
-        replies = filter(None, [*others, *map(self.best, acts)])
-        return [own, *[each for each in replies if self.polarity(each) == "no"][:1], *others]
-
-    def polarity(self, reply: Suggestion) -> Polarity:
-        return self.reply_set[reply.intent].polarity
-
-    def best(self, act: str) -> Suggestion | None:
-        return next(filter(None, map(self.say, self.ranked(act))), None)
-
-    def ranked(self, act: str) -> list[Intent]:
-        """An act's best intents, best first, up to the first that would be untrue of this message."""
-        intents = self.reply_set.acts[act]
-        chances = {
-            each.name: self.reading.intents.get(each.name, 0) * self.lift(each.name) for each in intents
-        }
-        chances[intents[0].name] *= _ALL_PURPOSE
-        for plain, detailed in _DETAILED.items():
-            if plain in chances and self.reply_set[detailed].wordings[self.register]:
-                chances[detailed] += chances[plain]
-            elif plain in chances:
-                chances[plain] += chances[detailed]
-        for each in intents[
-            1:
-        ]:  # The all-purpose intent stands in for those that this language does not word.
-            if not each.wordings[self.register]:
-                chances[intents[0].name] = max(chances[intents[0].name], chances[each.name] / 2)
-        least = max(chances.values()) / 4
-        close = [each for each in intents if chances[each.name] >= least]
-        close.sort(key=lambda each: -chances[each.name])
-        return list(takewhile(lambda each: each.name not in self.untrue, close))
-
-    def lift(self, name: str) -> float:
-        return math.exp(self.voice.lift(name)) if self.voice else 1.0
-
-    def say(self, intent: Intent, option: str = "") -> Suggestion | None:
-        text = self.details.fill(intent.wordings[self.register], option)
-        if not text or intent.hidden or intent.name in self.unfitting:
-            return None
-        # A detail from the message, or a wording from the owner's own file, outranks their habit.
-        if self.voice and not intent.customised and text in intent.texts:
-            text = self.voice.wording(intent.name) or text
-        return Suggestion(text, intent.act, intent.name)
-
-
-@lru_cache(maxsize=1024)
-def _read(example: str, language: str) -> Reading:
-    return read(Message(example, example), language=language)
+def _everyday(wording: Wording, snippet: Suggestion | None, thresholds: Thresholds) -> list[Suggestion]:
+    reading = wording.reading
+    if traits.is_cold(
+        reading
+    ):  # It might be a new client after all, so a no is offered only where it is sure to fit.
+        declines = reading.sensible["not_interested"] >= thresholds.refusal
+        return [*filter(None, [snippet, wording.best("not_interested") if declines else None])]
+    replies = (wording.choices() or wording.by_act(thresholds)) if reading.fits >= thresholds.fits else []
+    if own := wording.by_example():
+        replies = wording.beside(own, replies, thresholds)
+    replies = safe_first(replies, wording, thresholds, trusted=own)
+    if snippet:
+        place = int(traits.has_stakes(reading))
+        replies = [each for each in replies if each.act != "dont_know"]
+        replies.insert(place, snippet)
+    return replies

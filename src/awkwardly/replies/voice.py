@@ -13,9 +13,10 @@ from awkwardly.mail.message import NOBODY, Address, Message
 from awkwardly.records import Suggestion
 from awkwardly.replies.courtesies import RECENT, Courtesies, Sent, learn_courtesies
 from awkwardly.replies.letters import FAMILIAR, Manner, form_shown
-from awkwardly.replies.mining import Cluster, Wording, mine, opening
+from awkwardly.replies.mining import MOST_WORDS, Cluster, Wording, mine, opening
 from awkwardly.replies.phrasings import known_wordings, load_phrasings, written_words
 from awkwardly.replies.reply_set import Intent, ReplySet, load_reply_set
+from awkwardly.replies.snippets import SNIPPET, Snippet
 
 __all__ = ["Cluster", "Voice", "Wording", "learn_voice"]
 
@@ -40,6 +41,8 @@ class Voice:
     manners: Mapping[str, Manner] = field(
         default_factory=dict
     )  # by address, unless English; the form may be ""
+
+    snippets: tuple[Snippet, ...] = ()
 
     def speaking(self, manner: Manner) -> "Voice":
         """The voice in one language and form."""
@@ -69,6 +72,8 @@ class Voice:
         uses = {intent: Counter(texts) for intent, texts in self.uses.items()}
         starter = load_reply_set()
         for choice in choices:
+            if choice.intent == SNIPPET:
+                continue
             chosen[choice.intent] += 1
             # "Tuesday works for me." was true of one message only, so it raises its intent alone.
             stock = choice.intent in starter and choice.text in starter[choice.intent].texts
@@ -88,8 +93,9 @@ class Voice:
         return courtesies.around(text, to, manner.phrase("greeting_without_name"))
 
     def clusters(self) -> tuple[Cluster, ...]:
-        """The owner's short replies by intent, the most used first."""
-        return self.found
+        """The owner's short replies by intent, the most used first, and then their snippets."""
+        wordings = (Wording(each.text, each.times, reusable=True) for each in self.snippets)
+        return (*self.found, *(Cluster(SNIPPET, "other", (each,), discovered=True) for each in wordings))
 
     def to_json(self) -> str:
         return json.dumps(
@@ -101,6 +107,7 @@ class Voice:
                 "chosen": self.chosen,
                 "others": {key: voice.to_json() for key, voice in self.others.items()},
                 "manners": self.manners,
+                "snippets": self.snippets,
             },
             separators=(",", ":"),
         )
@@ -114,8 +121,11 @@ class Voice:
         )
         others = {key: cls.from_json(voice) for key, voice in parts.get("others", {}).items()}
         manners = {address: Manner(*each) for address, each in parts.get("manners", {}).items()}
+        snippets = tuple(Snippet(text, times, tuple(asks)) for text, times, asks in parts.get("snippets", ()))
         courtesies = Courtesies(*parts["courtesies"])
-        return cls(found, parts["uses"], parts["specific"], courtesies, parts["chosen"], others, manners)
+        return cls(
+            found, parts["uses"], parts["specific"], courtesies, parts["chosen"], others, manners, snippets
+        )
 
     def _favourite(self, intent: str, least: int) -> str | None:
         uses = self.uses.get(intent, {})
@@ -136,12 +146,14 @@ def learn_voice(replies: Iterable[Message], reply_set: ReplySet) -> Voice:
         by_manner[Manner(language, form)].append(reply)
     sent = by_manner.pop(Manner(), [])
     others = {" ".join(manner): _other_voice(each, manner, reply_set) for manner, each in by_manner.items()}
-    clusters, specific = mine(sent, reply_set)
+    clusters, specific, openings = mine(sent, reply_set)
+    said = [(words, count) for text, count in openings.items() if len(words := _word_set(text)) <= MOST_WORDS]
     uses = {
         cluster.intent: {each.text: each.count for each in offered}
         for cluster in clusters
         if (offered := [each for each in cluster.wordings if each.reusable])
         and not _varies(offered, reply_set[cluster.intent])
+        and _gains(offered[0].text, reply_set[cluster.intent], said)
     }
     return Voice(clusters, uses, specific, learn_courtesies(sent), others=others, manners=manners)
 
@@ -176,6 +188,22 @@ def _other_voice(sent: list[Sent], manner: Manner, reply_set: ReplySet) -> Voice
         if intent := known.get(tuple(written_words(text.lower()))):
             uses[intent][text] += 1
     return Voice(uses=dict(uses), courtesies=learn_courtesies(sent, greet_strangers=False))
+
+
+def _gains(wording: str, intent: Intent, said: list[tuple[frozenset[str], int]]) -> bool:
+    """Whether the owner's wording is at least as near as the stock one to all that they opened other replies with."""
+    own = _word_set(wording)
+    stock = _word_set(intent.texts[0]) if intent.texts else own
+
+    def gain(words: frozenset[str]) -> float:
+        return len(words & own) / len(words | own) - len(words & stock) / len(words | stock)
+
+    alike = (each for each in said if max(len(each[0] & own), len(each[0] & stock)) * 2 >= len(each[0]))
+    return sum(count * gain(words) for words, count in alike) >= gain(own)
+
+
+def _word_set(text: str) -> frozenset[str]:
+    return frozenset(written_words(text.lower()))
 
 
 def _varies(wordings: list[Wording], intent: Intent) -> bool:

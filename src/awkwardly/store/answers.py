@@ -83,6 +83,21 @@ def like(
         yield contents.load(sql, question), contents.load(sql, answer)
 
 
+def with_figures(sql: sqlite3.Connection, account: int, limit: int) -> Iterator[tuple[Message, Message]]:
+    """The latest (received, reply) pairs whose reply has a digit or a link near its start. Neither has its quotes."""
+    rows = sql.execute(
+        "SELECT parent, id FROM (SELECT id, parent FROM messages AS reply WHERE account = :account AND sent"
+        " AND link = 'reply' AND machine = '' AND NOT erased"
+        " AND (SELECT NOT (sent OR erased) FROM messages WHERE id = reply.parent)"
+        " ORDER BY date DESC, key DESC LIMIT :limit)"
+        " CROSS JOIN contents ON message = id WHERE substr(text, 1, :length) GLOB '*[0-9/]*'",
+        {"account": account, "limit": limit, "length": INDEXED_CHARACTERS},
+    ).fetchall()
+    for pair in rows:
+        received, reply = (contents.from_row(contents.fetch(sql, row, whole=False)) for row in pair)
+        yield received, reply
+
+
 def latest(sql: sqlite3.Connection, account: int, limit: int) -> list[contents.Row]:
     """The owner's replies, newest first, also those whose parent is gone. They come without quoted history."""
     rows = sql.execute(

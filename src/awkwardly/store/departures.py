@@ -47,7 +47,8 @@ def settle(sql: sqlite3.Connection, read: Collection[str], junk_ids: Collection[
         if not any(location in read for location, _, _ in copies):
             continue
         message, account = contents.load(sql, row), copies[0][2]
-        if timeline.head_of(sql, row).sent:
+        # The voice keeps the owner's words, and the questions that their snippets answered.
+        if sql.execute("SELECT 1 FROM messages WHERE sent AND (id = ? OR parent = ?)", (row, row)).fetchone():
             wrote.add(account)
         drafts.move_off(sql, account, row)
         if message.message_id in junk_ids or any(role == "spam" for _, role, _ in copies):

@@ -59,6 +59,8 @@ def thread_figures(
     samples: list[Sample] = []
     flags: dict[str, list[tuple[float, float]]] = defaultdict(list)
     for thread in threads:
+        addresses = {each.email for each in thread.owner}
+        own = {each.message.message_id for each in thread.messages if each.message.sender.email in addresses}
         for known, example in zip(thread.messages, message_examples(thread), strict=True):
             # The labels of real mail cover only the start of a long text.
             message = replace(known.message, text="\n\n".join(known.sentences), machine=Machine.NO)
@@ -66,7 +68,8 @@ def thread_figures(
             samples += _sentences(
                 known, reading, is_own="machine" not in example.flags and known.kind == "person"
             )
-            samples += _replies(known, message, reading, thresholds)
+            bystander = bool(message.list_address) and message.in_reply_to not in own
+            samples += _replies(known, message, reading, bystander, thresholds)
             for name in FLAGS:
                 if example.flags.get(name) in (0, 1):
                     flags[name].append((example.flags[name], getattr(reading, name)))
@@ -117,9 +120,11 @@ def _effects(thread: Thread, encoder: Encoder) -> Iterator[Sample]:
             yield from _decision(name, example.effect == name, effect == name)
 
 
-def _replies(known: Labelled, message: Message, reading: Reading, thresholds: Thresholds) -> Iterator[Sample]:
+def _replies(
+    known: Labelled, message: Message, reading: Reading, bystander: bool, thresholds: Thresholds
+) -> Iterator[Sample]:
     if known.intents is not None:
-        shown = suggest(message, reading, load_reply_set(), thresholds=thresholds)
+        shown = suggest(message, reading, load_reply_set(), bystander=bystander, thresholds=thresholds)
         yield from (
             _fitting(shown, acts_of(known.intents)) if known.intents else [("silent_when_unfit", not shown)]
         )

@@ -1,0 +1,73 @@
+"""One key takes the first reply, so it must not commit the owner, claim what nobody knows, or hurt."""
+
+from awkwardly import traits
+from awkwardly.records import Suggestion
+from awkwardly.replies.selection import MOST, Thresholds
+from awkwardly.replies.wording import Wording
+
+# These commit money or terms, whatever the message says.
+_COMMITTING = frozenset({"will_pay", "will_sign", "approved", "ill_take_it"})
+# These report a deed, as every intent of the act "done" does.
+_DEEDS = frozenset({"working_on_it", "on_my_way", "works_now", "yes_received", "not_received"})
+_FACTS = frozenset({"yes", "no"})  # acts
+_PICKING = frozenset({"pick_time", "pick_option"})
+_GRAVE_REQUESTS = ("will_do", "attend", "approve", "agree")
+_CALL = 0.3  # the chance of `will_call`, among the ways to say "will do"
+_SURE = 0.6  # the chance that an act fits, for it to be offered on grave news
+
+
+def safe_first(
+    replies: list[Suggestion], wording: Wording, limits: Thresholds, trusted: Suggestion | None = None
+) -> list[Suggestion]:
+    """The same replies with a safe one in front. `trusted` is one that the owner wrote for such messages."""
+    if not replies:
+        return []
+    first, sensible = replies[0], wording.reading.sensible
+    if traits.has_stakes(wording.reading) or first.intent in _COMMITTING:
+        safe = first if first.act == "will_check" else wording.holding()
+    elif first == trusted:
+        return replies
+    elif first.act == "done" or first.intent in _DEEDS:
+        acts = sorted(sensible, key=lambda act: -sensible[act])
+        fitting = (wording.best(act) for act in acts if sensible[act] >= limits.instead)
+        safe = next((each for each in fitting if each and _is_harmless(each, wording)), wording.holding())
+    elif first.act in _FACTS and sensible["will_check"] >= limits.instead:
+        safe = wording.holding()
+    else:
+        return replies
+    if safe is None:
+        return []
+    others = [each for each in replies if each.act != safe.act]
+    if len(others) >= MOST and first.intent not in _PICKING:  # The yes and the no keep their places.
+        others.sort(key=lambda each: each != first and wording.polarity(each) == "neither")
+    return [safe, *others]
+
+
+def _is_harmless(reply: Suggestion, wording: Wording) -> bool:
+    claims = reply.act == "done" or reply.act in _FACTS or reply.intent in _DEEDS | _COMMITTING
+    return not claims and wording.polarity(reply) != "no"
+
+
+def to_grave_news(wording: Wording) -> list[Suggestion]:
+    """Sympathy for the writer's own loss, and an answer to what the owner's own family asks. Otherwise nothing."""
+    reading = wording.reading
+    if traits.is_relief(reading):
+        return [*filter(None, [wording.say(wording.reply_set["glad_to_hear"])])]
+    answer = _to_grave_request(wording)
+    if traits.is_grief(reading):
+        sympathy = wording.sympathy()
+        if answer and sympathy:
+            return [sympathy[0], Suggestion(f"{sympathy[0].text} {answer.text}", answer.act, answer.intent)]
+        return sympathy
+    return [answer] if answer and traits.is_shared_sorrow(reading) else []
+
+
+def _to_grave_request(wording: Wording) -> Suggestion | None:
+    reading = wording.reading
+    act = max(_GRAVE_REQUESTS, key=reading.sensible.__getitem__)
+    if not reading.asks or traits.has_stakes(reading) or reading.sensible[act] < _SURE:
+        return None
+    if act == "will_do" and reading.intents["will_call"] >= _CALL:
+        return Suggestion(wording.manner.phrase("call_now"), act, "will_call")
+    # "Will do!" and "Count me in!" are too bright.
+    return wording.say(wording.reply_set["will_be_there" if act == "attend" else "of_course"])

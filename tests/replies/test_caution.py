@@ -1,0 +1,84 @@
+"""The rules that stand over the encoder, tested on readings whose chances are set by hand."""
+
+from dataclasses import replace
+
+import pytest
+
+from awkwardly.encoder.reading import read
+from awkwardly.mail.message import Message
+from awkwardly.records import Sentence
+from awkwardly.replies.reply_set import load_reply_set
+from awkwardly.replies.suggest import suggest
+
+TEXT = "Could you?"
+CALM = dict.fromkeys(("machine", "cold", "stakes", "sensitive", "grief", "shared"), 0.0)
+ASKS = (Sentence(TEXT),)
+
+
+def shown(fitting, list_address="", bystander=False, **chances):
+    """`fitting` gives the chances of intents, one for each act."""
+    replies, message = load_reply_set(), Message(TEXT, TEXT, list_address=list_address)
+    reading = read(message)
+    acts = dict.fromkeys(reading.sensible, 0.0) | {replies[name].act: each for name, each in fitting.items()}
+    total = sum(acts.values())
+    set_by_hand = {
+        "sensible": acts,
+        "likely": {act: each / total for act, each in acts.items()},
+        "intents": {name: 1.0 if name in fitting else 0.001 for name in reading.intents},
+        "fits": 1.0,
+        "asks": ASKS,
+    }
+    reading = replace(reading, **CALM | set_by_hand | chances)
+    return [each.intent for each in suggest(message, reading, replies, bystander=bystander)]
+
+
+@pytest.mark.parametrize("yes", ["correct", "go_ahead", "will_do", "sounds_good", "yes_please"])
+def test_where_a_yes_would_cost_something_a_holding_reply_leads(yes):
+    assert shown({yes: 0.95}) == [yes]
+    assert shown({yes: 0.95}, stakes=0.9) == ["will_check", yes]
+
+
+@pytest.mark.parametrize("intent", ["will_pay", "will_sign", "approved", "paid", "already_sent", "on_my_way"])
+def test_a_commitment_or_a_deed_never_leads(intent):
+    assert shown({intent: 0.95}) == ["will_check", intent]
+
+
+def test_a_promise_leads_in_place_of_a_deed():
+    assert shown({"already_sent": 0.95, "will_send": 0.5}) == ["will_send", "already_sent"]
+
+
+def test_a_fact_that_could_be_checked_does_not_lead():
+    assert shown({"correct": 0.95, "not_yet": 0.9, "will_check": 0.5}) == ["will_check", "correct", "not_yet"]
+
+
+def test_grave_news_of_the_owners_family_gets_its_request_answered():
+    fitting = {"sorry_to_hear": 0.9, "will_call": 0.9}
+    assert shown(fitting, sensitive=0.9, shared=0.9) == ["will_call"]
+    assert shown(fitting, sensitive=0.9, shared=0.9, asks=()) == []
+
+
+def test_the_writers_own_loss_gets_sympathy_first():
+    assert shown({"condolences": 0.9, "of_course": 0.9}, sensitive=0.9, grief=0.9) == [
+        "condolences",
+        "of_course",
+    ]
+
+
+def test_relief_gets_no_condolences():
+    assert shown({"condolences": 0.6, "glad_to_hear": 0.8}, sensitive=0.6, grief=0.9) == ["glad_to_hear"]
+
+
+def test_a_pitch_gets_a_no_or_nothing():
+    assert shown({"happy_to_meet": 0.9, "not_interested": 0.9}, cold=0.9) == ["not_interested"]
+    assert shown({"happy_to_meet": 0.9}, cold=0.9) == []
+
+
+def test_silence_where_nothing_fits_or_someone_else_is_asked():
+    assert shown({"will_do": 0.9}, fits=0.05) == []
+    assert shown({"will_do": 0.9}, fits=0.4, asks=(), asks_of_others=ASKS) == []
+
+
+def test_a_list_gets_no_private_reply_and_no_welcome_from_a_bystander():
+    assert "call_me" not in shown({"call_me": 0.9}, "help@example.org")
+    assert shown({"youre_welcome": 0.9}, "help@example.org") == ["youre_welcome"]
+    assert shown({"youre_welcome": 0.9}, "help@example.org", bystander=True) == []
