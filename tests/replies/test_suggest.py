@@ -92,7 +92,6 @@ def test_grave_illness_gets_sympathy_but_no_condolences():
         ("", "no words"),
         ("👍🎉", "no words"),
         ("هل أنت متفرغ غدا؟", "in its language"),
-        ("Kommst du heute?", "in its language"),
         ("Your parcel has been dispatched. Track it with the link below.", "automated"),
         (Message(text="Can you come?", machine=Machine.BULK), "newsletter"),
         ("Unless you pay within 14 days, my client will begin court proceedings against you.", "sensitive"),

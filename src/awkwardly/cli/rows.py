@@ -141,7 +141,8 @@ def show_suggestions(suggestions: Suggestions, margin: int = MARGIN) -> None:
     for key, before in zip(PAST_ANSWER_KEYS, suggestions.past_answers, strict=False):
         text = one_line(before.text)
         shown = text if len(text) <= PAST_ANSWER_CHARACTERS else f"{text[:PAST_ANSWER_CHARACTERS]}…"
-        when = f"Answered before, to {before.to} on {day(before.date)}:"
+        when = f"Answered before, to {before.to} on {day(before.date)}"
+        when += f", about “{one_line(before.subject)}”:" if before.subject else ":"
         _choice(key, Text.assemble((when, "dim"), f"\n{shown}"), margin)
 
 

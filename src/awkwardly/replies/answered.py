@@ -4,7 +4,6 @@ import math
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
-from functools import partial
 
 from awkwardly.encoder.language import ENGLISH
 from awkwardly.encoder.reading import Reading, read
@@ -21,9 +20,9 @@ from awkwardly.traits import may_ask
 SAME_WORDS = 0.85  # With this much overlap, two questions are the same without asking the encoder.
 SOME_WORDS = 0.4  # overlap below which the encoder is not asked
 WITH_WORDS_ADDED, WITH_WORDS_CHANGED = 0.6, 0.82  # the least cosine of two embeddings
-SAME_PROBLEM = 0.3  # the least cosine of two sets of words
+SAME_PROBLEM = 0.35  # the least likeness
 MOST_ON_A_LIST = 3
-_PROBLEM_CHARACTERS, _FEW_WORDS = 600, 12  # two short texts share much by chance
+_PROBLEM_CHARACTERS = 600
 _MOST_READ = 2  # candidates that the encoder may read
 _LOOKED_AT = 1500  # characters
 
@@ -56,6 +55,16 @@ class Asked:
         )
 
 
+@dataclass(frozen=True, slots=True)
+class _Problem:
+    subject: frozenset[str]
+    words: frozenset[str]
+
+    def likeness(self, other: "_Problem") -> float:
+        """All mail of one list shares its jargon, so the subjects count as much as the texts."""
+        return (_cosine(self.subject, other.subject, 4) + _cosine(self.words, other.words, 12)) / 2
+
+
 def answered_before(
     message: Message, reading: Reading, candidates: Iterable[tuple[Message, Message]]
 ) -> tuple[PastAnswer, ...]:
@@ -77,23 +86,25 @@ def _to_same_problem(message: Message, pairs: list[tuple[Message, Message]]) -> 
     problem = _problem(message)
     by_subject: dict[str, PastAnswer] = {}
     for likeness, received, reply in sorted(
-        ((_cosine(problem, _problem(received)), received, reply) for received, reply in pairs),
+        ((problem.likeness(_problem(received)), received, reply) for received, reply in pairs),
         key=lambda found: -found[0],
     ):
         subject, answer = split_subject(received.subject)[1], _answer(received, reply)
-        in_thread = received.message_id in message.references
+        in_thread = received.message_id in (message.in_reply_to, *message.references)
         if likeness >= SAME_PROBLEM and answer and not in_thread and not answer.text.endswith("?"):
             by_subject.setdefault(subject, answer)
     return tuple(by_subject.values())[:MOST_ON_A_LIST]
 
 
-def _problem(message: Message) -> frozenset[str]:
+def _problem(message: Message) -> _Problem:
     core = split_courtesies(message.text[:_LOOKED_AT])[1][:_PROBLEM_CHARACTERS]
-    return topic_of(f"{split_subject(message.subject)[1]} {core}")
+    subject = topic_of(split_subject(message.subject)[1])
+    return _Problem(subject, subject | topic_of(core))
 
 
-def _cosine(one: frozenset[str], other: frozenset[str]) -> float:
-    return len(one & other) / math.sqrt(max(len(one), _FEW_WORDS) * max(len(other), _FEW_WORDS))
+def _cosine(one: frozenset[str], other: frozenset[str], least: int) -> float:
+    """A text counts as having at least `least` words, since two short ones share much by chance."""
+    return len(one & other) / math.sqrt(max(len(one), least) * max(len(other), least))
 
 
 def _to_same_question(
@@ -126,7 +137,7 @@ def resembling(answered: Sequence[Message]) -> Callable[[Message], bool]:
     earlier, problems = list(map(question_in, answered)), list(map(_problem, answered))
 
     def resembles(message: Message) -> bool:
-        if message.list_address and max(map(partial(_cosine, _problem(message)), problems)) >= SAME_PROBLEM:
+        if message.list_address and max(map(_problem(message).likeness, problems)) >= SAME_PROBLEM:
             return True
         return not message.machine and max(map(question_in(message).overlap, earlier)) >= SOME_WORDS
 

@@ -5,6 +5,7 @@ import sqlite3
 from collections.abc import Iterator
 
 from awkwardly.mail.message import Message
+from awkwardly.mail.subjects import split_subject
 from awkwardly.mail.unspaced import UNSPACED, in_pairs
 from awkwardly.store import contents
 
@@ -64,6 +65,8 @@ def like(
     words = sorted(set(_WORD.findall(UNSPACED.sub(" ", text))), key=lambda each: (-len(each), each))
     pairs = in_pairs(" ".join(UNSPACED.findall(text))).split()
     words = words[:SEARCHED_WORDS] + pairs[:: len(pairs) // (4 * SEARCHED_WORDS) + 1]
+    if message.list_address:  # There, the subject names the problem.
+        words += _WORD.findall(split_subject(message.subject)[1])[:SEARCHED_WORDS]
     if not words:
         return
     rows = sql.execute(
