@@ -11,7 +11,6 @@ MAY_NEED = 0.15  # From here up to NEEDS, the owner's habits decide.
 AUTOMATED = 0.2
 SENSITIVE = 0.3  # a breezy reply to a death costs far more than a missing one
 GRIEF, SHARED = 0.5, 0.4
-COLD = 0.5
 STAKES = 0.3  # a holding reply where a yes was harmless costs one key
 # On `scam`: words alone raise a warning from SCAM on, and the lower two count beside other signs.
 SCAM_HINT, SCAM_LIKELY, SCAM, SCAM_FROM_KNOWN = 0.15, 0.4, 0.6, 0.9
@@ -54,10 +53,6 @@ def is_shared_sorrow(reading: Reading) -> bool:
 def is_relief(reading: Reading) -> bool:
     """Whether a sensitive message says that the worst is over."""
     return reading.sensible["praise"] >= max(_LIKELY, reading.sensible["sympathy"])
-
-
-def is_cold(reading: Reading) -> bool:
-    return reading.cold >= COLD
 
 
 def is_for_others(reading: Reading) -> bool:

@@ -90,7 +90,7 @@ def test_a_list_gets_earlier_answers_to_the_same_problem(tmp_path):
     on_list = {"List-Id": "<help.example.org>", "List-Post": "<mailto:help@example.org>"}
     problems = {
         "Driver fails to load firmware": "After the upgrade the driver cannot load the firmware image. Any ideas?",
-        "Firmware image not found": "The driver says that the firmware image is missing since I upgraded. Why?",
+        "Driver firmware not found": "The driver says that the firmware image is missing since I upgraded. Why?",
         "Plotting two axes": "How can I draw a second axis on the right of my plot?",
     }
     mails = []

@@ -79,5 +79,5 @@ def _judge(
                 "Reply": f"{verdict.reply:.2f}",
                 "Forward": f"{verdict.forward:.2f}",
             }
-            | ({"Warning": "; ".join(verdict.warnings)} if verdict.warnings else {})
+            | ({"Warning": "yes"} if verdict.warnings else {})
         )
