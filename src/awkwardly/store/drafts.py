@@ -1,4 +1,4 @@
-"""The drafts that the owner is writing. Each is stored with the message that it answers, and belongs to its conversation."""
+"""The drafts that the owner is writing: one a conversation, stored with the message that it answers."""
 
 import sqlite3
 import time
