@@ -33,6 +33,10 @@ class LockedError(StoreError):
     """Another process is writing to the store."""
 
 
+class ServiceError(AwkwardlyError):
+    """The system's service manager is missing, or refuses."""
+
+
 class ModelError(AwkwardlyError):
     """A model folder is missing, damaged or of a newer format."""
 

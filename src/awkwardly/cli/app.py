@@ -16,16 +16,18 @@ from awkwardly.cli import (
     lab,
     learn,
     lists,
+    mcp,
     reply,
     search,
     serve,
+    service,
     store,
     watch,
 )
 from awkwardly.cli.options import Account, Home
 
 app = typer.Typer(
-    no_args_is_help=True,
+    invoke_without_command=True,
     add_completion=False,
     rich_markup_mode=None,  # Rich would double the time that --help takes
     pretty_exceptions_enable=False,  # a traceback with locals could show mail or a password
@@ -41,17 +43,28 @@ def _version(asked: bool) -> None:
 
 @app.callback()
 def awkwardly(
+    context: typer.Context,
     home: Home = None,
     account: Account = None,
     version: Annotated[
         bool, typer.Option("--version", callback=_version, is_eager=True, help="Show the version.")
     ] = False,
 ) -> None:
-    """Which of your messages need an answer, and what could you say? Start with `awkwardly demo`."""
+    """Which of your messages need an answer, and what could you say? Start with `awkwardly demo`.
+
+    With no command and no mail yet, it walks you to your first list.
+    """
     if home is not None:
         os.environ["AWKWARDLY_HOME"] = str(home)
     if account is not None:
         os.environ["AWKWARDLY_ACCOUNT"] = account
+    if context.invoked_subcommand is None:
+        from awkwardly.cli.welcome import is_newcomer, welcome
+
+        if not is_newcomer(home):
+            typer.echo(context.get_help(), err=True)
+            raise typer.Exit(2)
+        welcome(home, account)
 
 
 for command in (
@@ -73,6 +86,7 @@ for command in (
     watch.watch,
     filter.filter,
     serve.serve,
+    mcp.mcp,
     lists.intents,
     evaluate.evaluate,
     store.status,
@@ -80,4 +94,5 @@ for command in (
     batch.batch,
 ):
     app.command()(command)
+app.add_typer(service.app, name="service")
 app.add_typer(lab.app, name="lab")

@@ -3,6 +3,7 @@
 import shlex
 import shutil
 import sys
+from collections.abc import Iterable
 from contextlib import ExitStack
 from pathlib import Path
 from typing import Annotated
@@ -36,8 +37,6 @@ def demo(
     json: Json = False,
 ) -> None:
     """See the whole job on an invented mailbox. Your own mail and data folder are not touched."""
-    from rich.text import Text
-
     from awkwardly.cli.rows import show_inbox, show_waiting
     from awkwardly.demo import demo_assistant
 
@@ -61,10 +60,16 @@ def demo(
             show_inbox(assistant.inbox(only_needed=True), everything=False)
             _section("awkwardly waiting")
             show_waiting(assistant.waiting())
-            _section("Try next")
-            program = _program()
-            for command, purpose in _NEXT:
-                out().print(Text.assemble(f"{program} {command:32}", (purpose, "dim")), soft_wrap=True)
+            show_next(_NEXT)
+
+
+def show_next(commands: Iterable[tuple[str, str]]) -> None:
+    from rich.text import Text
+
+    _section("Try next")
+    program = _program()
+    for command, purpose in commands:
+        out().print(Text.assemble(f"{program} {command:32}", (purpose, "dim")), soft_wrap=True)
 
 
 def _program() -> str:

@@ -38,19 +38,20 @@ _VERBS = {
     "dismiss": ("dismissed", "would dismiss"),
 }
 
+Sources = Annotated[
+    list[str] | None,
+    typer.Argument(metavar="[SOURCE]...", help="IMAP accounts or Maildirs. Without: all known."),
+]
+Tag = Annotated[bool, typer.Option("--tag", help="Tag what needs an answer (on Gmail, label it).")]
+Flag = Annotated[bool, typer.Option("--flag", help="Flag it, for mailboxes that have no tags.")]
+Drafts = Annotated[bool, typer.Option("--drafts", help="Put a draft with the suggestions in Drafts.")]
+
 
 def watch(
-    sources: Annotated[
-        list[str] | None,
-        typer.Argument(metavar="[SOURCE]...", help="IMAP accounts or Maildirs. Without: all known."),
-    ] = None,
-    tag: Annotated[
-        bool, typer.Option("--tag", help="Tag what needs an answer (on Gmail, label it).")
-    ] = False,
-    flag: Annotated[bool, typer.Option("--flag", help="Flag it, for mailboxes that have no tags.")] = False,
-    drafts: Annotated[
-        bool, typer.Option("--drafts", help="Put a draft with the suggestions in Drafts.")
-    ] = False,
+    sources: Sources = None,
+    tag: Tag = False,
+    flag: Flag = False,
+    drafts: Drafts = False,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Show what would be written.")] = False,
     undo: Annotated[bool, typer.Option("--undo", help="Remove our tags, flags and unedited drafts.")] = False,
     once: Annotated[bool, typer.Option("--once", help="Catch up and stop.")] = False,
@@ -65,13 +66,12 @@ def watch(
     account: Account = None,
 ) -> None:
     """Follow accounts and Maildirs, and judge new mail. It writes nothing unless told to."""
-    from awkwardly.mailboxes.source import Mark
     from awkwardly.watching import watch as watching
     from awkwardly.watching.events import Orders
 
     if undo and (tag or flag or drafts):
         raise InputError("--undo removes all that was written: give it without --tag, --flag and --drafts")
-    orders = Orders((Mark.TAG,) * tag + (Mark.FLAG,) * flag, drafts, dry_run)
+    orders = Orders.of(tag, flag, drafts, dry_run)
     login = terminal_login(password_command, token_command, ca_file, client_id, issuer)
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))  # as a service manager stops it
     count = 0
@@ -85,12 +85,12 @@ def watch(
         with closing(events):
             for event in events:
                 count += event.event in _VERBS
-                _show(event, json)
+                show_event(event, json)
     if undo and not dry_run:
         err().print(f"Undid {counted(count, 'change')}.")
 
 
-def _show(event: "Event", json: bool) -> None:
+def show_event(event: "Event", json: bool) -> None:
     if sys.stderr.isatty():
         sys.stderr.write("\r\x1b[K")  # the progress line
         sys.stderr.flush()

@@ -73,6 +73,17 @@ class Sync:
             self._flush()
             raise
         self._flush()
+        self._keep_options()
+
+    def _keep_options(self) -> None:
+        """A new way to sign in has just worked, so it is stored even if no mail was new."""
+        with self._database.reading() as sql:
+            stored = {(each.account, each.location): each.options for each in sources.known_sources(sql)}
+        if stored.get((self._account, self._source.location), self._options) != self._options:
+            with self._database.writing() as sql:
+                self._check_known(sql)
+                account = accounts.get(sql, self._account)
+                sources.remember(sql, account.id, self._source.location, self._options, self._source.owner)
 
     def cursors(self) -> Mapping[str, str]:
         self._flush()

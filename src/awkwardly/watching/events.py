@@ -19,6 +19,10 @@ class Orders:
     drafts: bool = False
     dry_run: bool = False
 
+    @classmethod
+    def of(cls, tag: bool, flag: bool, drafts: bool, dry_run: bool = False) -> "Orders":
+        return cls((Mark.TAG,) * tag + (Mark.FLAG,) * flag, drafts, dry_run)
+
 
 @dataclass(frozen=True, slots=True)
 class Event:

@@ -4,7 +4,6 @@ The record holds ids and digests, and no text of any mail.
 """
 
 import contextlib
-import sys
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
@@ -16,6 +15,7 @@ from awkwardly.errors import InputError
 from awkwardly.mailboxes.copies import digest
 from awkwardly.mailboxes.source import Place
 from awkwardly.store.watch_state import WatchState
+from awkwardly.watching.locks import try_lock
 
 DRAFT = "draft"
 
@@ -62,18 +62,9 @@ def record_of(assistant: Assistant, kind: str, location: str) -> Record:
 
 @contextlib.contextmanager
 def sole_writer(home: Path, location: str) -> Iterator[None]:
-    """The system lets go of the lock when the process ends, however it ends."""
-    home.mkdir(mode=0o700, parents=True, exist_ok=True)
-    with (home / f"watch-{digest(location.encode(errors='replace'))}.lock").open("ab") as file:
-        try:
-            if sys.platform == "win32":
-                import msvcrt
-
-                msvcrt.locking(file.fileno(), msvcrt.LK_NBLCK, 1)
-            else:
-                import fcntl
-
-                fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except (BlockingIOError, PermissionError):
-            raise InputError(f"another `awkwardly watch` is writing to {location}: stop it first") from None
+    with try_lock(home / f"watch-{digest(location.encode(errors='replace'))}.lock") as held:
+        if not held:
+            raise InputError(
+                f"another `awkwardly watch` is writing to {location}: stop it, or the service, first"
+            )
         yield

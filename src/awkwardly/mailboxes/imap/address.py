@@ -60,6 +60,11 @@ def _providers() -> dict[str, Provider]:
     return {name: provider for provider in providers for name in (provider.host, *provider.domains)}
 
 
+def provider_of(name: str) -> Provider:
+    """The provider that has this domain or host. For an unknown one, `host` is empty."""
+    return _providers().get(name.lower(), Provider())
+
+
 def parse_server(text: str) -> Server:
     """No error repeats the text, which may hold a password."""
     has_scheme = "://" in text
@@ -78,7 +83,7 @@ def parse_server(text: str) -> Server:
         raise MailboxError(f"the account needs a user and a host, like {_EXAMPLE}")
     if url.path.strip("/") or url.query or url.fragment:
         raise MailboxError("all of an account's folders are read: leave out what follows the host")
-    provider = _providers().get(host, Provider())
+    provider = provider_of(host)
     if host in provider.domains:
         user, host = user if "@" in user else f"{user}@{host}", provider.host
     elif not has_scheme:
