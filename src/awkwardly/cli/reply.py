@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from awkwardly.cli.options import Account, Home, Me, open_assistant, terminal_login
-from awkwardly.cli.show import PAST_ANSWER_KEYS
+from awkwardly.cli.show import PAST_ANSWER_KEYS, err
 from awkwardly.errors import AwkwardlyError, InputError
 
 if TYPE_CHECKING:
@@ -49,6 +49,8 @@ def reply(
         raise InputError("--save needs a stored message's ID, and no --out")
     message = sys.stdin.buffer.read() if id == "-" else id
     with open_assistant(home, account, me) as assistant:
+        for warning in assistant.triage(message).warnings if id == "-" else assistant.item(id).warnings:
+            err().print(f"Warning: {warning}", style="bold red")
         text = assistant.letter(message, _reply(assistant, message, choice))
         if edit:
             text = _edited(text)

@@ -66,7 +66,7 @@ class Details(Slots):
 
     @cached_property
     def _asking(self) -> list[str]:
-        return self._questions or sentences(self._reading.text)
+        return [each.text for each in self._reading.asks] or self._questions or sentences(self._reading.text)
 
     @cached_property
     def _object(self) -> tuple[str, str]:
