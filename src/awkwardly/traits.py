@@ -14,12 +14,15 @@ GRIEF, SHARED = 0.5, 0.4
 STAKES = 0.3  # a holding reply where a yes was harmless costs one key
 # On `scam`: words alone raise a warning from SCAM on, and the lower two count beside other signs.
 SCAM_HINT, SCAM_LIKELY, SCAM, SCAM_FROM_KNOWN = 0.15, 0.4, 0.6, 0.9
-NOTICE, COLD, URGENT, CHASER, GRAVE = 0.4, 0.5, 0.5, 0.5, 0.5
+NOTICE, _SURE_NOTICE = 0.15, 0.7  # with a sentence that says what to do, and without
+COLD, URGENT, CHASER = 0.4, 0.4, 0.4
 EVENT = 0.5  # that "I'll be there" would fit
 # How likely it must be that a later message ends an ask or a promise. It depends on who wrote that message.
 ENDS_FROM_ASKED = 0.3  # whoever was asked, and writes back, has usually answered
+ENDS_ONE_OF_SEVERAL = 0.5
 ENDS_FROM_PROMISER = 0.45
-ENDS_FROM_OTHERS = 0.6  # the asker, a bystander, or a program
+ENDS_FROM_ASKER = 0.45
+ENDS_FROM_OTHERS = 0.55  # a bystander or a program
 ENDS_FROM_ELSEWHERE = 0.6  # a message outside the conversation
 DEFERS = 0.5
 LEAVES = 0.7  # the owner's answer passed over one ask of several, or only asked back
@@ -77,16 +80,18 @@ def asks(message: Message, reading: Reading) -> bool:
 
 def is_notice(message: Message, reading: Reading) -> bool:
     """Whether a program wants an act other than a reply: to sign, pay, approve or review."""
-    return reading.notice >= NOTICE and not asks(message, reading)
+    if asks(message, reading) or not is_automated(message, reading):
+        return reading.notice >= _SURE_NOTICE and reading.notice > reading.needs
+    return reading.notice >= (NOTICE if reading.asks else _SURE_NOTICE)
 
 
 def is_cold(reading: Reading) -> bool:
-    return reading.cold >= COLD
+    return reading.cold >= COLD and reading.cold > reading.needs
 
 
 def is_urgent(reading: Reading) -> bool:
     """Grave news of the owner's own family cannot wait either."""
-    return reading.urgent >= URGENT or (is_sensitive(reading) and reading.shared >= GRAVE)
+    return reading.urgent >= URGENT or (is_sensitive(reading) and reading.shared >= SHARED)
 
 
 def is_chaser(reading: Reading) -> bool:

@@ -31,7 +31,7 @@ def test_habits_decide_between_two_people_who_both_ask(demo):
     _, _, rows = demo
     assert rows["Dana"].needs_reply and not rows["Brad"].needs_reply
     assert not rows["Builds"].needs_reply and not rows["The"].needs_reply
-    assert 5 <= sum(row.needs_reply for row in rows.values()) <= 9
+    assert 5 <= sum(row.needs_reply for row in rows.values()) <= 10
 
 
 def test_replies_show_choices_the_owners_voice_and_a_past_answer(demo):
@@ -41,6 +41,15 @@ def test_replies_show_choices_the_owners_voice_and_a_past_answer(demo):
     assert "Cheers!" in [each.text for each in rows["Tomás"].suggestions]
     assert rows["Idris"].suggestions.answered_before.text.startswith("Open Reports")
     assert "Cheers!" not in [each.text for each in rows["Nadia"].suggestions]
+
+
+def test_it_has_a_deadline_a_chaser_a_promise_a_notice_a_settled_thread_and_a_scam(demo):
+    assistant, _, rows = demo
+    assert rows["Helen"].due and rows["Femi"].times_asked == 3
+    assert {"promise", "notice"} <= {item.kind for item in assistant.todo()}
+    listed = assistant.inbox(only_needed=True)
+    assert not any("locked out" in item.subject or item.warnings for item in listed)
+    assert listed.left_out.fraud == 1
 
 
 def test_the_owners_open_questions_are_waiting(demo):

@@ -220,3 +220,13 @@ def test_a_reply_gets_the_act_of_its_opening_or_none():
     replies = [Message(text, text) for text in texts]
     assert acts_of(replies, load_reply_set()) == ["thanks", "will_do", None, None]
     assert acts_of([], load_reply_set()) == []
+
+
+def test_it_says_what_it_would_have_caught(tmp_path):
+    asked = Mail("Could you send me the lease by tomorrow?", "Lease", "lena@example.org", hours=24 * 45)
+    words = "Just following up on my last email, as I have not heard back. Could you send it?"
+    chaser = asked.answer(words, sender=asked.sender, to=ME, after=72)
+    with learned(tmp_path, [*history()[0], asked, chaser]) as assistant:
+        found = assistant.evaluate()
+    assert found.figures()["caught"] == {"chased": 1, "chased_listed": 1, "past_due": 1}
+    assert "What it would have caught" in report_page([found])

@@ -40,6 +40,23 @@ def test_lists_are_the_assistants_records(api, assistant):
     assert api.get("inbox").json()["mail_ended"]
 
 
+def test_the_controls_put_rows_away_and_bring_them_back(api, assistant):
+    assert api.get("todo").json()["items"] == as_json(assistant.todo())
+    calls = {
+        "done": {"id": BUDGET.id},
+        "snooze": {"id": LUNCH.id, "when": "tomorrow"},
+        "mute": {"who": CONTRACT.sender},
+        "vip": {"who": "elsewhere.example"},
+    }
+    assert all(api.post(path, json=body).is_success for path, body in calls.items())
+    hidden = api.get("hidden").json()
+    assert listed(api) == set() and len(hidden["standings"]) == 2
+    assert {each["why"] for each in hidden["items"]} == {"done", "snoozed", "muted"}
+    assert api.post("snooze", json={"id": LUNCH.id, "when": "whenever"}).status_code == 422
+    assert all(api.post(path, json=body | {"undo": True}).is_success for path, body in calls.items())
+    assert listed(api) == {BUDGET.id, LUNCH.id, CONTRACT.id}
+
+
 @pytest.mark.parametrize("job", ["triage", "suggest"])
 def test_every_form_of_a_message_singly_and_in_a_batch(api, assistant, job):
     turns = ["Lunch?", "Sure, when?", "Noon or one?"]

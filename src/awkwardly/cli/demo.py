@@ -37,7 +37,7 @@ def demo(
     json: Json = False,
 ) -> None:
     """See the whole job on an invented mailbox. Your own mail and data folder are not touched."""
-    from awkwardly.cli.rows import show_inbox, show_waiting
+    from awkwardly.cli.rows import show_inbox, show_todo, show_waiting
     from awkwardly.demo import demo_assistant
 
     if serve and json:
@@ -60,6 +60,8 @@ def demo(
             show_inbox(assistant.inbox(only_needed=True), everything=False)
             _section("awkwardly waiting")
             show_waiting(assistant.waiting())
+            _section("awkwardly todo")
+            show_todo(assistant.todo())
             show_next(_NEXT)
 
 

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from email.utils import format_datetime, formataddr, parseaddr
-from itertools import count, cycle
+from itertools import count, cycle, repeat
 from pathlib import Path
 from typing import Any
 
@@ -55,19 +55,21 @@ def write_mailbox(maildir: Path, now: datetime) -> Path:
 
 def _letters(entry: dict[str, Any], seed: int, people: dict[str, Person], now: datetime) -> Iterator[Letter]:
     chance, ids = random.Random(seed), (f"<{seed}.{number}@demo.example>" for number in count())
-    copied = ", ".join(people[name].header for name in entry.get("cc", ()))
+    copied = [people[name] for name in entry.get("cc", ())]
     dates = [now - timedelta(days=entry["ago"])] if "ago" in entry else _recurring(entry, now, chance)
     for date, thread, thing in zip(dates, cycle(entry["threads"]), cycle(entry.get("things", [""]))):
         subject, *texts = (part.format(thing=thing) for part in thread)
         sender, to = people[entry["from"]], people[entry["to"]]
         earlier: list[str] = []
         quote = ""
-        for text in texts:
+        for text, turn in zip(texts, entry.get("turns") or repeat(None), strict=False):
+            if turn:
+                sender, to = (people[name] for name in turn.split(" to "))
             body = sender.letter(text, to) + quote
             headers = {
                 "From": sender.header,
                 "To": to.header,
-                "Cc": copied,
+                "Cc": ", ".join(each.header for each in copied if each not in (sender, to)),
                 "Subject": f"Re: {subject}" if earlier else subject,
                 "Date": format_datetime(date),
                 "Message-ID": next(ids),

@@ -3,10 +3,10 @@
 import json
 from collections.abc import Callable
 from datetime import datetime
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from awkwardly.derive.readings import sentences_from_json
-from awkwardly.encoder.reading import Effect, Reading
+from awkwardly.encoder.reading import Reading
 from awkwardly.ranking.verdict import Priors
 from awkwardly.records import PastAnswer, Suggestion, Suggestions, Verdict, as_json
 from awkwardly.replies.answered import resembling
@@ -43,7 +43,7 @@ def verdict(results: "Results", row: int, stale: Judged | None) -> Judged:
     return Judged(judged, json.dumps(priors).encode())
 
 
-def no_effects(results: "Results", row: int, stale: dict[str, Effect] | None) -> dict[str, Effect]:
+def no_notes(results: "Results", row: int, stale: dict[str, Any] | None) -> dict[str, Any]:
     return {}
 
 
@@ -84,10 +84,6 @@ def verdict_from_bytes(stored: bytes) -> Judged:
     plain |= {name: sentences_from_json(plain[name]) for name in ("asks", "promises")}
     plain |= {name: tuple(plain[name]) for name in ("reasons", "warnings")}
     return Judged(Verdict(**plain), priors)
-
-
-def effects_from_json(stored: bytes) -> dict[str, Effect]:
-    return {item: Effect(*chances) for item, chances in json.loads(stored).items()}
 
 
 def replies_from_json(stored: bytes) -> Suggestions:

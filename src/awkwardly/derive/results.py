@@ -18,7 +18,7 @@ from awkwardly.derive.stages import (
     Stage,
     version_of,
 )
-from awkwardly.encoder.language import ENGLISH
+from awkwardly.encoder.language import ENGLISH, language_of
 from awkwardly.encoder.reading import Effect, Reading, effect_on
 from awkwardly.records import Suggestions, Verdict
 from awkwardly.replies.silence import WARNED
@@ -60,13 +60,23 @@ class Results:
         return self.get(WORD, row).with_past(self.get(RECALL, row).answers)
 
     def effect(self, item: str, earlier: int, later: int) -> Effect:
-        """What a later message does to an ask or a promise. It is stored under a digest, which holds no text."""
-        known, name = self.get(EFFECTS, later), str(digest(f"{earlier} {item}"))
+        """What a later message does to an ask or a promise."""
+
+        def find() -> Effect:
+            before, after = self.message(earlier), self.message(later)
+            foreign = {self.reading(earlier).language, language_of(after.text)} - {ENGLISH}
+            return effect_on(item, before, after, min(foreign, default=ENGLISH))
+
+        return Effect(*self.noted(EFFECTS, later, f"{earlier} {item}", find))
+
+    def noted(
+        self, stage: MessageStage[dict[str, Any]], row: int, about: str, find: Callable[[], Any]
+    ) -> Any:
+        """One entry of a stage's value, which is found on first need. It is stored under a digest, without text."""
+        known, name = self.get(stage, row), str(digest(about))
         if name not in known:
-            foreign = {self.reading(earlier).language, self.reading(later).language} - {ENGLISH}
-            language = min(foreign, default=ENGLISH)
-            known[name] = effect_on(item, self.message(earlier), self.message(later), language)
-            self.unsaved[EFFECTS][later] = Result(*self._stamp(EFFECTS), EFFECTS.to_bytes(known))
+            known[name] = find()
+            self.unsaved[stage][row] = Result(*self._stamp(stage), stage.to_bytes(known))
         return known[name]
 
     def once(self, work: Callable[..., Value], *arguments: Hashable) -> Value:

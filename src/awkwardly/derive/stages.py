@@ -7,6 +7,7 @@ An account stage is renewed by `renew`, after mail is stored. A message stage is
 at a time, when a list needs it. To add a stage, write its function and give it a row here.
 """
 
+import json
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
@@ -99,14 +100,23 @@ VERDICT = MessageStage(
     to_bytes=per_message.verdict_to_bytes,
     from_bytes=per_message.verdict_from_bytes,
 )
-# What a message does to earlier asks and promises. It starts empty, and `Results.effect` adds each on first need.
-EFFECTS = MessageStage(
+# These two start empty, and `Results.noted` adds to them for one open item at a time.
+EFFECTS = MessageStage(  # what this message does to earlier asks and promises
     name="effects",
     version=1,
     inputs=(ENCODE,),
-    make=per_message.no_effects,
+    make=per_message.no_notes,
     to_bytes=per_message.to_json,
-    from_bytes=per_message.effects_from_json,
+    from_bytes=json.loads,
+)
+RELATED = MessageStage(  # the mail outside its conversation that bears on this message's own
+    name="related",
+    version=1,
+    inputs=(LINK,),
+    files=("inbox/words.toml",),
+    make=per_message.no_notes,
+    to_bytes=per_message.to_json,
+    from_bytes=json.loads,
 )
 WORD = MessageStage(
     name="word",

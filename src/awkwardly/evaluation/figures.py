@@ -6,8 +6,10 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import NDArray
 
+from awkwardly.evaluation.caught import chased, past_due
 from awkwardly.evaluation.past import Case, Past
 from awkwardly.evaluation.records import (
+    Caught,
     Confusion,
     Curves,
     Details,
@@ -71,7 +73,10 @@ def figures(past: Past, replayed: Sequence[Verdict], suggestions: Matching | Non
     forwarded = np.array([case.fate.action == "forward" for case in cases])
     ours, *baselines = (_ranking(name, answered, scores[later]) for name, scores in orders.items())
     (passed, false_alarms), (missed, caught) = metrics.confusion(answered, flagged, 2).tolist()
-    by_chance = sorted(zip(cases, verdicts, strict=True), key=lambda pair: pair[1].reply)
+    judged = list(zip(cases, verdicts, strict=True))
+    by_chance = sorted(judged, key=lambda pair: pair[1].reply)
+    slipped, late = chased(past, judged), past_due(judged)
+    listed = [pair for pair in slipped if pair[1].needs_reply]
     return Evaluation(
         account=past.account,
         judged=len(cases),
@@ -91,10 +96,12 @@ def figures(past: Past, replayed: Sequence[Verdict], suggestions: Matching | Non
         calibration=tuple(metrics.calibration(answered, chances)),
         growth=_growth(past, outcomes, orders[OURS], orders[SENDER_RATE]),
         suggestions=suggestions,
+        caught=Caught(len(slipped), len(listed), len(late)),
         details=Details(
             curves=tuple(_curves(name, answered, scores[later]) for name, scores in orders.items()),
             overlooked=_misses(by_chance, answered=True),
             overrated=_misses(by_chance[::-1], answered=False),
+            caught=_shown(list({pair[0].place: pair for pair in listed[::-1] + late[::-1]}.values())),
         ),
     )
 
@@ -156,7 +163,10 @@ def _growth(past: Past, answered: Truth, chances: Points, rates: Points) -> tupl
 
 
 def _misses(ranked: Sequence[tuple[Case, Verdict]], answered: bool) -> tuple[Miss, ...]:
-    wrong = [(case, verdict) for case, verdict in ranked if case.answered == answered != verdict.needs_reply]
+    return _shown([pair for pair in ranked if pair[0].answered == answered != pair[1].needs_reply])
+
+
+def _shown(judged: Sequence[tuple[Case, Verdict]]) -> tuple[Miss, ...]:
     return tuple(
         Miss(
             id=short_id(case.head.key),
@@ -167,7 +177,7 @@ def _misses(ranked: Sequence[tuple[Case, Verdict]], answered: bool) -> tuple[Mis
             reply=verdict.reply,
             reasons=verdict.reasons,
         )
-        for case, verdict in wrong[:MISSES]
+        for case, verdict in judged[:MISSES]
     )
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
+from functools import partial
 from itertools import islice
 from typing import NamedTuple
 
@@ -120,7 +121,7 @@ def replay(starter: Starter, past: Past, progress: Callable[[int, int], None]) -
     with ThreadPoolExecutor(READERS) as readers:
         for start in range(0, len(past.cases), AT_ONCE):
             cases = {case.place: case for case in past.cases[start : start + AT_ONCE]}
-            readings = readers.map(read, [case.message for case in cases.values()])
+            readings = readers.map(partial(read, owner=past.owner), [case.message for case in cases.values()])
             layers = personal_layers(starter, lessons[: max(cases) + 1], past.sent_dates, min(cases))
             for run, personal in layers:
                 for case in filter(None, map(cases.get, range(run.start, run.stop))):

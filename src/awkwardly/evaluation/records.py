@@ -63,6 +63,15 @@ class Matching:
 
 
 @dataclass(frozen=True, slots=True)
+class Caught:
+    """Requests that the owner let slip."""
+
+    chased: int  # their senders had to ask again
+    chased_listed: int  # of those, the ones that the inbox would have listed on arrival
+    past_due: int  # listed, with a day that then passed without an answer
+
+
+@dataclass(frozen=True, slots=True)
 class Miss:
     id: str
     sender: str
@@ -80,6 +89,7 @@ class Details:
     curves: tuple[Curves, ...] = ()
     overlooked: tuple[Miss, ...] = ()  # answered, though not flagged
     overrated: tuple[Miss, ...] = ()  # flagged, though not answered
+    caught: tuple[Miss, ...] = ()  # flagged, and then chased or left past its day
 
 
 @dataclass(frozen=True, slots=True)
@@ -105,6 +115,7 @@ class Evaluation:
     calibration: tuple[CalibrationBin, ...] = ()
     growth: tuple[Stage, ...] = ()
     suggestions: Matching | None = None
+    caught: Caught | None = None
     details: Details = field(default=Details(), repr=False)
 
     def figures(self) -> dict[str, Any]:

@@ -21,6 +21,15 @@ def findings(found: Evaluation) -> list[str]:
     ]
     if (room := found.judged // 4 / found.answered) < 0.995:
         sentences.insert(1, f"You answer so much of your mail that a quarter has room for only {room:.0%}.")
+    if (caught := found.caught) and caught.chased:
+        sentences.append(
+            f"People had to ask you again for {caught.chased:,} of their requests. It would have listed"
+            f" {caught.chased_listed:,} of those on arrival."
+        )
+    if caught and caught.past_due:
+        sentences.append(
+            f"Of the requests that it would have listed with a day, you left {caught.past_due:,} unanswered past it."
+        )
     if matching := found.suggestions:
         sentences.append(
             f"A suggestion did what your reply did in {matching.match:.0%} of the {matching.replies:,} replies"

@@ -8,7 +8,7 @@ from awkwardly.derive import stages
 from awkwardly.derive.results import Results
 from awkwardly.errors import InputError, NotFoundError
 from awkwardly.home import Home
-from awkwardly.inbox.owed import Owed, holds
+from awkwardly.inbox.owed import Owed
 from awkwardly.inbox.rows import moment
 from awkwardly.mail.addresses import canonical, parse_addresses
 from awkwardly.records import HiddenItem, Standing
@@ -72,15 +72,18 @@ def _hidden_in(owed: Owed) -> Iterator[HiddenItem]:
     for member in owed.unanswered() if account.standings else ():
         if account.standing(owed.results.message(member.row)) == "muted":
             yield _hidden_item(owed.results, member.row, None)
-    asides = controls.asides(sql, row.id)
-    whole = {each.row for each in asides if each.part == "asks" and each.kind != "dismissed"}
-    for aside in asides:
+    whole = {each.row for each in owed.asides.all if each.part == "asks" and each.kind != "dismissed"}
+    snoozed = [each.row for each in owed.asides.all if each.kind == "snoozed"]
+    sleeping = {
+        aside
+        for conversation in conversations.conversations(sql, row.id, row.addresses, snoozed)
+        for member in conversation
+        for aside in owed.asides.holding(member, conversation)
+    }
+    for aside in owed.asides.all:
         if aside.part == "promises" and aside.row in whole and not owed.results.reading(aside.row).asks:
             continue  # One id put both parts aside.
-        snoozed = [aside.row] * (aside.kind == "snoozed")
-        if all(
-            holds(aside, each) for each in conversations.conversations(sql, row.id, row.addresses, snoozed)
-        ):
+        if aside.kind != "snoozed" or aside in sleeping:
             yield _hidden_item(owed.results, aside.row, aside)
 
 

@@ -8,12 +8,14 @@ from itertools import islice
 from pathlib import Path
 
 from awkwardly.derive.results import Results
+from awkwardly.derive.stages import RELATED
 from awkwardly.encoder.wordlists import WORD, terms, word_lists
 from awkwardly.mail.message import Machine
 from awkwardly.mail.subjects import split_subject
 from awkwardly.store import conversations
 from awkwardly.store.conversations import Arrival, Member
 from awkwardly.store.links import NO_ANSWER
+from awkwardly.store.lookup import threads_of
 from awkwardly.store.timeline import DAY
 
 MOST_PEOPLE, MOST_EACH = 4, 6  # so many later messages are looked at, of each person and of each domain
@@ -30,20 +32,15 @@ class Elsewhere:
     def __init__(self, results: Results, since: int) -> None:
         self._results, self._since = results, since
         self._gist = cache(self._gist_of)
+        self._thread = cache(lambda row: threads_of(results.account.sql, results.account.row.id, [row])[0])
 
-    def bearing_on(self, opener: Member, text: str, inside: set[int]) -> Iterator[tuple[Member, bool]]:
+    def bearing_on(self, opener: Member, text: str, inside: set[int]) -> list[tuple[Member, bool]]:
         """Later mail between the same people about the same matter, and whether it even has the same subject."""
-        subject, titled, _ = self._gist(opener.row)
-        asked = titled | _stems(text)
-        for later in sorted(self._between_same_people(opener)):
-            if later.row in inside:
-                continue
-            its_subject, its_title, said = self._gist(later.row)
-            same = bool(subject) and (
-                subject == its_subject or (len(subject) >= _TELLING_SUBJECT and subject in its_subject)
-            )
-            if same or its_title & asked or titled & said or len(asked & said) >= SHARED_WORDS:
-                yield conversations.members(self._results.account.sql, [later.row])[later.row], same
+        found = dict(
+            self._results.noted(RELATED, opener.row, text, lambda: list(self._alike(opener, text, inside)))
+        )
+        members = conversations.members(self._results.account.sql, found) if found else {}
+        return [(member, found[member.row]) for member in sorted(members.values())]
 
     def bounced(self, sent: Member) -> list[str]:
         """Those of its recipients for whom a server has given up."""
@@ -55,6 +52,22 @@ class Elsewhere:
                 # Further down a report repeats the message's headers, and with them those who were reached.
                 reports.append(report.body.lower().partition("\nto:")[0])
         return [each for each in sent.recipients.split() if any(each in report for report in reports)]
+
+    def _alike(self, opener: Member, text: str, inside: set[int]) -> Iterator[tuple[int, bool]]:
+        for later in self._between_same_people(opener):
+            if later.row in inside:
+                continue
+            (subject, titled, _), (its_subject, its_title, said) = (
+                self._gist(opener.row),
+                self._gist(later.row),
+            )
+            asked = titled | _stems(text)
+            is_within = len(subject) >= _TELLING_SUBJECT and subject in its_subject
+            same = bool(subject) and (subject == its_subject or is_within)
+            is_alike = same or its_title & asked or titled & said or len(asked & said) >= SHARED_WORDS
+            # An answer to the owner may come in their thread under any subject, as a help desk's does.
+            if is_alike or (opener.sent and not later.sent and later.row in self._thread(opener.row)):
+                yield later.row, same
 
     def _between_same_people(self, opener: Member) -> set[Arrival]:
         people = opener.recipients.split()[:MOST_PEOPLE] if opener.sent else [opener.sender]

@@ -13,6 +13,7 @@ from awkwardly.mail.message import Machine
 from awkwardly.records import Sentence
 from awkwardly.store.conversations import Member
 from awkwardly.store.links import NO_ANSWER
+from awkwardly.store.timeline import head_of
 
 MOST_FOLLOWED = 25  # later messages that one item is read against
 
@@ -49,22 +50,27 @@ class Walker:
     def __init__(self, results: Results, elsewhere: Elsewhere, today: date) -> None:
         self._results, self._elsewhere, self._today = results, elsewhere, today
 
-    def walk(self, conversation: Sequence[Member], opened_by: Callable[[Member], list[Item]]) -> list[Item]:
-        """Every item that `opened_by` finds in a conversation, oldest first, and what became of each."""
+    def open_items(
+        self,
+        conversation: Sequence[Member],
+        openers: Sequence[Member],
+        opened_by: Callable[[Member], list[Item]],
+    ) -> list[Item]:
+        """Of the items that `opened_by` finds in the `openers`, those that no later mail has closed."""
         items: list[Item] = []
-        for place, member in enumerate(conversation):
+        for member in openers:
             if not (new := opened_by(member)):
                 continue
             chased = next((each for each in items if self._chases(member, each)), None)
             for item in new:
                 item.repeats = chased if item.kind is Kind.ASK else None
-                self._follow(item, conversation[place + 1 :], alone=len(new) == 1)
+                self._follow(item, conversation[conversation.index(member) + 1 :], alone=len(new) == 1)
             items += new
         inside = {member.row for member in conversation}
         for item in items:
             if item.is_open:
                 item.closed = self._has_passed(item) or self._ended_elsewhere(item, inside)
-        return items
+        return [item for item in items if item.is_open]
 
     def _chases(self, member: Member, item: Item) -> bool:
         """A chaser that comes after the answer shows that it was none, and so is an ask of its own."""
@@ -99,13 +105,17 @@ class Walker:
             self._after_owners_answer(item, later, alone)
         elif by_reader and not self._is_automated(later):
             effect = self._effect(item, later)
-            item.closed = _ends(effect) >= traits.ENDS_FROM_ASKED
+            least = traits.ENDS_FROM_ASKED if alone else traits.ENDS_ONE_OF_SEVERAL
+            item.closed = _ends(effect) >= max(least, effect.defers)
             item.paused = self._asks_back(later, effect)
+        elif by_writer:
+            is_chaser = traits.is_chaser(self._results.reading(later.row))
+            item.closed = not is_chaser and _ends(self._effect(item, later)) >= traits.ENDS_FROM_ASKER
+            item.paused = False
+            if is_chaser:
+                item.chased, item.put_off_in = item.chased + 1, None
         else:
             item.closed = _ends(self._effect(item, later)) >= traits.ENDS_FROM_OTHERS
-            if by_writer:
-                item.paused = False
-                item.chased += traits.is_chaser(self._results.reading(later.row))
 
     def _after_promise(self, item: Item, later: Member, by_writer: bool) -> None:
         effect = self._effect(item, later)
@@ -148,13 +158,29 @@ class Walker:
 
     def _ended_elsewhere(self, item: Item, inside: set[int]) -> bool:
         for later, same_subject in self._elsewhere.bearing_on(item.member, item.sentence.text, inside):
-            if same_subject:
+            if self._answers_another(item, later, inside):
+                continue
+            if same_subject and item.kind is Kind.NOTICE and self._is_notice(later):
+                item.closed = True  # The reminder takes its place.
+            elif same_subject:
                 self._take_in(item, later, alone=True)
             elif not self._is_automated(later) or item.kind is Kind.NOTICE:
                 item.closed = _ends(self._effect(item, later)) >= traits.ENDS_FROM_ELSEWHERE
             if item.closed:
                 return True
         return False
+
+    def _answers_another(self, item: Item, later: Member, inside: set[int]) -> bool:
+        """Whether it replies to another request between the same people, which is not just this one again."""
+        if item.kind is Kind.PROMISE or later.parent is None or later.parent in inside:
+            return False
+        is_like_opener = bool(head_of(self._results.account.sql, later.parent).sent) == bool(item.member.sent)
+        return is_like_opener and not traits.is_chaser(self._results.reading(later.parent))
+
+    def _is_notice(self, member: Member) -> bool:
+        return not member.sent and traits.is_notice(
+            self._results.message(member.row), self._results.reading(member.row)
+        )
 
     def _effect(self, item: Item, later: Member) -> Effect:
         text = item.sentence.text or self._results.reading(item.member.row).text

@@ -27,13 +27,7 @@ SOON = timedelta(days=7)  # A deadline further away than this does not move a ro
 
 def inbox(home: Home, usual_days: float, days: float | None, only_needed: bool) -> Listing[InboxItem]:
     """In the order of what it costs to wait. With `days`, each list shows nothing older."""
-    items = _listed(
-        home,
-        "inbox",
-        usual_days,
-        days,
-        lambda owed, row: inbox_item(owed, row) if row.items or not only_needed else None,
-    )
+    items = _listed(home, "inbox", usual_days, days, inbox_item, everything=not only_needed)
     soon = items.as_of.astimezone().date() + SOON
     items.sort(
         key=lambda item: (
@@ -50,7 +44,7 @@ def inbox(home: Home, usual_days: float, days: float | None, only_needed: bool) 
 
 
 def prepare_inbox(home: Home, days: float, begun: Mapping[str, Readings]) -> None:
-    """Make and store all that `inbox` shows. Unlike a list, this waits for the write lock, for up to ten seconds."""
+    """Make and store all that needs an answer. Unlike a list, this waits for the write lock, for up to ten seconds."""
     with suppress(LockedError):
         _listed(home, "inbox", days, None, inbox_item, begun, patient=True)
 
@@ -92,9 +86,10 @@ def _listed(
     name: ListName,
     usual_days: float,
     days: float | None,
-    record_of: Callable[[Owed, Row], Item | None],
+    record_of: Callable[[Owed, Row], Item],
     begun: Mapping[str, Readings] = MappingProxyType({}),
     patient: bool = False,
+    everything: bool = False,
 ) -> Listing[Item]:
     if days is not None and not 0 < days <= LONGEST_LOOK_BACK:
         raise InputError(
@@ -105,8 +100,8 @@ def _listed(
             Owed(Results(each, begun.get(each.row.name)), name, days or usual_days, keeps=days is None)
             for each in home.in_view()
         ]
-        items = [item for owed in lists for row in owed.rows() if (item := record_of(owed, row))]
-    if any(owed.results.unsaved or owed.newly_shown or owed.no_longer_shown for owed in lists):
+        items = [record_of(owed, row) for owed in lists for row in owed.rows(everything)]
+    if any(owed.has_news for owed in lists):
         with nullcontext() if patient else home.database.impatient(), home.database.writing() as sql:
             for owed in lists:
                 if row := accounts.named(sql, owed.results.account.row.name):

@@ -1,38 +1,42 @@
-"""Which conversations each list looks at, which items it opens in them, and which of those it shows."""
+"""One list of one account: which conversations it looks at, and which of their open items it shows."""
 
 import time
-from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 from functools import cached_property, partial
 from typing import Literal
 
-from awkwardly import traits
 from awkwardly.derive.account import Account
 from awkwardly.derive.results import Results
+from awkwardly.inbox.asides import Asides
 from awkwardly.inbox.elsewhere import Elsewhere
 from awkwardly.inbox.items import Item, Kind, Walker
-from awkwardly.mail.machine import is_no_reply
-from awkwardly.records import LeftOut, Sentence
+from awkwardly.inbox.opening import Opening, asked_in
+from awkwardly.ranking.verdict import ANSWERABLE
+from awkwardly.records import KeptOut, LeftOut
 from awkwardly.store import controls, conversations, timeline
-from awkwardly.store.controls import Aside
 from awkwardly.store.conversations import IN_INBOX, PERSONAL, SENT, UNANSWERED_PERSONAL, Member
 from awkwardly.store.links import NO_ANSWER
 from awkwardly.store.timeline import DAY
 
 ListName = Literal["inbox", "waiting", "todo"]
 Conversation = list[Member]
+Walk = Callable[[Callable[[Member], list[Item]]], list[Item]]
 
 # Before the window, the newest MOST_OLDER messages within REACH are read, to count what is still open there.
 REACH, MOST_OLDER = 90 * DAY, 100
+MOST_STARRED = 500
 LOOK_BEHIND = 28 * DAY  # A new message brings back what was left open so long before it.
 MOST_OPENERS = 6  # messages of one conversation, since a "+1" or a detail may follow the request
 READ_AHEAD = 1500  # conversations; it bounds the readings in memory
 _END_OF_TIME = 2**62
-_NO_SENTENCE = Sentence("")
 # For each list, the messages that it starts from within its window, and before that.
-_STARTS = {"inbox": (IN_INBOX, UNANSWERED_PERSONAL), "waiting": (PERSONAL, SENT), "todo": ("1", SENT)}
+_STARTS = {
+    "inbox": (IN_INBOX, UNANSWERED_PERSONAL),
+    "waiting": (PERSONAL, SENT),
+    "todo": (f"({SENT} OR {IN_INBOX})", SENT),
+}
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,6 +47,7 @@ class Row:
     items: list[Item]
     conversation: Conversation
     bounced: Sequence[str] = ()
+    kept_out: KeptOut | None = None
 
     @property
     def due(self) -> date | None:
@@ -50,99 +55,105 @@ class Row:
 
 
 class Owed:
-    """One list of one account. With `keeps`, what was shown, is starred or is due stays on it at any age."""
+    """It looks back `days`. With `keeps`, what was shown, is starred or is due stays at any age."""
 
     def __init__(self, results: Results, name: ListName, days: float, keeps: bool = True) -> None:
-        """Mail that ended more than `days` ago is listed as on its last day."""
-        self.results, self.name, self._keeps = results, name, keeps
+        self.results, self._name, self._keeps = results, name, keeps
         self._sql, self._account = results.account.sql, results.account.row
         now = int(time.time())
         _, last = timeline.span(self._sql, self._account.id) or (now, now)
         self.mail_ended = last < now - days * DAY
         self.as_of = last if self.mail_ended else now
         self.today = date.fromtimestamp(self.as_of)
-        self.since = max(int(self.as_of - days * DAY), 0)
+        self.asides = Asides(self._sql, self._account.id)
         self.left_out = LeftOut()
-        self.newly_shown: set[int] = set()
-        self.no_longer_shown: set[int] = set()
-        self._elsewhere = Elsewhere(results, min(self.since, self.as_of - REACH))
+        self._since = max(int(self.as_of - days * DAY), 0)
+        self._newly_shown: set[int] = set()
+        self._no_longer_shown: set[int] = set()
+        self._elsewhere = Elsewhere(results, min(self._since, self.as_of - REACH))
         self._walker = Walker(results, self._elsewhere, self.today)
 
-    def rows(self) -> Iterator[Row]:
-        """For `inbox`, a row with no items is unanswered mail that needs no answer."""
+    def rows(self, everything: bool = False) -> Iterator[Row]:
+        """With `everything`, the inbox's unanswered mail that needs no answer comes too, in rows with no items."""
         for place, conversation in enumerate(self._conversations):
             if place % READ_AHEAD == 0:
                 self.read_ahead(place)
             rows = self._open_rows(conversation, self._starts)
             shown = [row for each in rows if (row := self._not_put_aside(each)) and self._stays(row)]
             if self._keeps:
-                self.newly_shown |= {row.head.row for row in shown} - self._shown
+                heads = {row.head.row for row in shown}
+                self._newly_shown |= heads - self._shown
                 if len(shown) == len(rows):  # What is only put aside stays known, so that it can come back.
-                    members = {member.row for member in conversation}
-                    self.no_longer_shown |= (members & self._shown) - {row.head.row for row in shown}
+                    self._no_longer_shown |= (
+                        self._shown.intersection(each.row for each in conversation) - heads
+                    )
             yield from shown
-            if self.name == "inbox" and not rows:
-                yield from self._unneeded(conversation)
+            if not rows and self._name != "waiting":
+                yield from self._unneeded(conversation, everything)
 
     def read_ahead(self, start: int = 0) -> None:
         """Have spare cores begin to encode what the list will look at."""
         batch = self._conversations[start : start + READ_AHEAD]
-        openers = ([member.row for member in reversed(self._openers(each, self._starts))] for each in batch)
-        self.results.read_ahead(filter(None, openers))
+        openers = (reversed(self._openers(each, self._starts)) for each in batch)
+        wanted = (
+            [each.row for each in found if self._name == "todo" or not each.machine] for found in openers
+        )
+        self.results.read_ahead(filter(None, wanted))
 
     def row_of(self, message: int) -> Row:
         """What is open in a message's conversation, at any age."""
         (conversation,) = self._conversations_of([message])
         head = next(member for member in conversation if member.row == message)
         rows = filter(None, map(self._not_put_aside, self._open_rows(conversation, {message})))
-        return Row(head, [item for row in rows for item in row.items], conversation)
+        kept_out = self._opening(conversation).kept_out(head)
+        return Row(head, [item for row in rows for item in row.items], conversation, kept_out=kept_out)
 
     def is_open(self, message: int) -> bool:
         """Whether a received message is not dealt with: by an answer, by somebody else, or by a control."""
         row = self.row_of(message)
-        if any(item.member.row <= message for item in row.items):
-            return self.results.verdict(message).kept_out != "muted" and bool(row.head.listed)
-        return row.head in self._unanswered(row.conversation) and not self._asks_in(row.head)
+        if row.kept_out == "muted" or not row.head.listed:
+            return False
+        if any(item.member.date <= row.head.date for item in row.items):
+            return True
+        had_asks = bool(self._opening(row.conversation).asks_of_owner(row.head))
+        return not had_asks and row.head in self._unanswered(row.conversation)
 
     def unanswered(self) -> list[Member]:
         """The received mail of the window that is neither answered nor put aside."""
         members = (member for each in self._conversations for member in self._unanswered(each))
-        return [member for member in members if member.date >= self.since]
+        return [member for member in members if member.date >= self._since]
+
+    @property
+    def has_news(self) -> bool:
+        return bool(self.results.unsaved or self._newly_shown or self._no_longer_shown)
 
     def save(self, now: Account) -> None:
         """Store what was made, and note which rows were shown, in a later transaction."""
         self.results.save(now)
-        if now.row.changed_from is None:  # While `learn` runs, a row may only seem unanswered.
-            controls.note_shown(now.sql, self.name, self.newly_shown, self.no_longer_shown)
+        if self._account.changed_from is None:  # While `learn` runs, a row may only seem unanswered.
+            controls.note_shown(now.sql, self._name, self._newly_shown, self._no_longer_shown)
 
-    # What a list starts from
+    # What the list starts from
 
     @cached_property
     def _shown(self) -> set[int]:
-        return controls.shown(self._sql, self._account.id, self.name)
+        return controls.shown(self._sql, self._account.id, self._name)
 
     @cached_property
     def _kept(self) -> set[int]:
         if not self._keeps:
             return set()
-        snoozed = {each.row for found in self._asides.values() for each in found if each.kind == "snoozed"}
-        done = {each.row for found in self._asides.values() for each in found if self._is_done(each)}
-        kept = (self._shown - done) | snoozed | controls.starred(self._sql, self._account.id)
-        return set(conversations.not_dealt_with(self._sql, kept))
-
-    def _is_done(self, aside: Aside) -> bool:
-        """A message may have a row of asks and one of promises. Only the inbox can tell which was meant."""
-        return self.name == "inbox" and (aside.kind, aside.part) == ("done", "asks")
+        snoozed = {each.row for each in self.asides.all if each.kind == "snoozed"}
+        starred = controls.starred(self._sql, self._account.id, MOST_STARRED)
+        return set(conversations.not_dealt_with(self._sql, self._shown | snoozed | starred))
 
     @cached_property
     def _starts(self) -> set[int]:
-        between, (recent, older) = (
-            partial(conversations.between, self._sql, self._account.id),
-            _STARTS[self.name],
-        )
+        between = partial(conversations.between, self._sql, self._account.id)
+        recent, older = _STARTS[self._name]
         return self._kept.union(
-            between(self.since, _END_OF_TIME, recent),
-            between(self.as_of - REACH, self.since, older, MOST_OLDER),
+            between(self._since, _END_OF_TIME, recent),
+            between(self.as_of - REACH, self._since, older, MOST_OLDER),
         )
 
     @cached_property
@@ -155,177 +166,120 @@ class Owed:
     def _openers(self, conversation: Conversation, starts: set[int]) -> list[Member]:
         """The messages that are read for items."""
         first = min(member.date for member in conversation if member.row in starts)
-        answered = max((member.date for member in conversation if member.is_owners_answer), default=0)
         fitting = [
             member
             for member in conversation
             if member.date >= first - LOOK_BEHIND and not member.erased and member.machine not in NO_ANSWER
-            if self.name != "inbox"
-            or (member.listed and not member.sent and member.date >= min(first, answered))
         ]
-        latest = fitting[-MOST_OPENERS:]
-        return [member for member in fitting if member in latest or member.row in self._kept]
+        if self._name == "inbox":  # Older mail that the owner has answered is not read again.
+            answered = max((member.date for member in conversation if member.is_owners_answer), default=0)
+            since = min(first, answered)
+            fitting = [
+                member for member in fitting if member.listed and not member.sent and member.date >= since
+            ]
+        if len(fitting) <= MOST_OPENERS:
+            return fitting
+        earlier = [member for member in fitting[:-MOST_OPENERS] if member.row in self._kept]
+        return earlier + fitting[-MOST_OPENERS:]
 
-    # The items
+    # Its open items
+
+    def _opening(self, conversation: Conversation) -> Opening:
+        return Opening(self.results, conversation, self._shown if self._name == "inbox" else ())
 
     def _open_rows(self, conversation: Conversation, starts: set[int]) -> list[Row]:
+        opening = self._opening(conversation)
         openers = self._openers(conversation, starts)
+        if self._name == "inbox":
+            openers = list(filter(self._may_be_answered, openers))
+        walk = partial(self._walker.open_items, conversation, openers)
+        if self._name == "waiting":
+            return self._waited_for(conversation, walk(opening.owed_to_owner))
+        if self._name == "inbox":
+            groups = [[item for item in walk(opening.asks_of_owner) if not item.put_off_in]]
+        else:
+            groups = [
+                walk(opening.owners_promises) + self._put_off(conversation, walk),
+                walk(opening.notices),
+            ]
+        rows = [
+            Row(max((item.member for item in items), key=conversation.index), items, conversation)
+            for items in groups
+            if items
+        ]
+        return rows + self._undelivered(conversation, walk) if self._name == "todo" else rows
 
-        def walk(find: Callable[[Member], list[Item]]) -> list[Item]:
-            found = self._walker.walk(conversation, lambda each: find(each) if each in openers else [])
-            return [item for item in found if item.is_open]
+    def _put_off(self, conversation: Conversation, walk: Walk) -> list[Item]:
+        """An ask that the owner has put off counts as promised, even if their reply does not say so."""
+        if not any(member.is_owners_answer for member in conversation):
+            return []
+        asks = walk(self._opening(conversation).asks_of_owner)
+        return [Item(Kind.PROMISE, item.put_off_in, item.sentence) for item in asks if item.put_off_in]
 
-        if self.name == "inbox":
-            asked = [item for item in walk(self._asks_in) if not (item.repeats or item).put_off_in]
-            return [Row(asked[-1].member, asked, conversation)] if asked else []
-        if self.name == "waiting":
-            return self._waited_for(walk(self._owed_to_owner_in), conversation)
-        rows = [row for row in self._bounced(conversation, walk) if not self._reached(row)]
-        promises = walk(self._owners_promises_in)
-        if any(member.is_owners_answer for member in conversation):
-            put_off = [(item.put_off_in, item) for item in walk(self._asks_in) if item.put_off_in]
-            promises += [Item(Kind.PROMISE, reply, item.sentence) for reply, item in put_off]
-        for items in (promises, walk(self._notices_in)):
-            rows += [Row(items[-1].member, items, conversation)] if items else []
-        return rows
-
-    def _waited_for(self, items: list[Item], conversation: Conversation) -> list[Row]:
+    def _waited_for(self, conversation: Conversation, items: list[Item]) -> list[Row]:
         if not items:
             return []
         head = ([item for item in items if item.kind is Kind.ASK] or items)[-1].member
         row = Row(head, items, conversation, self._elsewhere.bounced(head) if head.sent else ())
-        if self._reached(row):
+        if not self._reached_nobody(row):
             return [row]
-        self.left_out.bounced += head.date >= self.since and self._not_put_aside(row) is not None
+        self.left_out.bounced += head.date >= self._since and self._not_put_aside(row) is not None
         return []
 
-    def _bounced(self, conversation: Conversation, walk: Callable[..., list[Item]]) -> list[Row]:
+    def _undelivered(self, conversation: Conversation, walk: Walk) -> list[Row]:
         head = next((member for member in reversed(conversation) if member.sent), None)
         if head is None or not (bounced := self._elsewhere.bounced(head)):
             return []
-        asks = [item for item in walk(self._owed_to_owner_in) if item.member is head]
-        return [Row(head, asks, conversation, bounced)] if asks else []
+        asks = [item for item in walk(self._opening(conversation).owed_to_owner) if item.member is head]
+        row = Row(head, asks, conversation, bounced)
+        return [row] if asks and self._reached_nobody(row) else []
 
-    def _reached(self, row: Row) -> bool:
-        return not row.bounced or not set(self.asked(row.head)).issubset(row.bounced)
+    def _reached_nobody(self, row: Row) -> bool:
+        return bool(row.bounced) and set(asked_in(row.head, self._account.addresses)).issubset(row.bounced)
 
-    def asked(self, sent: Member) -> list[str]:
-        """Those of its recipients who could answer."""
-        people = sent.recipients.split()
-        return [each for each in people if each not in self._account.addresses and not is_no_reply(each)]
+    # What it shows
 
-    def _asks_in(self, member: Member) -> list[Item]:
-        if member.sent:
-            return []
-        verdict = self.results.verdict(member.row)
-        was_shown = self.name == "inbox" and member.row in self._shown and not verdict.kept_out
-        if not (verdict.needs_reply or was_shown):
-            return []
-        return [Item(Kind.ASK, member, each) for each in verdict.asks or [_NO_SENTENCE]]
-
-    def _owed_to_owner_in(self, member: Member) -> list[Item]:
-        if member.sent:
-            asks = self.results.reading(member.row).asks if self.asked(member) else ()
-            return [Item(Kind.ASK, member, each) for each in asks]
-        readers = member.recipients.split()
-        if member.machine or self._account.addresses.isdisjoint(readers):
-            return []
-        reading = self.results.reading(member.row)
-        if not reading.promises or traits.is_automated(self.results.message(member.row), reading):
-            return []
-        if self.results.verdict(member.row).kept_out:
-            return []
-        return [Item(Kind.PROMISE, member, each) for each in reading.promises]
-
-    def _owners_promises_in(self, member: Member) -> list[Item]:
-        promises = self.results.reading(member.row).promises if member.sent else ()
-        return [Item(Kind.PROMISE, member, each) for each in promises]
-
-    def _notices_in(self, member: Member) -> list[Item]:
-        if member.sent or not member.listed:
-            return []
-        reading, message = self.results.reading(member.row), self.results.message(member.row)
-        if not traits.is_notice(message, reading):
-            return []
-        verdict = self.results.verdict(member.row)
-        if verdict.kept_out:
-            self._count(verdict.kept_out, member)
-        if verdict.kept_out or verdict.needs_reply:
-            return []
-        return [Item(Kind.NOTICE, member, each) for each in reading.asks or [Sentence(message.subject)]]
-
-    # What is shown
+    def _not_put_aside(self, row: Row) -> Row | None:
+        covers = [self.asides.covering(item, row.conversation) for item in row.items]
+        if not (items := [item for item, cover in zip(row.items, covers, strict=True) if not cover]):
+            self.left_out.snoozed += any(cover and cover.kind == "snoozed" for cover in covers)
+            return None
+        head = row.head if any(item.member is row.head for item in items) else items[-1].member
+        return replace(row, head=head, items=items)
 
     def _stays(self, row: Row) -> bool:
-        if any(member.date >= self.since for member in row.conversation):
+        if any(member.date >= self._since for member in row.conversation):
             return True
-        is_due = row.due is not None and row.due >= date.fromtimestamp(self.since)
+        is_due = row.due is not None and row.due >= date.fromtimestamp(self._since)
         if self._keeps and (is_due or any(member.row in self._kept for member in row.conversation)):
             return True
         self.left_out.older += 1
         return False
 
-    def _unneeded(self, conversation: Conversation) -> list[Row]:
-        latest = [member for member in self._unanswered(conversation) if member.date >= self.since][-1:]
-        for member in latest:
-            if cause := self.results.verdict(member.row).kept_out:
-                self._count(cause, member)
-        return [Row(member, [], conversation) for member in latest]
-
-    def _count(self, cause: str, member: Member) -> None:
-        if member.date >= self.since:
+    def _unneeded(self, conversation: Conversation, everything: bool) -> list[Row]:
+        """The row of a conversation with nothing open, if it is wanted. What is kept out is counted here."""
+        unanswered, opening = self._unanswered(conversation), self._opening(conversation)
+        if not unanswered or (latest := unanswered[-1]).date < self._since:
+            return []
+        belongs = opening.is_notice(latest) if self._name == "todo" else self._may_be_answered(latest)
+        cause = opening.kept_out(latest) if belongs or everything else None
+        if cause and belongs:
             setattr(self.left_out, cause, getattr(self.left_out, cause) + 1)
+        return [Row(latest, [], conversation, kept_out=cause)] if everything else []
+
+    def _may_be_answered(self, member: Member) -> bool:
+        """Other mail needs no answer whatever it says, so the inbox saves the time of reading it."""
+        return (
+            not member.machine or self.results.account.ranker.habits.answers_to(member.sender) >= ANSWERABLE
+        )
 
     def _unanswered(self, conversation: Conversation) -> list[Member]:
         """The listed mail that came after the owner last answered or put aside anything in the conversation."""
         found: list[Member] = []
         for member in conversation:
-            asides = [each for each in self._asides.get(member.row, ()) if each.part == "asks"]
-            put_aside = any(holds(each, conversation) for each in asides)
-            if member.is_owners_answer or member.flagged_answered or put_aside:
+            is_put_aside = any(each.part == "asks" for each in self.asides.holding(member, conversation))
+            if member.is_owners_answer or member.flagged_answered or is_put_aside:
                 found = []
             elif member.listed and not member.sent:
                 found.append(member)
         return found
-
-    @cached_property
-    def _asides(self) -> dict[int, list[Aside]]:
-        found = defaultdict(list)
-        for each in controls.asides(self._sql, self._account.id):
-            found[each.row].append(each)
-        return found
-
-    def _not_put_aside(self, row: Row) -> Row | None:
-        """A control covers what its row held: the items up to its own message, and the promises made by then."""
-        items = row.items
-        for place, member in enumerate(row.conversation):
-            for aside in self._asides.get(member.row, ()):
-                is_of_promises = aside.part == "promises"
-                if (bool(member.sent) == is_of_promises) != row.items[0].is_owners:
-                    continue  # It is about what the other side owes.
-                if self.name == "todo" and is_of_promises != (row.items[0].kind is Kind.PROMISE):
-                    continue
-                if holds(aside, row.conversation):
-                    covered = partial(_covers, aside, row.conversation[: place + 1])
-                    self.left_out.snoozed += (
-                        aside.kind == "snoozed" and bool(items) and all(map(covered, items))
-                    )
-                    items = [item for item in items if not covered(item)]
-        if not items:
-            return None
-        head = row.head if any(item.member is row.head for item in items) else items[-1].member
-        return Row(head, items, row.conversation, row.bounced)
-
-
-def holds(aside: Aside, conversation: Conversation) -> bool:
-    """A snooze ends at its time, or as soon as somebody else writes."""
-    if aside.kind != "snoozed":
-        return True
-    news = (each for each in conversation if each.row > aside.newest and not each.sent)
-    moved = any(each.machine not in NO_ANSWER for each in news)
-    return not moved and (aside.until is None or time.time() < aside.until)
-
-
-def _covers(aside: Aside, up_to: Conversation, item: Item) -> bool:
-    theirs = item.kind is Kind.PROMISE and not item.is_owners
-    return item.member in up_to or (theirs and item.member.row <= aside.newest)

@@ -6,6 +6,7 @@ from awkwardly import traits
 from awkwardly.derive.account import Account
 from awkwardly.derive.results import Results
 from awkwardly.inbox.items import Item, Kind, sentences_of
+from awkwardly.inbox.opening import asked_in
 from awkwardly.inbox.owed import Owed, Row
 from awkwardly.mail.addresses import canonical
 from awkwardly.mail.message import Address, Message
@@ -58,7 +59,7 @@ def inbox_item(owed: Owed, row: Row) -> InboxItem:
         times_asked=max(_times_asked(row.items), 1 + any(map(traits.is_chaser, readings))),
         stranger=not habits.has_written_to(head.sender),
         vip=results.account.standing(message) == "vip",
-        kept_out=verdict.kept_out,
+        kept_out=row.kept_out,
     )
 
 
@@ -66,7 +67,7 @@ def waiting_item(owed: Owed, row: Row) -> WaitingItem:
     account, head, message = owed.results.account, row.head, owed.results.message(row.head.row)
     people = [message.sender]
     if head.sent:
-        asked = set(owed.asked(head)).difference(row.bounced)
+        asked = set(asked_in(head, account.row.addresses)).difference(row.bounced)
         people = [each for each in message.to if canonical(each.email) in asked]
     delay = account.ranker.habits.usual_delay(canonical(people[0].email), mine=False)
     promises = [item for item in row.items if item.kind is Kind.PROMISE]

@@ -8,7 +8,7 @@ from awkwardly.mailboxes.marks import marked_copy
 from awkwardly.mailboxes.source import Filing, Flags, Role
 
 _NUMBER = re.compile(rb"<key>(flags|date-received)</key>\s*+<(?:integer|real)>(\d{1,18})")
-_DELETED, _ANSWERED, _DRAFT, _FORWARDED = 1 << 1, 1 << 2, 1 << 6, 1 << 8
+_DELETED, _ANSWERED, _FLAGGED, _DRAFT, _FORWARDED = 1 << 1, 1 << 2, 1 << 4, 1 << 6, 1 << 8
 
 
 def read_emlx(content: bytes, role: Role) -> Copy:
@@ -21,5 +21,7 @@ def read_emlx(content: bytes, role: Role) -> Copy:
     bits = numbers.get(b"flags", 0)
     if role is not Role.SPAM and bits & (_DRAFT | _DELETED):
         role = Role.DRAFTS if bits & _DRAFT else Role.TRASH
-    flags = Flags.of(answered=bool(bits & _ANSWERED), forwarded=bool(bits & _FORWARDED))
+    flags = Flags.of(
+        answered=bool(bits & _ANSWERED), forwarded=bool(bits & _FORWARDED), starred=bool(bits & _FLAGGED)
+    )
     return marked_copy(raw, role, numbers.get(b"date-received"))._replace(filing=Filing(role, flags))

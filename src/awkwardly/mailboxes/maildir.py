@@ -67,7 +67,7 @@ def storable(name: str) -> str:
 def filing_of(letters: str, role: Role) -> Filing:
     if role not in UNREAD and ("D" in letters or "T" in letters):
         role = Role.DRAFTS if "D" in letters else Role.TRASH
-    return Filing(role, Flags.of(answered="R" in letters, forwarded="P" in letters))
+    return Filing(role, Flags.of(answered="R" in letters, forwarded="P" in letters, starred="F" in letters))
 
 
 def maildir_changes(

@@ -17,7 +17,7 @@ _TAKEOUT = (b"x-gm-", b"x-gmail-labels")  # Takeout's headers come before any ot
 _HEX = re.compile(rb"[0-9a-fA-F]{1,8}")
 
 # Thunderbird's nsMsgMessageFlags; X-Mozilla-Status2 holds the upper half.
-_REPLIED, _EXPUNGED, _FORWARDED, _IMAP_DELETED = 0x2, 0x8, 0x1000, 0x200000
+_REPLIED, _MARKED, _EXPUNGED, _FORWARDED, _IMAP_DELETED = 0x2, 0x4, 0x8, 0x1000, 0x200000
 
 
 def marked_copy(raw: bytes, role: Role, received: int | None = None) -> Copy:
@@ -35,9 +35,11 @@ def marked_copy(raw: bytes, role: Role, received: int | None = None) -> Copy:
 def _filing(marks: dict[bytes, bytes], role: Role) -> Filing:
     mozilla = _bits(marks.get(b"x-mozilla-status", b"")) | _bits(marks.get(b"x-mozilla-status2", b""))
     letters = marks.get(b"x-status", b"")
-    if b"x-gmail-labels" in marks and role in (Role.OTHER, Role.ARCHIVE):
-        role = role_of_labels(_labels(marks[b"x-gmail-labels"]))
-    mozilla |= _EXPUNGED * (b"D" in letters) | _REPLIED * (b"A" in letters)
+    if b"x-gmail-labels" in marks:
+        labels = _labels(marks[b"x-gmail-labels"])
+        role = role_of_labels(labels) if role in (Role.OTHER, Role.ARCHIVE) else role
+        mozilla |= _MARKED * ("Starred" in labels)
+    mozilla |= _EXPUNGED * (b"D" in letters) | _REPLIED * (b"A" in letters) | _MARKED * (b"F" in letters)
     mozilla |= _FORWARDED * (b"$Forwarded" in marks.get(b"x-keywords", b""))
     return mozilla_filing(mozilla, role)
 
@@ -46,7 +48,8 @@ def mozilla_filing(bits: int, role: Role) -> Filing:
     """The filing of a copy that has these flags of Thunderbird's, in a folder with this role."""
     if role not in (Role.SPAM, Role.DRAFTS) and bits & (_EXPUNGED | _IMAP_DELETED):
         role = Role.TRASH
-    return Filing(role, Flags.of(answered=bool(bits & _REPLIED), forwarded=bool(bits & _FORWARDED)))
+    answered, forwarded, starred = (bool(bits & bit) for bit in (_REPLIED, _FORWARDED, _MARKED))
+    return Filing(role, Flags.of(answered=answered, forwarded=forwarded, starred=starred))
 
 
 def _bits(value: bytes) -> int:

@@ -42,11 +42,11 @@ class Flags(IntFlag):
     NONE = 0
     ANSWERED = 1
     FORWARDED = 2
-    STARRED = 4  # The store keeps this for each copy only, since a star comes and goes.
+    STARRED = 4
 
     @classmethod
-    def of(cls, *, answered: bool, forwarded: bool) -> "Flags":
-        return cls(answered | forwarded << 1)
+    def of(cls, *, answered: bool, forwarded: bool, starred: bool = False) -> "Flags":
+        return cls(answered | forwarded << 1 | starred << 2)
 
 
 class Filing(NamedTuple):
@@ -54,6 +54,11 @@ class Filing(NamedTuple):
 
     role: Role
     flags: Flags = Flags.NONE
+
+    @property
+    def lasting_flags(self) -> int:
+        """Those that say something of the whole message for good. A star comes and goes."""
+        return int(self.flags) & ~int(Flags.STARRED)
 
 
 class Outdated(Filing):

@@ -135,6 +135,9 @@ class Habits(Generic[Kept]):
         contact = self.counters.get(TO_PERSON + person, _NO_CONTACT)
         return exp(contact[slot + 1] / contact[slot]) if contact[slot] >= 2 else None
 
+    def answers_to(self, sender: str) -> float:
+        return self.counters.get(SENDER + sender, _NO_TALLY)[ANSWERED]
+
     def has_written_to(self, person: str) -> bool:
         return self.counters.get(TO_PERSON + person, _NO_CONTACT)[WRITTEN] > 0
 

@@ -71,7 +71,8 @@ def judge(
     value = dict(zip(NAMES, seen.features.tolist(), strict=True))
     who = (first_name(sender) or "this sender") if any(sender) else ""
     greeted = name_in(message.text, sent=False) in addressed(message, owner)[1].first_names
-    facts = Facts(value, who, traits.asks(message, reading), traits.is_automated(message, reading), greeted)
+    asks = traits.asks(message, reading) and not traits.is_notice(message, reading)
+    facts = Facts(value, who, asks, traits.is_automated(message, reading), greeted)
     objection = _objection(facts, reading)
     needs_reply = not objection and is_needed(reply, facts, reading, personal)
     reasons = explain(scores[0, 0] - scores[1:, 0], facts, needs_reply)

@@ -75,10 +75,12 @@ def note_shown(sql: sqlite3.Connection, list_name: str, new: Iterable[int], gone
     sql.executemany("DELETE FROM shown WHERE list = ? AND message = ?", [(list_name, row) for row in gone])
 
 
-def starred(sql: sqlite3.Connection, account: int) -> set[int]:
+def starred(sql: sqlite3.Connection, account: int, most: int) -> set[int]:
+    """The newest messages that have a star or a flag."""
     rows = sql.execute(
         "SELECT message FROM copies INDEXED BY copies_starred CROSS JOIN messages ON id = message"
-        f" WHERE copies.flags & {int(Flags.STARRED)} AND copies.key IS NOT NULL AND account = ?",
-        (account,),
+        f" WHERE copies.flags & {int(Flags.STARRED)} AND copies.key IS NOT NULL AND account = ?"
+        " ORDER BY date DESC LIMIT ?",
+        (account, most),
     )
     return {row for (row,) in rows}

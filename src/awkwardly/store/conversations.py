@@ -23,6 +23,7 @@ _FLAGGED_ANSWERED = (
     f"flags & {int(Flags.ANSWERED)} AND NOT EXISTS"
     " (SELECT 1 FROM messages AS child WHERE child.parent = messages.id AND child.sent AND child.link = 'reply')"
 )
+_DONE = "EXISTS (SELECT 1 FROM put_aside WHERE message = messages.id AND part = 'asks' AND kind = 'done')"
 
 # Conditions for `between`.
 IN_INBOX = f"NOT sent AND {_LISTED}"
@@ -80,10 +81,10 @@ def between(
 
 
 def not_dealt_with(sql: sqlite3.Connection, rows: Iterable[int]) -> list[int]:
-    """Those of these messages that are neither archived nor dismissed."""
+    """Those of these messages that are the owner's own, or are neither archived, dismissed nor done."""
     found = sql.execute(
         "SELECT id FROM messages WHERE id IN (SELECT value FROM json_each(?))"
-        f" AND NOT erased AND (sent OR {_LISTED}) AND NOT {DISMISSED}",
+        f" AND NOT erased AND (sent OR ({_LISTED} AND NOT {DISMISSED} AND NOT {_DONE}))",
         (json.dumps(list(rows)),),
     )
     return [row for (row,) in found]

@@ -113,11 +113,11 @@ class Intake:
 
     def absorb(self, row: int | None, filing: Filing) -> None:
         """Record what one copy's filing says of the whole message: that it was sent, answered or forwarded."""
-        if filing.flags or filing.role is Role.SENT:
+        if filing.lasting_flags or filing.role is Role.SENT:
             for (date,) in self._sql.execute(
                 "UPDATE messages SET flags = flags | :flags, filed_sent = filed_sent OR :sent, sent = sent OR :sent"
                 " WHERE id = :row AND (flags | :flags != flags OR :sent > filed_sent) RETURNING date",
-                {"row": row, "flags": int(filing.flags), "sent": filing.role is Role.SENT},
+                {"row": row, "flags": filing.lasting_flags, "sent": filing.role is Role.SENT},
             ).fetchall():
                 self._changed(date)
 
@@ -167,7 +167,7 @@ class Intake:
         values = (
             self._account.id,
             *head,
-            int(filing.flags),
+            filing.lasting_flags,
             filed_sent,
             packed.dated,
             packed.origin,

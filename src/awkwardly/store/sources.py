@@ -13,7 +13,7 @@ _FILINGS = {
         role, Flags(flags)
     )
     for role in Role
-    for flags in range(4)
+    for flags in range(2 ** len(Flags))
     for outdated in (False, True)
 }
 _OF_SOURCE = (

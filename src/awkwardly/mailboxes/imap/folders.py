@@ -85,4 +85,5 @@ def filing_of(folder: Folder, flags: bytes, labels: bytes) -> Filing:
         role = Role.TRASH
     elif (b"$junk" in marks or b"junk" in marks) and not (b"$notjunk" in marks or b"nonjunk" in marks):
         role = Role.SPAM
-    return Filing(role, Flags.of(answered=b"\\answered" in marks, forwarded=b"$forwarded" in marks))
+    answered, forwarded, starred = (mark in marks for mark in (b"\\answered", b"$forwarded", b"\\flagged"))
+    return Filing(role, Flags.of(answered=answered, forwarded=forwarded, starred=starred))

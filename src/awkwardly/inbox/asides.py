@@ -1,0 +1,49 @@
+"""What `done`, `snooze` and `dismiss` cover."""
+
+import time
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from sqlite3 import Connection
+
+from awkwardly.inbox.items import Item, Kind
+from awkwardly.store import controls
+from awkwardly.store.controls import Aside
+from awkwardly.store.conversations import Member
+from awkwardly.store.links import NO_ANSWER
+
+
+class Asides:
+    """Those of one account."""
+
+    def __init__(self, sql: Connection, account: int) -> None:
+        self.all = controls.asides(sql, account)
+        self._by_row = defaultdict(list)
+        for each in self.all:
+            self._by_row[each.row].append(each)
+
+    def holding(self, member: Member, conversation: Sequence[Member]) -> Iterator[Aside]:
+        """Those on one message. A snooze ends at its time, or as soon as somebody else writes."""
+        for aside in self._by_row.get(member.row, ()):
+            news = (each for each in conversation if each.row > aside.newest and not each.sent)
+            has_moved = any(each.machine not in NO_ANSWER for each in news)
+            has_ended = has_moved or (aside.until is not None and aside.until <= time.time())
+            if aside.kind != "snoozed" or not has_ended:
+                yield aside
+
+    def covering(self, item: Item, conversation: Sequence[Member]) -> Aside | None:
+        """A control covers what its row held, and nothing that was asked later."""
+        for member in conversation:
+            for aside in self.holding(member, conversation):
+                if _covers(aside, member, item, conversation):
+                    return aside
+        return None
+
+
+def _covers(aside: Aside, member: Member, item: Item, conversation: Sequence[Member]) -> bool:
+    is_of_promises = aside.part == "promises"
+    if (bool(member.sent) == is_of_promises) != item.is_owners:
+        return False  # It is about what the other side owes.
+    if item.kind is Kind.PROMISE and not item.is_owners and item.member.row <= aside.newest:
+        return True  # A row of `waiting` holds the owner's asks, and the promises that came after them.
+    is_same_row = not item.is_owners or is_of_promises == (item.kind is Kind.PROMISE)
+    return is_same_row and conversation.index(item.member) <= conversation.index(member)

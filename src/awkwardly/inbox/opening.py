@@ -1,0 +1,80 @@
+"""The items that one message of a conversation opens."""
+
+from collections.abc import Collection, Sequence
+
+from awkwardly import traits
+from awkwardly.derive.results import Results
+from awkwardly.inbox.items import Item, Kind
+from awkwardly.mail.machine import is_no_reply
+from awkwardly.records import KeptOut, Sentence
+from awkwardly.store.conversations import Member
+
+_NO_SENTENCE = Sentence("")
+
+
+class Opening:
+    """`shown` has the messages that the inbox has listed. They need an answer whatever a later verdict says."""
+
+    def __init__(self, results: Results, conversation: Sequence[Member], shown: Collection[int] = ()) -> None:
+        self._results, self._conversation, self._shown = results, conversation, shown
+
+    def asks_of_owner(self, member: Member) -> list[Item]:
+        if member.sent:
+            return []
+        verdict = self._results.verdict(member.row)
+        if not (verdict.needs_reply or member.row in self._shown) or self.kept_out(member):
+            return []
+        return [Item(Kind.ASK, member, each) for each in verdict.asks or [_NO_SENTENCE]]
+
+    def owed_to_owner(self, member: Member) -> list[Item]:
+        owner = self._results.account.row.addresses
+        if member.sent:
+            asks = self._results.reading(member.row).asks if asked_in(member, owner) else ()
+            return [Item(Kind.ASK, member, each) for each in asks]
+        if member.machine or owner.isdisjoint(member.recipients.split()):
+            return []
+        reading = self._results.reading(member.row)
+        if not reading.promises or traits.is_automated(self._results.message(member.row), reading):
+            return []
+        # What somebody promises along with a first request usually depends on the owner's answer.
+        is_offer = member is self._conversation[0] and self._results.verdict(member.row).needs_reply
+        if is_offer or self.kept_out(member):
+            return []
+        return [Item(Kind.PROMISE, member, each) for each in reading.promises]
+
+    def owners_promises(self, member: Member) -> list[Item]:
+        promises = self._results.reading(member.row).promises if member.sent else ()
+        return [Item(Kind.PROMISE, member, each) for each in promises]
+
+    def notices(self, member: Member) -> list[Item]:
+        if not self.is_notice(member) or self.kept_out(member):
+            return []
+        wanted = self._results.reading(member.row).asks or [
+            Sentence(self._results.message(member.row).subject)
+        ]
+        return [Item(Kind.NOTICE, member, each) for each in wanted]
+
+    def is_notice(self, member: Member) -> bool:
+        if member.sent or not member.listed:
+            return False
+        reading = self._results.reading(member.row)
+        if reading.notice < traits.NOTICE or not traits.is_notice(self._results.message(member.row), reading):
+            return False
+        return not self._results.verdict(member.row).needs_reply
+
+    def kept_out(self, member: Member) -> KeptOut | None:
+        """The follow-up to a pitch that the owner never answered is a pitch too, however personal it sounds."""
+        first, verdict = self._conversation[0], self._results.verdict
+        follows = first is not member and first.sender == member.sender and not first.erased
+        if (
+            follows
+            and not any(each.sent for each in self._conversation)
+            and verdict(first.row).kept_out == "cold"
+        ):
+            return "cold"
+        return verdict(member.row).kept_out
+
+
+def asked_in(sent: Member, owner: Collection[str]) -> list[str]:
+    """Those of its recipients who could answer."""
+    return [each for each in sent.recipients.split() if each not in owner and not is_no_reply(each)]
