@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from awkwardly.encoder.reading import Reading
+from awkwardly.encoder.reading import Effect, Reading
 from awkwardly.encoder.wordlists import terms, word_lists
 from awkwardly.mail.message import Message
 
@@ -21,7 +21,7 @@ EVENT = 0.5  # that "I'll be there" would fit
 ENDS_FROM_ASKED = 0.3  # whoever was asked, and writes back, has usually answered
 ENDS_ONE_OF_SEVERAL = 0.5
 ENDS_FROM_PROMISER = 0.45
-ENDS_FROM_ASKER = 0.45
+_WITHDRAWS, _GOT_IT = 0.25, 0.85  # from the asker: "never mind", and "thanks, I have it"
 ENDS_FROM_OTHERS = 0.55  # a bystander or a program
 ENDS_FROM_ELSEWHERE = 0.6  # a message outside the conversation
 DEFERS = 0.5
@@ -96,6 +96,11 @@ def is_urgent(reading: Reading) -> bool:
 
 def is_chaser(reading: Reading) -> bool:
     return reading.chaser >= CHASER
+
+
+def is_taken_back(effect: Effect) -> bool:
+    """Whether the asker's own later message ends their ask. A postscript can sound much like an answer."""
+    return effect.withdraws >= _WITHDRAWS or effect.settles + effect.withdraws >= _GOT_IT
 
 
 def is_about_event(reading: Reading) -> bool:

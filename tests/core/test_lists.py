@@ -149,6 +149,17 @@ def test_a_bounce_is_said_and_nobody_waits_on_a_no_reply_address(assistant, lear
     assert [(item.kind, item.message_id) for item in assistant.todo()] == [("bounce", lost.id)]
 
 
+@pytest.mark.parametrize(("action", "waits"), [("failed", False), ("delayed", True)])
+def test_a_report_may_name_the_address_in_its_status_part_alone(assistant, learn, action, waits):
+    status = (
+        f"Reporting-MTA: dns; mx.example.com\n\nFinal-Recipient: rfc822; dana@example.org\nAction: {action}"
+    )
+    body = f"--b\n\nNot delivered.\n--b\nContent-Type: message/delivery-status\n\n{status}\n--b--"
+    kind = {"Content-Type": "multipart/report; report-type=delivery-status; boundary=b"}
+    learn(asked := mine(), asked.answer(body, sender="MAILER-DAEMON@example.com", headers=kind))
+    assert (bool(assistant.waiting()), bool(assistant.todo())) == (waits, not waits)
+
+
 def test_a_delay_is_no_bounce_and_everyone_asked_is_shown(assistant, learn):
     learn(mine(to=f"{DANA}, {IVO}"), bounce("ivo@example.net", "Delivery Status Notification (Delay)"))
     assert [each.name for each in assistant.waiting()[0].people] == ["Dana Okafor", "Ivo Brandt"]

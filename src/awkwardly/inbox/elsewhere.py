@@ -1,5 +1,6 @@
 """Mail outside a conversation that bears on it: a ticket's answer, a new thread, a colleague's, and a bounce."""
 
+import re
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterator
@@ -10,6 +11,7 @@ from pathlib import Path
 from awkwardly.derive.results import Results
 from awkwardly.derive.stages import RELATED
 from awkwardly.encoder.wordlists import WORD, terms, word_lists
+from awkwardly.mail.addresses import canonical
 from awkwardly.mail.message import Machine
 from awkwardly.mail.subjects import split_subject
 from awkwardly.store import conversations
@@ -23,6 +25,7 @@ BOUNCES_WITHIN = 6 * DAY  # servers give up after four or five days (RFC 5321, 4
 SHARED_WORDS = 2  # that show two messages to be about one matter; one is enough if a subject has it
 _READ, _STEM, _TELLING_SUBJECT = 600, 5, 8  # characters
 _WORDS = Path(__file__).with_name("words.toml")
+_AROUND_ADDRESSES = re.compile(r"""[\s<>()\[\];:,"]+""")
 _BOUNCES, _TO, _FROM = "bounces", "to ", "from "
 
 
@@ -31,7 +34,7 @@ class Elsewhere:
 
     def __init__(self, results: Results, since: int) -> None:
         self._results, self._since = results, since
-        self._gist = cache(self._gist_of)
+        self._gist, self._report = cache(self._gist_of), cache(self._report_in)
         self._thread = cache(lambda row: threads_of(results.account.sql, results.account.row.id, [row])[0])
 
     def bearing_on(self, opener: Member, text: str, inside: set[int]) -> list[tuple[Member, bool]]:
@@ -44,14 +47,28 @@ class Elsewhere:
 
     def bounced(self, sent: Member) -> list[str]:
         """Those of its recipients for whom a server has given up."""
-        reports = []
+        failed: set[str] = set()
         for each in self._after(_BOUNCES, sent.date - 60, 50):  # The server's clock may lag a little.
-            report = self._results.message(each.row)
-            is_delay = not terms(report.subject).isdisjoint(word_lists(_WORDS)["delayed"])
-            if each.date <= sent.date + BOUNCES_WITHIN and not is_delay:
-                # Further down a report repeats the message's headers, and with them those who were reached.
-                reports.append(report.body.lower().partition("\nto:")[0])
-        return [each for each in sent.recipients.split() if any(each in report for report in reports)]
+            if each.date <= sent.date + BOUNCES_WITHIN:
+                named, addresses = self._report(each.row)
+                failed |= (
+                    addresses if not named or self._results.message(sent.row).message_id in named else set()
+                )
+        return [each for each in sent.recipients.split() if each in failed]
+
+    def _report_in(self, row: int) -> tuple[set[str], set[str]]:
+        """The Message-IDs that a delivery report is about, if it says so, and the addresses that failed."""
+        report = self._results.message(row)
+        named, body = {report.in_reply_to, *report.references} - {""}, report.body.lower()
+        if records := [each for each in body.split("\n\n") if "final-recipient:" in each]:  # RFC 3464, 2.3
+            said = " ".join(each for each in records if re.search(r"action:\s*failed", each))
+        elif terms(report.subject).isdisjoint(word_lists(_WORDS)["delayed"]):
+            said = body.partition("\nto:")[
+                0
+            ]  # The message's own headers follow, with those who were reached.
+        else:
+            said = ""
+        return named, {canonical(word.strip(".")) for word in _AROUND_ADDRESSES.split(said) if "@" in word}
 
     def _alike(self, opener: Member, text: str, inside: set[int]) -> Iterator[tuple[int, bool]]:
         for later in self._between_same_people(opener):

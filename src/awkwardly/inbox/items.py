@@ -110,7 +110,7 @@ class Walker:
             item.paused = self._asks_back(later, effect)
         elif by_writer:
             is_chaser = traits.is_chaser(self._results.reading(later.row))
-            item.closed = not is_chaser and _ends(self._effect(item, later)) >= traits.ENDS_FROM_ASKER
+            item.closed = not is_chaser and traits.is_taken_back(self._effect(item, later))
             item.paused = False
             if is_chaser:
                 item.chased, item.put_off_in = item.chased + 1, None

@@ -15,6 +15,7 @@ from awkwardly.mail.text import decode, is_garbled, printable
 
 _READABLE = ("text/plain", "text/html", "text/enriched")
 _ENCLOSED = ("message/rfc822", "message/global")
+_DELIVERY_STATUS = ("message/delivery-status", "message/global-delivery-status")  # RFC 3464 and RFC 6533
 _SEALS = ("/pgp-signature", "pkcs7-signature", "/pgp-encrypted")
 _ENRICHED_TAG = re.compile(r"<param>[^<]*+</param>|<[/\w-]{1,60}>|<(?=<)")
 _NOT_ENCODED = re.compile(rb"\n[^A-Za-z0-9+/=\s]")
@@ -179,6 +180,9 @@ def _leaf(content: Content, part: Part, *, wanted: bool, related: bool) -> None:
         content.readable.append(part)
         if wanted and (text := _text(content, part)) and not text.isspace():
             content.texts.append(text)
+        return
+    if part.kind in _DELIVERY_STATUS and wanted:  # Only this part is sure to say who was not reached.
+        content.texts.append(printable(_decoded(content, part)))
         return
     if part.kind == "text/calendar" and not content.calendar_method:
         method = _CALENDAR_METHOD.search(content.data(part))

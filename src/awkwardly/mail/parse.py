@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     import email.message
 
 # Raise this when stored mail should be read again: after a change to what mail/ or store/envelope.py makes of it.
-VERSION = 4
+VERSION = 5
 
 _MAIL_HEADERS = frozenset(
     ("from", "to", "subject", "date", "message-id", "received", "return-path", "mime-version", "content-type")
