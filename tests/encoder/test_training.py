@@ -18,10 +18,10 @@ from awkwardly.lab.encoder.examples import option_spans  # noqa: E402
 from awkwardly.lab.encoder.export import export  # noqa: E402
 from awkwardly.lab.encoder.labelled import effect_examples, message_examples  # noqa: E402
 from awkwardly.lab.encoder.network import Batch  # noqa: E402
-from awkwardly.lab.encoder.recipe import Recipe, train_encoder  # noqa: E402
+from awkwardly.lab.encoder.recipe import Recipe, Step, train_encoder  # noqa: E402
 from awkwardly.lab.encoder.sources import Sources  # noqa: E402
 from awkwardly.lab.encoder.starts import from_folder, from_pretrained  # noqa: E402
-from awkwardly.lab.encoder.threads import read_threads  # noqa: E402
+from awkwardly.lab.encoder.threads import read_follow_ups, read_threads  # noqa: E402
 from awkwardly.lab.encoder.written import read_written  # noqa: E402
 from awkwardly.mail.parse import to_message  # noqa: E402
 
@@ -115,7 +115,7 @@ def test_the_recipe_learns_which_sentence_asks(base, tmp_path):
         f"=== Ida\n--- Omar > me\nperson | welcome\nthanks for the {thing}.\n" for thing in THINGS * 8
     ]
     write(tmp_path / "threads" / "toy-01.txt", "".join(threads).replace("| welcome", "| no_problem"))
-    recipe, steps = Recipe(base, rate=3e-3, batch=16), ({"threads": 5}, {"threads": 3})
+    recipe, steps = Recipe(base, rate=3e-3, batch=16), (Step({"threads": 5}), Step({"threads": 3}))
     train_encoder(Sources(tmp_path, tmp_path), STARTER, tmp_path / "out", tmp_path / "work", recipe, steps)
     encoder = Encoder(tmp_path / "out")
     asking = read(to_message("thanks for the file.\n\nplease send the map."), language="en", encoder=encoder)
@@ -171,3 +171,4 @@ def test_options_are_found_where_they_stand_together():
 def test_the_corpus_is_well_formed():
     assert len(read_written(CORPUS)) > 10_000
     assert sum(each.held_out for each in read_threads(CORPUS / "threads")) > 500
+    assert len(list(read_follow_ups(CORPUS / "follow-ups", "*"))) > 5000

@@ -1,9 +1,10 @@
 """The one recipe from which both encoders come: a start, and steps that each learn from a mixture of sources."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from shutil import copytree
+from typing import NamedTuple
 
 import torch
 
@@ -30,19 +31,27 @@ class Recipe:
     seed: int = 0
 
 
-# A step says how many passes it makes over each source. The labels of `enron-2` are for the mail of which
-# the English encoder was least sure after its first step.
-Steps = tuple[Mapping[str, float], ...]
-_ENGLISH: Steps = (
-    {"enron-1": 1.5, "lists": 1, "enron-1-effects": 1, "lists-effects": 1, "parakweet": 1, "messages": 0.3},
-    {"threads": 2, "threads-effects": 2, "enron-1": 0.25, "lists": 0.1, "messages": 0.2},
-    {"enron-1": 2, "enron-2": 3, "lists": 1.5, "threads": 2.5, "enron-1-effects": 2, "enron-2-effects": 2.5,
-     "lists-effects": 1, "threads-effects": 3, "messages": 1.5, "answered": 1, "parakweet": 1},
+class Step(NamedTuple):
+    passes: Mapping[str, float]  # over each source
+    pace: float = 1.0  # multiplies the recipe's rate
+
+
+# The labels of `enron-2` are for the mail of which the English encoder was least sure after its first step.
+_ENGLISH = (
+    Step({"enron-1": 1.5, "lists": 1, "enron-1-effects": 1, "lists-effects": 1, "parakweet": 1, "messages": 0.3}),
+    Step({"threads": 2, "threads-effects": 2, "enron-1": 0.25, "lists": 0.1, "messages": 0.2}),
+    Step({"enron-1": 2, "enron-2": 3, "lists": 1.5, "threads": 2.5, "enron-1-effects": 2, "enron-2-effects": 2.5,
+          "lists-effects": 1, "threads-effects": 3, "messages": 1.5, "answered": 1, "parakweet": 1}),
+    Step({"follow-ups": 3, "addressing": 0.8, "enron-1": 0.4, "enron-2": 0.5, "lists": 0.2, "threads": 0.7,
+          "enron-1-effects": 0.5, "enron-2-effects": 0.5, "lists-effects": 0.3, "threads-effects": 1,
+          "messages": 0.4, "answered": 0.15}, pace=0.6),
 )  # fmt: skip
-_MULTILINGUAL: Steps = (
-    {"messages": 1.5, "parakweet": 0.5},
-    {"foreign": 2.5, "foreign-effects": 2, "threads": 1.3, "threads-effects": 1, "enron-1": 0.4,
-     "enron-1-effects": 0.3, "lists": 0.1, "messages": 0.5},
+_MULTILINGUAL = (
+    Step({"messages": 1.5, "parakweet": 0.5}),
+    Step({"foreign": 2.5, "foreign-effects": 2, "threads": 1.3, "threads-effects": 1, "enron-1": 0.4,
+          "enron-1-effects": 0.3, "lists": 0.1, "messages": 0.5}),
+    Step({"follow-ups": 0.6, "foreign-follow-ups": 1.5, "addressing": 0.25, "foreign": 1, "foreign-effects": 0.5,
+          "threads": 0.25, "messages": 0.1}, pace=0.6),
 )  # fmt: skip
 PRESETS = {
     "english": (Recipe(), _ENGLISH),
@@ -54,12 +63,12 @@ PRESETS = {
 
 
 def train_encoder(
-    sources: Sources, teacher: Path, out: Path, work: Path, recipe: Recipe, steps: Steps
+    sources: Sources, teacher: Path, out: Path, work: Path, recipe: Recipe, steps: Sequence[Step]
 ) -> None:
     """Write an encoder folder to `out`. A run that was cut short goes on from what it left in `work`."""
     export(from_folder(teacher), work / "teacher", {})
     folder = None
-    for number, passes in enumerate(steps, 1):
+    for number, (passes, pace) in enumerate(steps, 1):
         start, folder = folder, work / f"step-{number}"
         if (folder / SETTINGS).exists():
             continue
@@ -70,7 +79,7 @@ def train_encoder(
             mixture(sources, scaled, recipe.seed + number), trainee, Encoder(work / "teacher")
         )
         schedule = Schedule(
-            1, recipe.batch, recipe.rate, 0.0, 0.05, weight_decay=0.01, clip=1.0, seed=recipe.seed
+            1, recipe.batch, pace * recipe.rate, 0.0, 0.05, weight_decay=0.01, clip=1.0, seed=recipe.seed
         )
         fit(trainee, lessons, schedule, work / CHECKPOINT)
         export(trainee, folder, asdict(recipe) | {"steps": steps[:number]})

@@ -26,6 +26,7 @@ NAMES = (
     *THREADED,
     *(f"{name}-effects" for name in THREADED),
     "follow-ups",
+    "foreign-follow-ups",
     "addressing",
     "messages",
     "answered",
@@ -48,8 +49,10 @@ class Sources:
             return list(
                 real.answered_examples(real.read_reply_labels(self._data, self.corpus), self._messages)
             )
-        if name == "follow-ups":
-            return list(read_follow_ups(self.corpus / "follow-ups"))
+        if name.endswith("follow-ups"):
+            return list(
+                read_follow_ups(self.corpus / "follow-ups", "foreign" if "foreign" in name else "english")
+            )
         if name == "addressing":
             known = [each for each in self.examples("threads") if not each.held_out]
             return list(addressed_examples(known, _ADDRESSED))

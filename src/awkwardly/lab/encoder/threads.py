@@ -130,9 +130,9 @@ def _person(name: str) -> Address:
     return Address(".".join(re.findall(r"\w+", name.lower())) + "@example.org", name.strip())
 
 
-def read_follow_ups(folder: Path) -> Iterator[Example]:
+def read_follow_ups(folder: Path, prefix: str) -> Iterator[Example]:
     """Each is one of several later messages that could follow the same ask or promise."""
-    for path in sorted(folder.glob("*.txt")):
+    for path in sorted(folder.glob(f"{prefix}-*.txt")):
         item = ""
         for number, line in enumerate(read_text(path).splitlines(), 1):
             if line.startswith("# "):
