@@ -220,11 +220,18 @@ class Listing(list[Item]):
     """Rows, and the time from which they look back: now, or where the mail of an old export ends."""
 
     def __init__(
-        self, items: Iterable[Item], as_of: datetime, mail_ended: bool, unfinished: bool, left_out: LeftOut
+        self,
+        items: Iterable[Item],
+        as_of: datetime,
+        mail_ended: bool,
+        unfinished: bool,
+        left_out: LeftOut,
+        since: datetime,
     ) -> None:
         super().__init__(items)
         self.left_out = left_out
         self.as_of = as_of
+        self.since = since  # where its window begins
         self.mail_ended = mail_ended
         self.unfinished = unfinished  # a `learn` is running or was cut short, so answered mail may be listed
 

@@ -9,6 +9,7 @@ from typer.testing import CliRunner
 
 from awkwardly import Assistant
 from awkwardly.cli.app import app
+from awkwardly.cli.demo import _program
 from awkwardly.demo import demo_assistant, write_mailbox
 from awkwardly.errors import InputError
 
@@ -71,6 +72,15 @@ def test_the_command_leaves_nothing_behind_and_ignores_the_users_home(home, tmp_
     assert "need an answer" in result.stdout and "Waiting on" in result.stdout
     assert max(map(len, result.stdout.splitlines())) <= 100
     assert not list(tmp_path.iterdir())
+
+
+def test_the_commands_to_try_next_name_the_program_as_it_can_be_started(tmp_path, monkeypatch):
+    program = tmp_path / "awkwardly"
+    program.touch(mode=0o755)
+    monkeypatch.setattr("sys.argv", [str(program)])
+    assert _program() == str(program)
+    monkeypatch.setenv("PATH", str(tmp_path))
+    assert _program() == "awkwardly"
 
 
 def test_a_kept_demo_is_a_home_like_any_other(tmp_path):

@@ -1,8 +1,11 @@
 import shutil
+from functools import partial
+from types import SimpleNamespace
 
 import pytest
 from imap_fixtures import *  # noqa: F403
-from serving import MAILS, TOKEN, deliver, serving
+from invented import ME
+from serving import MAILS, TOKEN, deliver, drafts_in, serving
 
 from awkwardly import Assistant
 from awkwardly.web import catching_up
@@ -14,9 +17,34 @@ def maildir(tmp_path):
 
 
 @pytest.fixture
-def assistant(maildir):
+def mailbox(request, maildir):
+    """The Maildir or, for a test that is marked `on_both_mailboxes`, an IMAP account with the same mail."""
+    if getattr(request, "param", "maildir") == "maildir":
+        return SimpleNamespace(
+            location=maildir,
+            login=None,
+            deliver=partial(deliver, maildir),
+            drafts=partial(drafts_in, maildir),
+        )
+    account = request.getfixturevalue("account")
+
+    def append(*mails):
+        for mail in mails:
+            account.append("Sent" if mail.sender == ME else "INBOX", mail.raw)
+
+    append(*MAILS)
+    return SimpleNamespace(
+        location=account.url,
+        login=account.login,
+        deliver=append,
+        drafts=lambda: [raw for raw, _ in account.messages("Drafts").values()],
+    )
+
+
+@pytest.fixture
+def assistant(mailbox):
     with Assistant() as opened:
-        opened.learn(maildir)
+        opened.learn(mailbox.location, login=mailbox.login)
         yield opened
         assert opened.check() == []
 

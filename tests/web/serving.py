@@ -1,11 +1,13 @@
 """A small invented Maildir, and a real server on loopback in front of it."""
 
+import time
 from contextlib import contextmanager
 from itertools import count
 from threading import Thread
 from types import SimpleNamespace
 
 import httpx
+import pytest
 from invented import DANA, IVO, ME, Mail
 from mailbox_tools import make_maildir
 
@@ -41,6 +43,16 @@ def deliver(maildir, *mails):
 
 def drafts_in(maildir):
     return [path.read_bytes() for part in ("cur", "new") for path in (maildir / ".Drafts" / part).iterdir()]
+
+
+on_both_mailboxes = pytest.mark.parametrize("mailbox", ["maildir", "imap"], indirect=True)
+
+
+def eventually(condition, seconds=30):
+    deadline = time.monotonic() + seconds
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.05)
 
 
 @contextmanager

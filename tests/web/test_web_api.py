@@ -9,7 +9,19 @@ from dataclasses import replace
 import pytest
 from dovecot import PASSWORD
 from invented import ME, Mail, write_mailbox
-from serving import ASKED, BUDGET, CONTRACT, EARLIER, LUNCH, MAILS, NEWS, deliver, drafts_in, serving
+from serving import (
+    ASKED,
+    BUDGET,
+    CONTRACT,
+    EARLIER,
+    LUNCH,
+    MAILS,
+    NEWS,
+    deliver,
+    drafts_in,
+    eventually,
+    serving,
+)
 
 from awkwardly import Assistant
 from awkwardly.records import as_json
@@ -22,13 +34,6 @@ RFC822 = {"Content-Type": "message/rfc822"}
 
 def listed(api, path="inbox", **query):
     return {item["message_id"] for item in api.get(path, params=query).json()["items"]}
-
-
-def eventually(condition):
-    deadline = time.monotonic() + 30
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.05)
 
 
 def test_lists_are_the_assistants_records(api, assistant):

@@ -10,41 +10,29 @@ from urllib.parse import parse_qs, urlsplit
 
 import pytest
 from invented import DANA, IVO, ME, Mail, write_mailbox
-from serving import BUDGET, CONTRACT, LUNCH, MAILS, TOKEN, deliver, drafts_in, serving
+from pages import PHONE, button, chips, draft_box, expect, feedback, open_row, press, row
+from serving import (
+    BUDGET,
+    CONTRACT,
+    LUNCH,
+    MAILS,
+    TOKEN,
+    drafts_in,
+    eventually,
+    on_both_mailboxes,
+    serving,
+)
 
 from awkwardly import Assistant
-from awkwardly.web import server
-
-expect = pytest.importorskip("playwright.sync_api", reason="needs Playwright, from the extra 'test'").expect
-PHONE = {"width": 360, "height": 700}
-
-
-def row(page, subject):
-    return page.locator(".row", has=page.locator(".subject", has_text=subject))
-
-
-def chips(page):
-    return page.get_by_role("group", name="Suggested replies").get_by_role("button")
-
-
-def draft_box(page):
-    return page.get_by_role("textbox", name="Draft", exact=True)
-
-
-def press(page, *keys):
-    for key in keys:
-        page.keyboard.press(key)
-
-
-def feedback(page, action):
-    return page.expect_response(lambda done: f'"action":"{action}"' in (done.request.post_data or ""))
+from awkwardly.web import server, threads
 
 
 def parsed(raw):
     return email.message_from_bytes(raw, policy=email.policy.default)
 
 
-def test_the_whole_job_by_mouse(page, assistant, maildir):
+@on_both_mailboxes
+def test_the_whole_job_by_mouse(page, assistant, mailbox):
     assert TOKEN not in page.url
     row(page, "Budget").click()
     expect(page.locator(".banner")).to_contain_text(assistant.item(BUDGET.id).reasons[0], ignore_case=True)
@@ -53,12 +41,12 @@ def test_the_whole_job_by_mouse(page, assistant, maildir):
     expect(draft_box(page)).to_have_value(assistant.letter(BUDGET.id, 2))
     page.keyboard.type(" See you then.")
     page.get_by_label("Reply to all").check()
-    assert drafts_in(maildir) == []
+    assert mailbox.drafts() == []
     with feedback(page, "choose") as chosen:
         page.get_by_role("button", name="Save to Drafts").click()
     assert chosen.value.ok
     assert chosen.value.request.post_data_json["choice"]["text"] == suggestion.text
-    [draft] = map(parsed, drafts_in(maildir))
+    [draft] = map(parsed, mailbox.drafts())
     assert (draft["To"], draft["Cc"], draft["In-Reply-To"]) == (DANA, IVO, f"<{BUDGET.id}>")
     assert f"{suggestion.text} See you then." in draft.get_content()
 
@@ -119,7 +107,7 @@ def test_a_draft_is_downloaded_or_handed_to_the_mail_client(page, maildir):
     draft_box(page).fill("Café & cake?\nbcc=x 100%")
     with page.expect_download() as download:
         page.get_by_role("button", name="Download .eml").click()
-    assert download.value.suggested_filename == "reply.eml"
+    assert download.value.suggested_filename == "Re Lunch.eml"
     assert parsed(download.value.path().read_bytes()).get_content().startswith("Café & cake?\nbcc=x 100%\n")
     link = urlsplit(page.get_by_role("link", name="Open in mail app").get_attribute("href"))
     assert (link.scheme, link.path) == ("mailto", "zoe@example.org")
@@ -131,39 +119,7 @@ def test_a_draft_is_downloaded_or_handed_to_the_mail_client(page, maildir):
     assert drafts_in(maildir) == []
 
 
-def test_the_page_asks_before_typed_words_are_lost(page):
-    press(page, "r")
-    draft_box(page).click()
-    page.keyboard.type("My own words")
-    with page.expect_event("dialog") as asked:
-        page.close(run_before_unload=True)
-    assert asked.value.type == "beforeunload"
-    asked.value.accept()
-
-
-def test_typed_words_survive_moving_away_another_chip_and_new_mail(page, maildir):
-    row(page, "Contract").click()
-    page.get_by_role("button", name="Write your own").click()
-    page.keyboard.type("My own words")
-    row(page, "Lunch").click()
-    expect(draft_box(page)).to_be_hidden()
-    expect(row(page, "Contract").get_by_text("Draft")).to_be_visible()
-    row(page, "Contract").click()
-    expect(draft_box(page)).to_have_value("My own words")
-    chips(page).first.click()
-    page.get_by_role("button", name="Undo").click()
-    expect(draft_box(page)).to_have_value("My own words")
-
-    draft_box(page).focus()
-    deliver(maildir, CONTRACT.answer("Signed."), Mail("Could you call me today?", "A call", hours=6))
-    expect(row(page, "A call")).to_be_visible()
-    expect(row(page, "Contract")).to_have_count(0)
-    expect(page).to_have_title("(3) Needs an answer · Awkwardly")
-    expect(draft_box(page)).to_be_focused()
-    expect(draft_box(page)).to_have_value("My own words")
-
-
-def test_a_thread_folds_its_quotes_and_marks_the_heavy_words(page, assistant):
+def test_a_thread_folds_its_quotes_and_marks_what_is_asked(page):
     row(page, "Budget").click()
     latest = page.locator(".message[open]")
     expect(page.locator(".message")).to_have_count(2)
@@ -171,50 +127,64 @@ def test_a_thread_folds_its_quotes_and_marks_the_heavy_words(page, assistant):
     latest.get_by_role("button", name="Quoted text").click()
     expect(latest).to_contain_text("> The draft budget is in the shared folder.")
 
-    row(page, "Lunch").click()  # its emoji are two units each to JavaScript, and one to Python
-    message = assistant.message(LUNCH.id)
-    words = [message.text[each.start : each.end] for each in assistant.highlights(message)]
-    assert words
-    expect(page.locator("mark")).to_have_text(words)
+    expect(page.locator("mark")).to_have_text(["Could you send me the final budget by Friday?"])
+    expect(latest.locator(".people")).to_have_text("To sam@example.com Cc ivo@example.net")
+
+    press(page, "/")
+    page.keyboard.type("thursday")  # The emoji before it are two units each to JavaScript, and one to Python.
+    expect(page.locator(".row mark")).to_have_text(["Thursday"])
     expect(page.locator(".text")).to_have_text(LUNCH.body)
 
 
-def test_attachments_are_named(page, assistant):
+def test_a_long_thread_opens_whole_with_everyone_and_every_attachment(page, assistant, monkeypatch):
+    monkeypatch.setattr(threads, "SHOWN_MESSAGES", 2)
     mail = EmailMessage()
-    mail["From"], mail["To"], mail["Subject"], mail["Date"] = IVO, ME, "Logs", "4 Mar 2024 16:00 +0000"
-    mail.set_content("Could you look at these logs?")
+    mail["From"], mail["Subject"], mail["Date"] = IVO, "Logs", "4 Mar 2024 08:00 +0000"
+    mail["To"], mail["Message-ID"] = (
+        ", ".join([ME, *(f"p{n}@example.org" for n in range(5))]),
+        "<l@example.net>",
+    )
+    mail.set_content('<p>Sam, could you look at <a href="https://example.net/l">these logs</a>?', "html")
     mail.add_attachment(b"\0", "application", "pdf", filename="report.pdf")
     assistant.add(mail)
-    press(page, "/")
-    page.keyboard.type("logs")
+    for hours, text in enumerate(["It also fails at night.", "Sam, could you look today?"]):
+        assistant.add(
+            Mail(text, "Re: Logs", IVO, hours=hours, headers={"In-Reply-To": "<l@example.net>"}).raw
+        )
+    open_row(page, "Re: Logs")
+    button(page, "Show 1 earlier message").click()
+    expect(page.locator(".message")).to_have_count(3)
+    expect(page.locator("mark").first).to_have_text(
+        "Sam, could you look at these logs <https://example.net/l>?"
+    )
+    press(page, "x")
+    expect(page.locator(".message[open]")).to_have_count(3)
     expect(page.get_by_role("list", name="Attachments")).to_have_text("report.pdf")
+    button(page, "3 others").click()
+    expect(page.locator(".people").first).to_contain_text("p4@example.org")
+
+
+def test_the_middle_of_a_thread_is_folded_so_that_its_start_shows(page, assistant):
+    last = BUDGET
+    for number in range(6):
+        last = last.answer(f"Here is part {number}.")
+        assistant.add(last.raw, sent=last.sender == ME)
+    page.goto(f"{page.url}#view=inbox&id={assistant.item(last.id).id}")
+    expect(page.locator(".message").first).to_be_in_viewport()
+    page.get_by_role("button", name=re.compile(r"Show \d more messages")).click()
+    expect(page.locator(".message:visible")).to_have_count(8)
 
 
 def test_a_past_answer_fills_the_draft(page, assistant):
-    old = Mail("How do I reset my password for the booking system?", "Password", hours=-50)
-    steps = "Open Settings, choose Security, and press Reset password. The link comes by mail."
+    old = Mail("How do I export my appointments from the booking system?", "Export", hours=-50)
+    steps = "Open Settings, choose Data, and press Export. The file opens in any spreadsheet."
     assistant.add(old.raw)
     assistant.add(old.answer(steps).raw, sent=True)
-    assistant.add(Mail(old.body, "Locked out", IVO, hours=6).raw)
-    row(page, "Locked out").click()
+    assistant.add(Mail(old.body, "Exporting", IVO, hours=6).raw)
+    row(page, "Exporting").click()
     expect(page.get_by_role("button", name="Answered before")).to_contain_text(steps)
     press(page, "a")
     expect(draft_box(page)).to_have_value(re.compile(steps))
-
-
-def test_search_and_the_other_lists(page):
-    press(page, "/")
-    page.keyboard.type("LAURENT zoe lunch")
-    expect(page.locator(".who")).to_have_text(["Zoë Laurent"])
-    page.get_by_role("searchbox").fill("offers")
-    expect(page.get_by_role("heading", name="No matches")).to_be_visible()
-    page.get_by_role("link", name="Search everything else").click()
-    expect(page.locator(".subject")).to_have_text(["Offers"])
-    expect(page.locator("#offers")).to_contain_text("No suggestions: it is a newsletter")
-    press(page, "Escape", "g", "w")
-    expect(page.locator(".subject")).to_have_text(["Floor plan"])
-    press(page, "1")
-    expect(page.locator("#recipients")).to_have_text("To ivo@example.net")
 
 
 def test_try_it_answers_as_one_types(page, assistant):
@@ -225,6 +195,10 @@ def test_try_it_answers_as_one_types(page, assistant):
     expect(chips(page)).to_have_text([each.text for each in assistant.suggest(text)])
     expect(page.locator("#try-result")).to_contain_text(re.compile(r"Needs an answer \d+% chance"))
     expect(page.locator("#try-result mark").first).to_be_visible()
+    page.get_by_role("textbox").fill(
+        "FYI\n\n---------- Forwarded message ---------\nFrom: Ivo <ivo@example.net>\nSubject: Plan\n\nCan you call me?"
+    )
+    expect(page.locator("#try-result mark")).to_have_text(["Can you call me?"])
     page.get_by_role("textbox").fill("")
     expect(page.locator("#try-result")).to_be_empty()
 
@@ -251,6 +225,13 @@ def test_a_phone_shows_one_pane_at_a_time(page, assistant):
     expect(page.locator(".text")).to_be_visible()
     expect(page.get_by_role("searchbox")).to_be_hidden()
     assert page.evaluate("[document.documentElement, reading].every((box) => box.scrollWidth <= innerWidth)")
+    expect(page.get_by_text("dana@example.org")).to_be_visible()
+    assert page.evaluate("subject.scrollHeight <= subject.clientHeight + 1")
+    button(page, "Make the sender a VIP").click()
+    notice, reading = (page.locator(each).bounding_box() for each in ("#toast", "#reading"))
+    assert notice["height"] > 0
+    assert notice["y"] >= reading["y"] + reading["height"] - 1
+    eventually(assistant.standings)
     page.reload()
     expect(page.locator("#subject")).to_contain_text("widewide")
     page.go_back()
@@ -291,10 +272,10 @@ def test_an_empty_home_fills_by_itself_and_a_lost_server_is_told(blank_page, tmp
         for count in (60, 70):
             page.locator(".row").last.scroll_into_view_if_needed()
             expect(page.locator(".row")).to_have_count(count)
-    expect(page.get_by_role("alert")).to_contain_text("cannot be reached")
+    expect(page.locator("#troubles")).to_contain_text("cannot be reached")
 
 
-@pytest.mark.parametrize(("theme", "size"), [("light", None), ("dark", None), ("light", PHONE)])
+@pytest.mark.parametrize(("theme", "size"), [("light", None), ("dark", PHONE)])
 def test_axe_finds_nothing_in_any_view(page, theme, size):
     axe = pytest.importorskip("axe_playwright_python.sync_playwright", reason="needs the extra 'test'").Axe()
     page.emulate_media(color_scheme=theme)
@@ -312,12 +293,16 @@ def test_axe_finds_nothing_in_any_view(page, theme, size):
     check("#composer")
     press(page, "Escape", "e", "g", "w")
     check(".who .muted")
+    press(page, "Enter", "s")
+    check("#snoozing")
+    press(page, "Escape", "g", "h")
+    check("#standings")
     press(page, "?")
-    check("dialog")
+    check("#help")
     press(page, "Escape", "/", "x", "x")
     check("#list-empty")
     page.get_by_role("link", name="Try it").click()
     page.keyboard.type("Lunch?")
     check("#try-result .chip")
-    page.evaluate("location.hash = 'token='")
+    page.evaluate("localStorage.clear(), location.hash = 'token=wrong'")
     check("#lock")

@@ -110,7 +110,14 @@ def _listed(
     as_of, ended = (latest.as_of, latest.mail_ended) if latest else (int(time.time()), False)
     unfinished = any(owed.results.account.row.changed_from is not None for owed in lists)
     left_out = sum((Counter(asdict(owed.left_out)) for owed in lists), Counter[str]())
-    return Listing(items, moment(as_of), ended, unfinished, LeftOut(**left_out))
+    return Listing(
+        items,
+        moment(as_of),
+        ended,
+        unfinished,
+        LeftOut(**left_out),
+        moment(latest.since if latest else as_of),
+    )
 
 
 def _lateness(item: WaitingItem, as_of: datetime) -> float:

@@ -67,10 +67,10 @@ class Owed:
         self.today = date.fromtimestamp(self.as_of)
         self.asides = Asides(self._sql, self._account.id)
         self.left_out = LeftOut()
-        self._since = max(int(self.as_of - days * DAY), 0)
+        self.since = max(int(self.as_of - days * DAY), 0)
         self._newly_shown: set[int] = set()
         self._no_longer_shown: set[int] = set()
-        self._elsewhere = Elsewhere(results, min(self._since, self.as_of - REACH))
+        self._elsewhere = Elsewhere(results, min(self.since, self.as_of - REACH))
         self._walker = Walker(results, self._elsewhere, self.today)
 
     def rows(self, everything: bool = False) -> Iterator[Row]:
@@ -121,7 +121,7 @@ class Owed:
     def unanswered(self) -> list[Member]:
         """The received mail of the window that is neither answered nor put aside."""
         members = (member for each in self._conversations for member in self._unanswered(each))
-        return [member for member in members if member.date >= self._since]
+        return [member for member in members if member.date >= self.since]
 
     @property
     def has_news(self) -> bool:
@@ -152,8 +152,8 @@ class Owed:
         between = partial(conversations.between, self._sql, self._account.id)
         recent, older = _STARTS[self._name]
         return self._kept.union(
-            between(self._since, _END_OF_TIME, recent),
-            between(self.as_of - REACH, self._since, older, MOST_OLDER),
+            between(self.since, _END_OF_TIME, recent),
+            between(self.as_of - REACH, self.since, older, MOST_OLDER),
         )
 
     @cached_property
@@ -223,7 +223,7 @@ class Owed:
         row = Row(head, items, conversation, self._elsewhere.bounced(head) if head.sent else ())
         if not self._reached_nobody(row):
             return [row]
-        self.left_out.bounced += head.date >= self._since and self._not_put_aside(row) is not None
+        self.left_out.bounced += head.date >= self.since and self._not_put_aside(row) is not None
         return []
 
     def _undelivered(self, conversation: Conversation, walk: Walk) -> list[Row]:
@@ -248,9 +248,9 @@ class Owed:
         return replace(row, head=head, items=items)
 
     def _stays(self, row: Row) -> bool:
-        if any(member.date >= self._since for member in row.conversation):
+        if any(member.date >= self.since for member in row.conversation):
             return True
-        is_due = row.due is not None and row.due >= date.fromtimestamp(self._since)
+        is_due = row.due is not None and row.due >= date.fromtimestamp(self.since)
         if self._keeps and (is_due or any(member.row in self._kept for member in row.conversation)):
             return True
         self.left_out.older += 1
@@ -259,7 +259,7 @@ class Owed:
     def _unneeded(self, conversation: Conversation, everything: bool) -> list[Row]:
         """The row of a conversation with nothing open, if it is wanted. What is kept out is counted here."""
         unanswered, opening = self._unanswered(conversation), self._opening(conversation)
-        if not unanswered or (latest := unanswered[-1]).date < self._since:
+        if not unanswered or (latest := unanswered[-1]).date < self.since:
             return []
         belongs = opening.is_notice(latest) if self._name == "todo" else self._may_be_answered(latest)
         cause = opening.kept_out(latest) if belongs or everything else None

@@ -32,6 +32,7 @@ class Inbox:
     mail_ended: bool
     unfinished: bool
     left_out: LeftOut
+    since: datetime
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,6 +43,7 @@ class Waiting:
     mail_ended: bool
     unfinished: bool
     left_out: LeftOut
+    since: datetime
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,6 +54,7 @@ class Todo:
     mail_ended: bool
     unfinished: bool
     left_out: LeftOut
+    since: datetime
 
 
 @dataclass(frozen=True, slots=True)
@@ -121,5 +124,5 @@ def list_routes(accounts: Accounts) -> APIRouter:
     return router
 
 
-def _about(items: Listing[Any]) -> tuple[datetime, bool, bool, LeftOut]:
-    return items.as_of, items.mail_ended, items.unfinished, items.left_out
+def _about(items: Listing[Any]) -> tuple[datetime, bool, bool, LeftOut, datetime]:
+    return items.as_of, items.mail_ended, items.unfinished, items.left_out, items.since

@@ -2,29 +2,44 @@
 
 export class Refused extends Error {}
 
-export function keepToken(token) {
-  localStorage.setItem("token", token.replace(/[^!-~]/g, "?")); // a header holds nothing else
+// A token from a link or the form. It is stored only once the server has taken it, so an old link locks no other tab.
+let offered = "";
+const token = () => offered || localStorage.getItem("token") || "";
+
+export function offerToken(text) {
+  offered = text.replace(/[^!-~]/g, "?"); // a header holds nothing else
 }
 
-/** Move a token from the link to the browser's storage, and so out of sight and out of bookmarks. */
+/** Take a token out of the link, and so out of sight and out of bookmarks. */
 export function takeTokenFromLink() {
-  const token = new URLSearchParams(location.hash.slice(1)).get("token");
-  if (token === null) return;
-  keepToken(token);
+  const given = new URLSearchParams(location.hash.slice(1)).get("token");
+  if (given === null) return;
+  offerToken(given);
   history.replaceState(null, "", location.pathname);
 }
 
-export const hasToken = () => Boolean(localStorage.getItem("token"));
+export let wasTokenRefused = false; // It may be so before the rest of the page has loaded.
+
+export const hasToken = () => Boolean(token());
 
 async function call(path, query, options = {}) {
-  const headers = { Authorization: `Bearer ${localStorage.getItem("token")}`, "Content-Type": "application/json" };
-  const response = await fetch(`api/v1/${path}?${new URLSearchParams(query)}`, { ...options, headers }).catch(() => {
+  const tried = token();
+  const headers = { Authorization: `Bearer ${tried}`, "Content-Type": "application/json" };
+  const given = new URLSearchParams(Object.entries(query).filter(([, value]) => value));
+  const response = await fetch(`api/v1/${path}?${given}`, { ...options, headers }).catch(() => {
     throw new Refused("the server cannot be reached; check that `awkwardly serve` is running");
   });
+  const wasOffered = tried && tried === offered;
+  if (wasOffered) offered = "";
+  if (response.status === 401) {
+    if (tried === localStorage.getItem("token")) localStorage.removeItem("token");
+    if (hasToken()) return call(path, query, options);
+    wasTokenRefused ||= Boolean(tried);
+    if (tried) dispatchEvent(new Event("locked"));
+  } else if (wasOffered) localStorage.setItem("token", tried);
   if (response.ok) return response;
-  if (response.status === 401) dispatchEvent(new Event("locked"));
   const { detail } = await response.json().catch(() => ({}));
-  throw new Refused(detail ?? "the server failed; its terminal says why");
+  throw Object.assign(new Refused(detail ?? "the server failed; its terminal says why"), { isGone: response.status === 404 });
 }
 
 export const get = async (path, query = {}) => (await call(path, query)).json();
@@ -33,3 +48,9 @@ export const post = (path, body, query = {}) => call(path, query, { method: "POS
 
 /** A call about one row of a list. */
 export const postAbout = ({ id, account }, path, body) => post(path, { id, ...body }, { account });
+
+/** What the server said. Any other error is a fault of the page, and is thrown on. */
+export function reasonOf(error) {
+  if (!(error instanceof Refused)) throw error;
+  return error.message;
+}

@@ -4,14 +4,13 @@ import { $, fill, h } from "./dom.js";
 import { usesSingleKeys } from "./preferences.js";
 
 const MODIFIER = /Mac|iP/.test(navigator.platform) ? "⌘" : "Ctrl";
-const SEQUENCE_MS = 1500;
 const WHILE_TYPING = ["Esc", "Mod Enter"];
 const REPEATING = ["j", "k", "↓", "↑"]; // a held e must not empty the inbox
 
 function nameOf({ key, ctrlKey, metaKey, target }) {
   if (ctrlKey || metaKey) return `Mod ${key}`;
   // Elsewhere than in the list, the arrows scroll and Enter presses.
-  if (target.closest("#rows") || target === document.body) {
+  if (target.closest("#rows, #list-title") || target === document.body) {
     return { ArrowDown: "↓", ArrowUp: "↑", Escape: "Esc" }[key] ?? key;
   }
   return { Escape: "Esc", Enter: "" }[key] ?? key;
@@ -21,17 +20,27 @@ function nameOf({ key, ctrlKey, metaKey, target }) {
 export function bindKeys(shortcuts) {
   const caps = (name) => h("span", {}, name.split(" ").map((part) => h("kbd", {}, part === "Mod" ? MODIFIER : part)));
   fill($("shortcuts"), shortcuts.map(([names, help]) => h("div", {}, h("dt", {}, help), h("dd", {}, names.map(caps)))));
+  // After g, this hint stays for as long as the next key would be its second half, however long that takes.
+  fill($("going"), shortcuts.filter(([[name]]) => name.startsWith("g ")).map(([[name], help]) => h("p", {}, caps(name.slice(2)), help)));
 
-  let prefixedUntil = 0;
+  addEventListener("pointerdown", () => ($("going").hidden = true));
   addEventListener("keydown", (event) => {
-    if (event.altKey || event.isComposing || event.defaultPrevented || $("app").hidden || $("help").open) return;
-    const name = (Date.now() < prefixedUntil ? "g " : "") + nameOf(event);
-    const isTyping = event.target.matches("textarea, input:not([type=checkbox])");
+    if (event.altKey || event.isComposing || event.defaultPrevented || $("app").hidden) return;
+    if (document.querySelector("dialog[open]")) return;
+    const isTyping = event.target.matches("textarea, select, input:not([type=checkbox])");
+    const name = ($("going").hidden || isTyping ? "" : "g ") + nameOf(event);
     if (isTyping ? !WHILE_TYPING.includes(name) : !usesSingleKeys() && /^[!-~]$/.test(name)) return;
-    prefixedUntil = name === "g" ? Date.now() + SEQUENCE_MS : 0;
+    $("going").hidden = name !== "g" && name !== "g g";
     const shortcut = shortcuts.find(([names]) => names.includes(name));
     if (!shortcut) return;
     event.preventDefault();
     if (!event.repeat || REPEATING.includes(name)) shortcut[2](name);
+  });
+}
+
+for (const dialog of document.querySelectorAll("dialog")) {
+  dialog.addEventListener("click", ({ target, offsetX, offsetY }) => {
+    const isOutside = offsetX < 0 || offsetY < 0 || offsetX > target.offsetWidth || offsetY > target.offsetHeight;
+    if (target === dialog && isOutside) dialog.close();
   });
 }

@@ -1,105 +1,116 @@
-// One message in its thread, with the reasons and the replies on offer.
+// One message in its thread: how it stands, the controls for it, and the replies on offer.
 
-import { Refused } from "./api.js";
-import { closeComposer, openComposer, take } from "./composer.js";
-import { $, fill, h, icon, keycap } from "./dom.js";
-import { age, counted, duration, moment } from "./format.js";
-import { nameIn } from "./list.js";
-import { keyOf, threadOf } from "./mailbox.js";
-import { avatar, banner, highlighted, legend, offers, sentence, verdict } from "./parts.js";
+import { reasonOf } from "./api.js";
+import { showComposer, take } from "./composer.js";
+import { $, announce, fill, h, keycap } from "./dom.js";
+import { draftsLoaded, keyOf, messageOf, threadOf } from "./mailbox.js";
+import { offers, sentence } from "./parts.js";
+import { showThread } from "./thread.js";
+import { VIEWS, standingOf } from "./views.js";
 
-const NAMED_RECIPIENTS = 3;
 let shown = {};
+let built = {};
 
-function why(item, asOf) {
-  const delay = item.usual_delay !== null && `in about ${duration(item.usual_delay)}`;
-  if ("reply" in item) return verdict(item, "that you reply", item.overdue && `you usually answer them ${delay}`);
-  const title = h("strong", {}, `No answer for ${age(item.date, asOf)}`);
-  return banner(h("span.dial", { "data-late": item.overdue }, icon("waiting")), title,
-    [delay && `${nameIn(item)} usually answers ${delay}`, item.overdue ? "a nudge may help" : "not late yet"]);
+/** Only what differs is built again, so new mail moves neither the focus nor a fold. */
+function ifChanged(part, content, build) {
+  const [before, now] = [built[part], JSON.stringify(content)];
+  built[part] = now;
+  return before !== now && build();
 }
 
-/** The sender's own words. A button unfolds what they quoted, and their signature. */
-function words({ text, body }, highlights) {
-  const own = () => highlighted(text, highlights);
-  const content = h("div.text", { dir: "auto" }, text ? own() : body.trim() || h("span.muted", {}, "This message has no text."));
-  const [flatText, flatBody] = [text, body].map((part) => part.replace(/\s+/g, ""));
-  if (!text || flatText === flatBody) return [content];
-  const onclick = ({ currentTarget: button }) => {
-    const unfolds = button.ariaExpanded === "false";
-    button.ariaExpanded = String(unfolds);
-    const whole = body.trim();
-    fill(content, !unfolds ? own() : whole.startsWith(text) ? [...own(), h("span.muted", {}, whole.slice(text.length))] : whole);
-  };
-  const label = "Quoted text and signature";
-  return [content, h("button.fold", { onclick, "aria-expanded": "false", "aria-label": label, title: label }, "•••")];
+/** A list's row says how its message stands. Any other message has to wait for its thread. */
+function standing() {
+  const { item, list, thread } = shown;
+  if (VIEWS[list]?.banner) return { ...VIEWS[list], item };
+  return thread ? standingOf(thread) : { item, controls: [] };
 }
 
-function message(each, isOpen, { highlights = [], attachments = [] }) {
-  const name = each.sender_name || each.from || "(no sender)";
-  const others = each.to.length - NAMED_RECIPIENTS;
-  const to = each.to.slice(0, NAMED_RECIPIENTS).join(", ") + (others > 0 ? ` and ${counted(others, "other")}` : "");
-  return h("details.message", { open: isOpen, "data-own": each.sent },
-    h("summary", {},
-      avatar(name),
-      h("span.from", {}, h("bdi", {}, each.sent ? "You" : name), name !== each.from && h("span.muted", {}, ` ${each.from}`)),
-      h("time.muted", { datetime: each.date }, moment(each.date)),
-      h("span.to.muted", {}, to && `to ${to}`),
-      h("span.gist.muted", { dir: "auto" }, each.text.slice(0, 200))),
-    h("div.content", {},
-      words(each, highlights),
-      attachments.length > 0 &&
-        h("ul.files", { "aria-label": "Attachments" }, attachments.map((file) => h("li", {}, icon("file"), file))),
-      legend(highlights)));
+/** The open message as the inbox would show it, unless the owner wrote it. */
+export function receivedItem() {
+  const { thread, item } = shown;
+  if (!thread) return item && "reply" in item && item.from ? item : undefined;
+  return thread.item.from && !thread.messages.some((each) => each.id === thread.id && each.sent) ? thread.item : undefined;
 }
 
-function showThread({ id, messages, left_out, ...particulars }) {
-  const place = messages.findIndex((each) => each.id === id);
-  const built = messages.map((each, at) =>
-    message(each, at === place || at === messages.length - 1, at === place ? particulars : {}));
-  fill($("thread"), left_out > 0 && h("p.muted", {}, `Not shown: ${counted(left_out, "earlier message")}.`), built);
-  return built[place];
+function showStanding() {
+  const { item, banner, controls } = standing();
+  const received = receivedItem();
+  $("subject").textContent = "subject" in item ? item.subject || "(no subject)" : "Message";
+  const warned = received?.warnings.length > 0 && !("warnings" in item) && VIEWS.inbox.banner(received);
+  const banners = h("div", {}, warned, banner?.(item, shown.asOf));
+  ifChanged("why", banners.textContent, () => fill($("why"), ...banners.children));
+  for (const name of ["done", "snooze", "dismiss", "restore"]) $(name).hidden = !controls.includes(name);
+  for (const [name, isSet] of Object.entries({ vip: received?.vip, mute: received?.kept_out === "muted" })) {
+    $(name).hidden = !received;
+    $(name).ariaPressed = String(Boolean(isSet));
+  }
 }
 
 function showOffers(thread) {
   if (!thread.to_all) return fill($("offers"), h("p.muted", {}, "This message gives no address to answer."));
-  const blank = h("button.chip.plain", { onclick: () => take(), "aria-keyshortcuts": "r" }, keycap("r"), "Write your own");
-  fill($("offers"), offers(thread, take, { keys: true, last: blank }));
+  const chip = (selector, key, text, onclick) => h(selector, { onclick, "aria-keyshortcuts": key }, keycap(key), text);
+  const last = [
+    thread.each_question && chip("button.chip", "q", "Answer each question", () => take(thread.each_question)),
+    chip("button.chip.plain", "r", "Write your own", () => take()),
+  ];
+  fill($("offers"), offers(thread, take, { keys: true, last }));
 }
 
-async function load(item, isOther) {
-  const thread = await threadOf(item);
-  if (shown.item !== item) return;
-  // Only what differs is built again, so new mail moves neither the focus nor a fold.
-  const messages = String(thread.messages.map((each) => each.id));
-  const offered = JSON.stringify(thread.letters);
-  const current = messages !== shown.messages && showThread(thread);
-  if (offered !== shown.offered) showOffers(thread);
-  Object.assign(shown, { messages, offered });
+function showEarlier() {
+  shown.whole = true;
+  $("reading").focus({ preventScroll: true });
+  showReader(shown.item, shown.list, shown.asOf);
+}
+
+async function load(request) {
+  const [thread] = await Promise.all([request, draftsLoaded()]);
+  if (shown.request !== request) return;
+  const before = shown.thread;
+  shown.thread = thread;
+  showStanding();
+  const { item, owed } = standing();
+  const marks = owed?.(item) ?? [];
+  const current = ifChanged("thread", [thread.id, thread.messages.map((each) => each.id), marks.map((each) => each.text)],
+    () => showThread(thread, marks, showEarlier));
+  ifChanged("offers", [thread.letters, thread.each_question], () => showOffers(thread));
   $("answer").hidden = false;
-  openComposer(item, thread);
-  if (isOther && current.offsetTop > $("reading").clientHeight / 2) current.scrollIntoView();
+  showComposer(thread);
+  const last = thread.messages.at(-1);
+  if (!before) {
+    $("reading").scrollTop = 0;
+    const isOutOfSight = current.offsetTop > 0.75 * $("reading").clientHeight;
+    if (isOutOfSight && !thread.warnings.length) current.scrollIntoView(); // A warning is never scrolled past.
+  } else if (last.id !== before.messages.at(-1).id) {
+    announce(`A new message in this thread, from ${last.sender_name || last.from}`);
+    if (document.activeElement === $("draft")) $("composer").scrollIntoView({ block: "nearest" });
+  }
 }
 
 /** Resolves when the message can be answered. */
 export const ready = () => shown.loading;
 
-export function showReader(item, asOf) {
-  if (item === shown.item) return;
-  const isOther = keyOf(item) !== keyOf(shown.item);
-  shown = isOther ? { item } : { ...shown, item };
+export const isInOpenThread = (item) =>
+  item.account === shown.thread?.item.account && shown.thread.conversation.includes(messageOf(item));
+
+/** `list` names the list of which `item` is a row. Without one, `item` may be no more than an id. */
+export function showReader(item, list, asOf) {
   $("reader").hidden = !item;
-  if (isOther) {
-    closeComposer();
+  if (!item || (keyOf(item) !== keyOf(shown.item) && !isInOpenThread(item))) {
+    [shown, built] = [{}, {}];
+    showComposer(null);
     fill($("thread"));
-    $("answer").hidden = true;
+    $("answer").hidden = $("expand").hidden = true;
   }
   if (!item) return;
-  $("subject").textContent = item.subject || "(no subject)";
-  $("dismiss").querySelector("span").textContent = "reply" in item ? "Dismiss" : "Stop waiting";
-  fill($("why"), why(item, asOf));
-  shown.loading = load(item, isOther).catch((error) => {
-    if (!(error instanceof Refused)) throw error;
-    if (shown.item === item && !shown.messages) fill($("thread"), h("p.muted", { role: "alert" }, sentence(error.message)));
+  const request = threadOf(item, shown.whole);
+  if (request === shown.request && item === shown.item && list === shown.list) return;
+  Object.assign(shown, { item, list, asOf, request });
+  showStanding();
+  shown.loading = load(request).catch((error) => {
+    const reason = reasonOf(error);
+    if (shown.request !== request || (shown.thread && !error.isGone)) return;
+    fill($("thread"), h("p.muted", { role: "alert" }, sentence(reason)));
+    fill($("offers"));
+    built = {};
   });
 }

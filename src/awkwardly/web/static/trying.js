@@ -1,8 +1,8 @@
 // The try-it box: any text, judged as it is typed.
 
-import { Refused, post } from "./api.js";
+import { post, reasonOf } from "./api.js";
 import { $, announce, fill, h } from "./dom.js";
-import { highlighted, legend, offers, sentence, verdict } from "./parts.js";
+import { marked, offers, owedIn, sentence, verdict } from "./parts.js";
 import { toast } from "./toast.js";
 
 const QUIET_MS = 1000; // a screen reader speaks once the typing rests
@@ -18,19 +18,23 @@ async function copy(text) {
   }
 }
 
+const explained = async (message) => (await post("explain", message)).json();
+
+const judgement = (result) => [
+  verdict({ ...result.verdict, due: result.verdict.asks.find((each) => each.due)?.due }, "of an answer"),
+  result.text && h("div.card", {}, h("div.text", { dir: "auto" }, marked(result.text, owedIn(result.verdict)))),
+  ...offers(result, copy),
+];
+
 async function judged(raw) {
   if (!raw.trim()) return [];
   try {
-    const result = await (await post("explain", { raw: raw.toWellFormed() })).json();
-    return [
-      verdict(result.verdict, "of an answer"),
-      result.text && h("div.card", {},
-        h("div.text", { dir: "auto" }, highlighted(result.text, result.highlights)), legend(result.highlights)),
-      ...offers(result, copy),
-    ];
+    const result = await explained({ raw: raw.toWellFormed() });
+    if (!result.forwarded) return judgement(result);
+    const forwarded = judgement(await explained({ text: result.forwarded }));
+    return [...(result.text ? judgement(result) : []), h("h2", {}, "The forwarded message"), ...forwarded];
   } catch (error) {
-    if (!(error instanceof Refused)) throw error;
-    return [h("p.muted", { role: "alert" }, sentence(error.message))];
+    return [h("p.muted", { role: "alert" }, sentence(reasonOf(error)))];
   }
 }
 
