@@ -128,6 +128,7 @@ class InboxItem:
     asks: tuple[Sentence, ...] = ()
     due: Day | None = None  # the earliest day that an ask names
     urgent: bool = False
+    sensitive: bool = False  # such as a complaint or a legal threat
     times_asked: int = 1
     stranger: bool = False  # the owner has never written to this address
     vip: bool = False

@@ -14,8 +14,9 @@ GRIEF, SHARED = 0.5, 0.4
 STAKES = 0.3  # a holding reply where a yes was harmless costs one key
 # On `scam`: words alone raise a warning from SCAM on, and the lower two count beside other signs.
 SCAM_HINT, SCAM_LIKELY, SCAM, SCAM_FROM_KNOWN = 0.15, 0.4, 0.6, 0.9
-NOTICE, _SURE_NOTICE = 0.15, 0.7  # with a sentence that says what to do, and without
+NOTICE, _SURE_NOTICE = 0.4, 0.7  # for mail that reads as automated, and for mail that does not
 COLD, URGENT, CHASER = 0.4, 0.4, 0.4
+_SURE_CHASER = 0.6
 EVENT = 0.5  # that "I'll be there" would fit
 # How likely it must be that a later message ends an ask or a promise. It depends on who wrote that message.
 ENDS_FROM_ASKED = 0.3  # whoever was asked, and writes back, has usually answered
@@ -79,10 +80,12 @@ def asks(message: Message, reading: Reading) -> bool:
 
 
 def is_notice(message: Message, reading: Reading) -> bool:
-    """Whether a program wants an act other than a reply: to sign, pay, approve or review."""
+    """Whether a program wants an act other than a reply: to sign, pay, approve, review or RSVP."""
+    if message.invites_on:
+        return not asks(message, reading)
     if asks(message, reading) or not is_automated(message, reading):
         return reading.notice >= _SURE_NOTICE and reading.notice > reading.needs
-    return reading.notice >= (NOTICE if reading.asks else _SURE_NOTICE)
+    return bool(reading.asks) or reading.notice >= NOTICE
 
 
 def is_cold(reading: Reading) -> bool:
@@ -98,14 +101,21 @@ def is_chaser(reading: Reading) -> bool:
     return reading.chaser >= CHASER
 
 
+def chases_reader(message: Message, reading: Reading) -> bool:
+    """A bare "Any news?" awaits an answer, though the request itself was in an earlier message."""
+    return (
+        reading.chaser >= _SURE_CHASER and not reading.asks_of_others and not is_automated(message, reading)
+    )
+
+
 def is_taken_back(effect: Effect) -> bool:
     """Whether the asker's own later message ends their ask. A postscript can sound much like an answer."""
     return effect.withdraws >= _WITHDRAWS or effect.settles + effect.withdraws >= _GOT_IT
 
 
-def is_about_event(reading: Reading) -> bool:
+def is_about_event(message: Message, reading: Reading) -> bool:
     """Whether the day that it names is that of a meeting or an outing, after which an answer is of no use."""
-    return reading.sensible.get("attend", 0) >= EVENT
+    return bool(message.invites_on) or reading.sensible.get("attend", 0) >= EVENT
 
 
 def may_ask(message: Message, reading: Reading) -> bool:

@@ -68,6 +68,20 @@ def test_an_invitation_closes_after_its_day_but_a_deadline_does_not(assistant, l
     assert needed(assistant) == [report.id]
 
 
+def test_a_calendars_invitation_is_to_do_until_its_day_has_passed(assistant, learn):
+    lines = (
+        "METHOD:REQUEST",
+        "DTSTART:19700101T000000",
+        "BEGIN:VEVENT",
+        "DTSTART;TZID=Europe/Oslo:20240306T100000",
+    )
+    headers = AUTOMATIC | {"Content-Type": "text/calendar"}
+    learn(Mail("\n".join(["BEGIN:VCALENDAR", *lines]), "Invitation: Review", headers=headers))
+    assert [(item.text, item.due) for item in assistant.todo()] == [("Invitation: Review", date(2024, 3, 6))]
+    assistant.add(Mail("The office is closed today.", "Closed", hours=4 * DAY).raw)
+    assert assistant.todo() == []
+
+
 def test_answering_one_question_hides_no_unrelated_one(assistant, learn):
     shared = {"References": "<form@example.org>"}
     one, other = Mail(headers=shared), Mail("Can I borrow the van?", sender=IVO, headers=shared)

@@ -93,7 +93,7 @@ ENCODE = MessageStage(
 )
 VERDICT = MessageStage(
     name="verdict",
-    version=3,
+    version=4,
     inputs=(ENCODE, COUNT, FIT, STANDINGS),
     files=("ranking/warnings.toml",),
     make=per_message.verdict,

@@ -154,7 +154,10 @@ class Walker:
         due = item.sentence.due
         if item.kind is Kind.PROMISE or due is None or due >= self._today:
             return False
-        return not item.chased and traits.is_about_event(self._results.reading(item.member.row))
+        row = item.member.row
+        return not item.chased and traits.is_about_event(
+            self._results.message(row), self._results.reading(row)
+        )
 
     def _ended_elsewhere(self, item: Item, inside: set[int]) -> bool:
         for later, same_subject in self._elsewhere.bearing_on(item.member, item.sentence.text, inside):

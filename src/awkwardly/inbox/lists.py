@@ -34,6 +34,7 @@ def inbox(home: Home, usual_days: float, days: float | None, only_needed: bool) 
             not item.needs_reply,
             not item.urgent,
             not item.vip,
+            not (item.sensitive and item.asks),
             item.due if item.due and item.due <= soon else date.max,
             -item.times_asked,
             -item.reply,

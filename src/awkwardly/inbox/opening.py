@@ -1,6 +1,7 @@
 """The items that one message of a conversation opens."""
 
 from collections.abc import Collection, Sequence
+from datetime import date
 
 from awkwardly import traits
 from awkwardly.derive.results import Results
@@ -29,8 +30,9 @@ class Opening:
     def owed_to_owner(self, member: Member) -> list[Item]:
         owner = self._results.account.row.addresses
         if member.sent:
-            asks = self._results.reading(member.row).asks if asked_in(member, owner) else ()
-            return [Item(Kind.ASK, member, each) for each in asks]
+            reading = self._results.reading(member.row)
+            awaits = reading.needs > traits.NEEDS and asked_in(member, owner)
+            return [Item(Kind.ASK, member, each) for each in reading.asks if awaits]
         if member.machine or owner.isdisjoint(member.recipients.split()):
             return []
         reading = self._results.reading(member.row)
@@ -40,7 +42,8 @@ class Opening:
         is_offer = member is self._conversation[0] and self._results.verdict(member.row).needs_reply
         if is_offer or self.kept_out(member):
             return []
-        return [Item(Kind.PROMISE, member, each) for each in reading.promises]
+        is_known = self._results.account.ranker.habits.has_written_to(member.sender)
+        return [Item(Kind.PROMISE, member, each) for each in reading.promises if is_known or each.due]
 
     def owners_promises(self, member: Member) -> list[Item]:
         promises = self._results.reading(member.row).promises if member.sent else ()
@@ -49,18 +52,17 @@ class Opening:
     def notices(self, member: Member) -> list[Item]:
         if not self.is_notice(member) or self.kept_out(member):
             return []
-        wanted = self._results.reading(member.row).asks or [
-            Sentence(self._results.message(member.row).subject)
-        ]
+        message = self._results.message(member.row)
+        if message.invites_on:
+            return [Item(Kind.NOTICE, member, Sentence(message.subject, _day(message.invites_on)))]
+        wanted = self._results.reading(member.row).asks or [Sentence(message.subject)]
         return [Item(Kind.NOTICE, member, each) for each in wanted]
 
     def is_notice(self, member: Member) -> bool:
         if member.sent or not member.listed:
             return False
-        reading = self._results.reading(member.row)
-        if reading.notice < traits.NOTICE or not traits.is_notice(self._results.message(member.row), reading):
-            return False
-        return not self._results.verdict(member.row).needs_reply
+        is_notice = traits.is_notice(self._results.message(member.row), self._results.reading(member.row))
+        return is_notice and not self._results.verdict(member.row).needs_reply
 
     def kept_out(self, member: Member) -> KeptOut | None:
         """The follow-up to a pitch that the owner never answered is a pitch too, however personal it sounds."""
@@ -78,3 +80,10 @@ class Opening:
 def asked_in(sent: Member, owner: Collection[str]) -> list[str]:
     """Those of its recipients who could answer."""
     return [each for each in sent.recipients.split() if each not in owner and not is_no_reply(each)]
+
+
+def _day(written: str) -> date | None:
+    try:
+        return date.fromisoformat(written)
+    except ValueError:
+        return None

@@ -36,6 +36,7 @@ def inbox_item(owed: Owed, row: Row) -> InboxItem:
     readings = [results.reading(each) for each in {item.member.row for item in row.items}]
     delay = habits.usual_delay(head.sender, mine=True)
     late = bool(row.items) and delay is not None and _is_late(owed, head.date, delay)
+    sensitive = any(map(traits.is_sensitive, readings))
     return InboxItem(
         id=short_id(head.key),
         account=results.account.row.name,
@@ -52,10 +53,11 @@ def inbox_item(owed: Owed, row: Row) -> InboxItem:
         suggestions=results.suggestions(head.row),
         warnings=verdict.warnings,
         usual_delay=delay,
-        overdue=late and not any(map(traits.is_sensitive, readings)),  # Sensitive mail is never late.
+        overdue=late and not sensitive,  # Sensitive mail is never late.
         asks=sentences_of(row.items),
         due=row.due,
         urgent=any(map(traits.is_urgent, readings)),
+        sensitive=sensitive,
         times_asked=max(_times_asked(row.items), 1 + any(map(traits.is_chaser, readings))),
         stranger=not habits.has_written_to(head.sender),
         vip=results.account.standing(message) == "vip",

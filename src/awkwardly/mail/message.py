@@ -65,6 +65,7 @@ class Message:
     envelope_to: tuple[str, ...] = ()  # every address that servers delivered it to, aliases first
     form: Address | None = None  # the From of a contact form's mail; its `sender` is then the visitor
     dmarc_failed: bool = False  # the receiving server found that From's domain did not send it
+    invites_on: str = ""  # the day of the event, as YYYY-MM-DD, if it is a calendar's invitation
 
     @property
     def forged(self) -> bool:

@@ -20,6 +20,7 @@ _SEALS = ("/pgp-signature", "pkcs7-signature", "/pgp-encrypted")
 _ENRICHED_TAG = re.compile(r"<param>[^<]*+</param>|<[/\w-]{1,60}>|<(?=<)")
 _NOT_ENCODED = re.compile(rb"\n[^A-Za-z0-9+/=\s]")
 _CALENDAR_METHOD = re.compile(rb"\nMETHOD:(\w+)")
+_EVENT_DAY = re.compile(rb"\nDTSTART[^\n]{0,200}:(\d{4})(\d\d)(\d\d)")
 _HTML_CHARSET = re.compile(
     rb"""<(?:meta|\?xml)\s[^<>]{0,200}?(?:charset|encoding)\s*+=[\s"']*+([\w.:-]++)""", re.I
 )
@@ -60,6 +61,7 @@ class Content:
     attachments: list[str] = field(default_factory=list)
     html: bool = False
     calendar_method: str = ""  # RFC 5546, in lower case
+    invites_on: str = ""
     enclosed: Part | None = None  # the first attached message
     parts: int = 0
     unread: int = limits.TEXT_BYTES  # what the limits still allow
@@ -185,8 +187,12 @@ def _leaf(content: Content, part: Part, *, wanted: bool, related: bool) -> None:
         content.texts.append(printable(_decoded(content, part)))
         return
     if part.kind == "text/calendar" and not content.calendar_method:
-        method = _CALENDAR_METHOD.search(content.data(part))
+        method = _CALENDAR_METHOD.search(calendar := content.data(part))
         content.calendar_method = (method[1].decode() if method else part.options.get("method", "")).lower()
+        if content.calendar_method == "request" and (
+            day := _EVENT_DAY.search(calendar.partition(b"VEVENT")[2])
+        ):
+            content.invites_on = b"-".join(day.groups()).decode()
     elif part.kind in _ENCLOSED and content.enclosed is None:
         content.enclosed = part
     decoration = related and disposition != "attachment"  # a logo, or a picture within the text

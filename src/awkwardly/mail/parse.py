@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     import email.message
 
 # Raise this when stored mail should be read again: after a change to what mail/ or store/envelope.py makes of it.
-VERSION = 5
+VERSION = 6
 
 _MAIL_HEADERS = frozenset(
     ("from", "to", "subject", "date", "message-id", "received", "return-path", "mime-version", "content-type")
@@ -182,6 +182,7 @@ def _read(raw: bytes, headers: Headers, start: int, *, outermost: bool) -> Messa
         envelope_to=_envelope_recipients(headers),
         form=form,
         dmarc_failed=dmarc_failed(headers),
+        invites_on=content.invites_on,
     )
 
 

@@ -72,6 +72,7 @@ def judge(
     who = (first_name(sender) or "this sender") if any(sender) else ""
     greeted = name_in(message.text, sent=False) in addressed(message, owner)[1].first_names
     asks = traits.asks(message, reading) and not traits.is_notice(message, reading)
+    asks |= bool(value["to_me"]) and traits.chases_reader(message, reading)
     facts = Facts(value, who, asks, traits.is_automated(message, reading), greeted)
     objection = _objection(facts, reading)
     needs_reply = not objection and is_needed(reply, facts, reading, personal)
