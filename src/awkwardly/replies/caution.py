@@ -27,7 +27,7 @@ def safe_first(
         safe = first if first.act == "will_check" else wording.holding()
     elif first == trusted:
         return replies
-    elif first.act == "done" or first.intent in _DEEDS:
+    elif _reports_deed(first, wording):
         acts = sorted(sensible, key=lambda act: -sensible[act])
         fitting = (wording.best(act) for act in acts if sensible[act] >= limits.instead)
         safe = next((each for each in fitting if each and _is_harmless(each, wording)), wording.holding())
@@ -43,8 +43,14 @@ def safe_first(
     return [safe, *others]
 
 
+def _reports_deed(reply: Suggestion, wording: Wording) -> bool:
+    return (
+        reply.act == "done" or reply.intent in _DEEDS or (reply.act == "looks_good" and wording.has_material)
+    )
+
+
 def _is_harmless(reply: Suggestion, wording: Wording) -> bool:
-    claims = reply.act == "done" or reply.act in _FACTS or reply.intent in _DEEDS | _COMMITTING
+    claims = _reports_deed(reply, wording) or reply.act in _FACTS or reply.intent in _COMMITTING
     return not claims and wording.polarity(reply) != "no"
 
 

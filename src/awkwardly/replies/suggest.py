@@ -40,7 +40,7 @@ def suggest(
     """
     manner = manner or manner_for(message.text, reading.language, formal=reading.formal)
     reply_set = reply_set.in_language(manner.language)
-    if reason := reason_for_silence(message, reading, own, reply_set.is_worded):
+    if reason := reason_for_silence(message, reading, own, reply_set.is_worded, bystander):
         return Suggestions(silent_because=reason, language=manner.language)
     if traits.is_sensitive(reading):
         # The owner's voice is left out, since their everyday "Bummer!" is no answer to a death.

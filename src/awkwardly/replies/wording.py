@@ -43,6 +43,7 @@ class Wording:
         self, message: Message, reading: Reading, reply_set: ReplySet, manner: Manner, voice: Voice | None
     ) -> None:
         self.reading, self.reply_set, self.voice, self.manner = reading, reply_set, voice, manner
+        self.has_material = bool(message.attachments or message.list_address)  # more than its text to review
         chance = sum(map(self.chance, _CHOOSING))
         offers_choice = chance >= _OFFERS_CHOICE and may_ask(message, reading)
         self.details: Slots

@@ -76,7 +76,9 @@ def _candidates(reading: Reading, found: list[str], certain: bool) -> Iterator[S
         asks = {each.text for each in reading.asks}
         asking = [sentence for sentence in found if "?" in sentence or sentence in asks]
         for pair in filter(None, map(_A_OR_B.search, asking)):
-            if word_lists(DETAILS)["function_words"].isdisjoint((pair[1].lower(), pair[3].lower())):
+            addresses_someone = pair.string[: pair.start()].endswith(", ") and pair[1].istitle()
+            stops = word_lists(DETAILS)["function_words"]
+            if not addresses_someone and stops.isdisjoint((pair[1].lower(), pair[3].lower())):
                 yield pair[1], _before_function_word(pair[2])
         yield times_in(text)
 
