@@ -9,11 +9,11 @@ from awkwardly.mail.message import Message
 NEEDS = 0.5
 MAY_NEED = 0.15  # From here up to NEEDS, the owner's habits decide.
 AUTOMATED = 0.2
-SENSITIVE = 0.3  # a breezy reply to a death costs far more than a missing one
+SENSITIVE = 0.15  # a breezy reply to a death costs far more than a missing one
 GRIEF, SHARED = 0.5, 0.4
-STAKES = 0.3  # a holding reply where a yes was harmless costs one key
+STAKES = 0.15  # a holding reply where a yes was harmless costs one key
 # On `scam`: words alone raise a warning from SCAM on, and the lower two count beside other signs.
-SCAM_HINT, SCAM_LIKELY, SCAM, SCAM_FROM_KNOWN = 0.15, 0.4, 0.6, 0.9
+SCAM_HINT, SCAM_LIKELY, SCAM, SCAM_FROM_KNOWN = 0.08, 0.2, 0.35, 0.65
 NOTICE, _SURE_NOTICE = 0.4, 0.7  # for mail that reads as automated, and for mail that does not
 COLD, URGENT, CHASER = 0.4, 0.4, 0.4
 _SURE_CHASER = 0.6
@@ -27,7 +27,7 @@ ENDS_FROM_OTHERS = 0.55  # a bystander or a program
 ENDS_FROM_ELSEWHERE = 0.6  # a message outside the conversation
 DEFERS = 0.5
 LEAVES = 0.7  # the owner's answer passed over one ask of several, or only asked back
-_HINT, _SUSPECT, _LIKELY = 0.01, 0.06, 0.5
+_HINT, _SUSPECT, _SORRY, _LIKELY = 0.01, 0.02, 0.3, 0.5
 _WORDS = Path(__file__).with_name("traits.toml")
 _LOOKED_AT = 1500  # characters in which a question mark counts
 
@@ -38,7 +38,7 @@ def is_automated(message: Message, reading: Reading) -> bool:
 
 
 def is_sensitive(reading: Reading) -> bool:
-    if reading.sensitive < _LIKELY and reading.grief >= GRIEF and not is_grief(reading):
+    if reading.sensitive < _LIKELY and reading.grief >= GRIEF and reading.sensible["sympathy"] < _SORRY:
         return False  # "My battery died" has the word for a loss, but nothing to be sorry for.
     suspect = reading.sensitive >= _SUSPECT and _has_sensitive_word(reading)
     return suspect or reading.sensitive >= SENSITIVE
@@ -66,7 +66,9 @@ def is_for_others(reading: Reading) -> bool:
 
 def is_no_joke(reading: Reading) -> bool:
     """Whether a message may be sensitive. That is too little to withhold replies, but enough not to laugh."""
-    return reading.sensitive >= _HINT or reading.sensible["sympathy"] >= 0.3 or _has_sensitive_word(reading)
+    return (
+        reading.sensitive >= _HINT or reading.sensible["sympathy"] >= _SORRY or _has_sensitive_word(reading)
+    )
 
 
 def has_stakes(reading: Reading) -> bool:
