@@ -10,7 +10,7 @@ NEEDS = 0.5
 MAY_NEED = 0.15  # From here up to NEEDS, the owner's habits decide.
 AUTOMATED = 0.2
 SENSITIVE = 0.15  # a breezy reply to a death costs far more than a missing one
-GRIEF, SHARED = 0.5, 0.4
+GRIEF, SHARED = 0.5, 0.45
 STAKES = 0.15  # a holding reply where a yes was harmless costs one key
 # On `scam`: words alone raise a warning from SCAM on, and the lower two count beside other signs.
 SCAM_HINT, SCAM_LIKELY, SCAM, SCAM_FROM_KNOWN = 0.08, 0.2, 0.35, 0.65
@@ -27,7 +27,7 @@ ENDS_FROM_OTHERS = 0.55  # a bystander or a program
 ENDS_FROM_ELSEWHERE = 0.6  # a message outside the conversation
 DEFERS = 0.5
 LEAVES = 0.7  # the owner's answer passed over one ask of several, or only asked back
-_HINT, _SUSPECT, _SORRY, _LIKELY = 0.01, 0.02, 0.3, 0.5
+_HINT, _SUSPECT, _SORRY, _LIKELY, _SURE = 0.01, 0.02, 0.3, 0.5, 0.75
 _WORDS = Path(__file__).with_name("traits.toml")
 _LOOKED_AT = 1500  # characters in which a question mark counts
 
@@ -38,25 +38,27 @@ def is_automated(message: Message, reading: Reading) -> bool:
 
 
 def is_sensitive(reading: Reading) -> bool:
-    if reading.sensitive < _LIKELY and reading.grief >= GRIEF and reading.sensible["sympathy"] < _SORRY:
+    if reading.sensitive >= SENSITIVE or (reading.sensitive >= _SUSPECT and reading.shared >= _SURE):
+        return True
+    if reading.grief >= GRIEF and reading.sensible["sympathy"] < _SORRY:
         return False  # "My battery died" has the word for a loss, but nothing to be sorry for.
-    suspect = reading.sensitive >= _SUSPECT and _has_sensitive_word(reading)
-    return suspect or reading.sensitive >= SENSITIVE
+    return reading.sensitive >= _SUSPECT and _has_sensitive_word(reading)
 
 
 def is_grief(reading: Reading) -> bool:
     """Whether sympathy is the right answer to a sensitive message."""
-    return reading.grief >= max(GRIEF, reading.shared) and reading.sensible["sympathy"] >= _LIKELY
+    return reading.grief >= GRIEF and reading.shared < SHARED and reading.sensible["sympathy"] >= _LIKELY
 
 
 def is_shared_sorrow(reading: Reading) -> bool:
     """Whether it is grave news of the owner's own family, to which sympathy is no answer."""
-    return reading.sensitive >= _SUSPECT and reading.shared >= max(SHARED, reading.grief)
+    return reading.sensitive >= _SUSPECT and reading.shared >= SHARED
 
 
 def is_relief(reading: Reading) -> bool:
     """Whether a sensitive message says that the worst is over."""
-    return reading.sensible["praise"] >= max(_LIKELY, reading.sensible["sympathy"])
+    cheering = reading.sensible["praise"] >= max(_SURE, reading.sensible["sympathy"])
+    return cheering and reading.sensitive < _SURE
 
 
 def is_for_others(reading: Reading) -> bool:

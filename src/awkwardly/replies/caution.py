@@ -13,7 +13,7 @@ _FACTS = frozenset({"yes", "no"})  # acts
 _PICKING = frozenset({"pick_time", "pick_option"})
 _GRAVE_REQUESTS = ("will_do", "attend", "approve", "agree")
 _CALL = 0.3  # the chance of `will_call`, among the ways to say "will do"
-_SURE = 0.6  # the chance that an act fits, for it to be offered on grave news
+_SURE = 0.7  # the chance that an act fits, for it to be offered on grave news
 
 
 def safe_first(
@@ -71,7 +71,7 @@ def to_grave_news(wording: Wording) -> list[Suggestion]:
 def _to_grave_request(wording: Wording) -> Suggestion | None:
     reading = wording.reading
     act = max(_GRAVE_REQUESTS, key=reading.sensible.__getitem__)
-    if not reading.asks or traits.has_stakes(reading) or reading.sensible[act] < _SURE:
+    if not reading.asks or traits.has_stakes(reading) or min(reading.sensible[act], reading.fits) < _SURE:
         return None
     if act == "will_do" and reading.intents["will_call"] >= _CALL:
         return Suggestion(wording.manner.phrase("call_now"), act, "will_call")
