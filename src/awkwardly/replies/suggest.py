@@ -20,7 +20,10 @@ from awkwardly.replies.wording import Wording
 if TYPE_CHECKING:
     from awkwardly.replies.voice import Voice
 
-_ONLY_FOR_A_PARTY = ("welcome", "apology", "done", "approve", "yes", "no")  # acts
+_ONLY_FOR_A_PARTY = ("welcome", "apology", "done", "approve", "disagree", "yes", "no", "amused")  # acts
+# All that someone may add to a conversation between others.
+_ONLOOKERS_ACTS = ("praise", "congrats", "well_wishes", "ask_details")
+_ONLOOKERS_INTENTS = ("thanks_update", "thanks_sharing", "i_agree")
 
 
 def suggest(
@@ -48,7 +51,7 @@ def suggest(
     else:
         wording = Wording(message, reading, reply_set, manner, voice and voice.speaking(manner))
         if bystander:
-            wording.unfitting.update(each.name for act in _ONLY_FOR_A_PARTY for each in reply_set.acts[act])
+            wording.unfitting.update(_not_for_bystander(message, reply_set))
             thresholds = replace(
                 thresholds, least=thresholds.least_for_bystander, fits=thresholds.fits_for_bystander
             )
@@ -59,6 +62,16 @@ def suggest(
     distinct = {reply.text.rstrip(".!。！ ").lower(): reply for reply in reversed(replies)}.values()
     shown = tuple(reply for reply in dict.fromkeys(replies) if reply in distinct)[:MOST]
     return Suggestions(shown, None if shown else reason, language=manner.language)
+
+
+def _not_for_bystander(message: Message, reply_set: ReplySet) -> list[str]:
+    if message.in_reply_to:
+        return [
+            each.name
+            for each in reply_set
+            if each.act not in _ONLOOKERS_ACTS and each.name not in _ONLOOKERS_INTENTS
+        ]
+    return [each.name for each in reply_set if each.act in _ONLY_FOR_A_PARTY]
 
 
 def _everyday(wording: Wording, snippet: Suggestion | None, thresholds: Thresholds) -> list[Suggestion]:
