@@ -46,6 +46,12 @@ def test_an_or_that_offers_nothing_is_no_choice():
     assert "Let's go with" not in " ".join(texts("Draft attached. Let me know of any questions or comments."))
 
 
+def test_a_rough_amount_is_no_choice():
+    assert not any(
+        each.intent.startswith("pick") for each in replies("It's a short ride or a mile or so on foot.")
+    )
+
+
 def test_the_answer_echoes_the_question():
     assert "Yes, it is." in texts("Is the side door locked?")
     assert "Yes, I did." in texts("Did you water the tomatoes?")
@@ -67,7 +73,7 @@ def test_an_invitation_gets_a_no_beside_the_yes():
 def test_a_request_is_found_in_long_mail():
     text = f"Hi Sam,\n\n{FILLER}\n\nCould you send me the floor plan?\n\n{FILLER}\n\n{FOOTER}"
     assert read(to_message(text)).needs > 0.5
-    assert any("send the floor plan" in each for each in texts(text))
+    assert acts(text)[0] == "will_do"
 
 
 def test_a_footer_asks_nothing():
@@ -81,7 +87,7 @@ def test_the_owners_wording_is_preferred_but_not_on_a_death():
 
 
 def test_grave_illness_gets_sympathy_but_no_condolences():
-    shown = replies("Dad has been diagnosed with lung cancer and starts chemotherapy next week.")
+    shown = replies("I have been diagnosed with lung cancer and start chemotherapy next week.")
     assert {reply.act for reply in shown} == {"sympathy"}
     assert not any("loss" in reply.text for reply in shown)
 

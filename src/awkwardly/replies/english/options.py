@@ -19,6 +19,7 @@ _PLAIN = re.compile(r"[\w$£€#][\w $£€#%&+:.,'/()–-]*")
 _LEADING = re.compile(r"^(?:on|at|by|via|for|with|either|or|to) ", re.I)
 _TO_CLAUSE_END = re.compile(r"(?:[\w'-]*)(?: [\w'-]+){0,2}(?= or |[.,?!;]|$)")
 _ABOUT_THE_PAST = re.compile(r"(?:was|were|did(?! you want)) .* or ", re.I)
+_ROUGHLY = re.compile(r" or (?:so|two|more|less|thereabouts)\b")
 _DETERMINER = r"(?:the|an?|my|your|our)"
 _NAME = r"[\w$£€][\w'-]*"
 _A_OR_B = re.compile(
@@ -47,13 +48,18 @@ _BETWEEN_CHOICES = re.compile(r"(?:,|,? or)(?: on| at| maybe| perhaps)? ", re.I)
 def offered(reading: Reading, chance: float) -> tuple[str, ...]:
     """The options as a reply would name them, if there are several. `chance` is that the message offers a choice."""
     found = sentences(reading.text)
-    if any(map(_ABOUT_THE_PAST.match, found)):
+    if any(map(_ABOUT_THE_PAST.match, found)) or _is_estimate(reading.text):
         return ()
     for candidates in _candidates(reading, found, chance >= _CERTAIN):
         options = list({option.lower(): option for option in map(_as_answered, candidates)}.values())
         if len(options) > 1 and all(map(_names_something, options)):
             return tuple(options)
     return ()
+
+
+def _is_estimate(text: str) -> bool:
+    """Whether its "or" gives a rough amount, as in "a mile or so", and nothing is asked."""
+    return "?" not in text and _ROUGHLY.search(text) is not None
 
 
 def from_the_other_side(phrase: str) -> str:
