@@ -31,7 +31,8 @@ _CHOOSING = ("pick_time", "pick_option", "either_is_fine")
 # They are meant for one person, or promise what a list does not carry.
 _NOT_ON_A_LIST = {
     "call_me", "quick_call", "will_call", "here_to_talk", "here_it_is", "already_sent", "will_send",
-    "wrong_person", "wrong_recipient", "not_sure", "no_idea", "cannot_help", "cannot_do", "whats_up", "attachment_missing",
+    "wrong_person", "wrong_recipient", "not_sure", "no_idea", "cannot_help", "cannot_do", "whats_up",
+    "attachment_missing",
 }  # fmt: skip
 _PICKS = {"pick_time": "neither_time", "pick_option": "neither_option"}
 
