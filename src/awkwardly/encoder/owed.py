@@ -11,10 +11,10 @@ from awkwardly.records import Sentence
 
 MOST = 4  # of each kind
 # Chosen on the labelled mail that training holds out. `awkwardly lab encoder evaluate` shows their effect.
-ASKS, PROMISES, DUE = 0.4, 0.4, 0.3
+ASKS, OWN_ASKS, PROMISES, DUE = 0.45, 0.4, 0.4, 0.3
 _MAIN_ASK = 0.15  # enough for the best sentence of a message that, as a whole, wants something
 _WANTS = 0.5
-_SENTENCES_SHARE = 0.7  # of an ask's chance; the rest is the chance that its whole message wants something
+_SENTENCES_SHARE = 0.6  # of an ask's chance; the rest is the chance that its whole message wants something
 
 Found = tuple[Sentence, ...]
 
@@ -34,6 +34,8 @@ def asks_and_promises(
     wants = flags["needs"] if is_own else max(flags["needs"], flags["notice"])
     of_reader = (asking * for_owner) ** _SENTENCES_SHARE * wants ** (1 - _SENTENCES_SHARE)
     asks = _surest(of_reader, ASKS) or (_surest(of_reader, _MAIN_ASK)[:1] if wants > _WANTS else [])
+    if is_own and min(wants, of_reader.max(initial=0)) < OWN_ASKS:
+        asks = []  # The owner's passing remarks and instructions often sound like asks, but await nothing.
     of_others = [each for each in _surest(asking * (1 - for_owner), ASKS) if each not in asks]
     promises = _surest(promising, PROMISES)
 
