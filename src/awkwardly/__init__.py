@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 # ONNX Runtime reports to Microsoft as it is imported, before its own switch can be reached (its Privacy.md).
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 
-__version__ = "0.1.1"
+__version__ = "0.2.0"
 __all__ = ["Assistant", "AwkwardlyError", "Login", "suggest", "triage"]
 
 # Loaded on first use, so that `awkwardly --help` waits for no model library.
