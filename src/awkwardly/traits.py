@@ -21,10 +21,10 @@ EVENT = 0.5  # that "I'll be there" would fit
 # How likely it must be that a later message ends an ask or a promise. It depends on who wrote that message.
 ENDS_FROM_ASKED = 0.3  # whoever was asked, and writes back, has usually answered
 ENDS_ONE_OF_SEVERAL = 0.5
-ENDS_FROM_PROMISER = 0.45
+ENDS_FROM_PROMISER = 0.35
 _WITHDRAWS, _GOT_IT = 0.25, 0.85  # from the asker: "never mind", and "thanks, I have it"
 ENDS_FROM_OTHERS = 0.55  # a bystander or a program
-ENDS_FROM_ELSEWHERE = 0.6  # a message outside the conversation
+ENDS_FROM_ELSEWHERE = 0.45  # a message outside the conversation, whose words show the same matter
 DEFERS = 0.5
 LEAVES = 0.7  # the owner's answer passed over one ask of several, or only asked back
 _HINT, _SUSPECT, _SORRY, _LIKELY, _SURE = 0.01, 0.02, 0.3, 0.5, 0.75
