@@ -27,6 +27,10 @@ def safe_first(
         safe = first if first.act == "will_check" else wording.holding()
     elif first == trusted:
         return replies
+    elif (
+        first.act == "will_do" and first.intent in _DEEDS
+    ):  # The plain promise says as much, and claims nothing.
+        safe = wording.say(wording.reply_set["will_do"])
     elif _reports_deed(first, wording):
         acts = sorted(sensible, key=lambda act: -sensible[act])
         fitting = (wording.best(act) for act in acts if sensible[act] >= limits.instead)

@@ -27,10 +27,10 @@ _NOES = frozenset(act for acts in REFUSALS.values() for act in acts)
 class Thresholds:
     """Thresholds on an act's chance of being sensible. `awkwardly lab encoder evaluate` shows their effect."""
 
-    least: float = 0.45  # of any reply, however likely
+    least: float = 0.4  # of any reply, however likely
     least_on_a_list: float = 0.3  # in its place, for a list's mail that is meant for the owner
     least_for_bystander: float = 0.4  # and for a list's other mail
-    fits: float = 0.2  # on the chance that any stock reply fits
+    fits: float = 0.5  # on the chance that any stock reply fits
     fits_for_bystander: float = 0.5
     instead: float = 0.3  # of a reply that goes first in place of one that claims a fact or a deed
     par: float = 0.9  # of a second or third reply that is never the answer; a likely one needs less
