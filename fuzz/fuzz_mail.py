@@ -12,7 +12,7 @@ with atheris.instrument_imports(include=["awkwardly.mail"]):
     from awkwardly.mail.drafts import compose
     from awkwardly.mail.message import Address
     from awkwardly.mail.parse import parse_message
-    from awkwardly.mail.quotes import quote_offset, quoted_text, separate
+    from awkwardly.mail.quotes import quote_offset, separate
     from awkwardly.mail.signoff import split_courtesies
     from awkwardly.mail.stamp import stamp
     from awkwardly.mail.text import printable
@@ -31,7 +31,7 @@ def assert_printable(value: object) -> None:
 def quotes(data: bytes) -> None:
     body = printable(data.decode(errors="replace"))
     text, quote = separate(body, OWNER)
-    assert (quote is None) == (quote_offset(body) is None) == (quoted_text(body) is None)
+    assert (quote is None) == (quote_offset(body) is None)
     parts = split_courtesies(text, "Sam")
     assert bool(parts[1]) == bool(text)
     assert sorted("".join("".join(parts).split())) == sorted("".join(text.split()))

@@ -3,7 +3,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from awkwardly.mail.message import NOBODY, Address, Quote
-from awkwardly.mail.quotes import Label, label_lines, quote_offset, quoted_text, separate
+from awkwardly.mail.quotes import Label, label_lines, quote_offset, separate
 
 DANA = Address("dana@example.com", "Dana Reyes")
 NAMED = Address("", "Dana Reyes")
@@ -162,9 +162,8 @@ def test_outlooks_attachment_placeholder_is_not_quoted():
     assert separate(f"Thanks\n{OUTLOOK}\n << File: plan.xls >> \nNoon?")[1].text == "Noon?"
 
 
-def test_quoted_text_keeps_the_signature():
-    assert quoted_text(f"Yes.\n{OUTLOOK}\nNoon?\n\n-- \nDana") == ("Noon?\n\n-- \nDana", False)
-    assert quoted_text("Yes.") is quote_offset("Yes.") is None
+def test_a_body_that_quotes_nothing_has_no_offset():
+    assert quote_offset("Yes.") is None
 
 
 def test_a_patch_is_not_own_text():

@@ -89,7 +89,7 @@ def without_via(name: str) -> str:
 
 @lru_cache(maxsize=4096)
 def first_name(address: Address) -> str:
-    """What to call this person, or "" where there is no believable name."""
+    """The first name to greet this person by, or "" if neither the display name nor the address shows one."""
     name = _COMMENT.sub("", without_via(address.name[:200]))
     local, _, domain = canonical(address.email).rpartition("@")
     parts = _given_name_first(name, domain) if name and "@" not in name else _name_in_mailbox(local)

@@ -28,7 +28,7 @@ def groupwise(line: str, at: int) -> Block | None:
 
 
 def attribution(lines: list[str], at: int, floor: int, *, marked: bool) -> Block | None:
-    """The attribution that ends on this line. Less evidence will do where `marked` lines follow."""
+    """The attribution that ends on this line. `marked` says that ">" lines follow, so less evidence is needed."""
     text = "".join(lines[at].partition(RUN_ON)[:2]).strip(_DECORATION)
     if not 0 < len(text) <= _LONGEST:
         return None
@@ -51,7 +51,7 @@ def _opens(text: str) -> bool:
 
 
 def _begins(line: str, rest: str) -> bool:
-    """Whether a line is the earlier part of what follows, and not the last of the sender's own words."""
+    """Whether `line` starts a wrapped attribution that goes on in `rest`, rather than being the sender's own text."""
     if line.endswith(("<", "(", "<mailto:")) or (rest[0] == ">" and "<" in line):
         return True
     if line.endswith(("?", "!", ":")):

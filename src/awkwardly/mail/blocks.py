@@ -1,4 +1,4 @@
-"""The header block that Outlook, Notes and most forwards put above a quoted message."""
+"""The header block that Outlook, Lotus Notes and most forwards put above a quoted message."""
 
 import re
 from typing import NamedTuple
@@ -25,7 +25,7 @@ class Block(NamedTuple):
     end: int
     sender: str = ""
     subject: str = ""
-    brief: bool = False  # it names no recipient, and serves as an attribution
+    brief: bool = False  # It names no recipient, so it is treated like "Dana wrote:".
 
 
 def was_wrapped(line: str, following: str) -> bool:
@@ -100,7 +100,7 @@ def _read_fields(lines: list[str], start: int) -> tuple[dict[str, str], int]:
 
 
 def _past_wrapped_value(lines: list[str], end: int, last: str, fields: dict[str, str]) -> int:
-    """Take in what was wrapped from the last field, where an empty line shows that it is not the body."""
+    """The block's end, moved past the wrapped lines of its last field if an empty line follows them."""
     for at in range(end, min(end + 20, len(lines))):
         if not lines[at].strip():
             if last == "subject":
@@ -114,7 +114,7 @@ def _past_wrapped_value(lines: list[str], end: int, last: str, fields: dict[str,
 
 
 def _notes_lead(lines: list[str], to: int, floor: int) -> tuple[int, str] | None:
-    """Notes puts the sender and the time above "To:", with no labels. Their first line, and the sender."""
+    """Lotus Notes puts the sender and the time above "To:", unlabelled. Gives their first line and the sender."""
     above = [at for at in range(max(floor, to - 12), to) if lines[at].strip()]
     for place in range(len(above) - 1, max(len(above) - 6, -1), -1):
         text = " ".join([lines[at][:200].strip() for at in above[place:]])
@@ -149,7 +149,7 @@ def _letterhead(lines: list[str], start: int, floor: int) -> int:
 
 
 def _two_columns(lines: list[str], to: int, floor: int) -> Block | None:
-    """Notes, writing to the Internet, sets the sender and the time to the left of the labels."""
+    """A block in two columns, as Lotus Notes sends it: the sender and the time on the left, labels on the right."""
     column, start, end = lines[to].index("To:"), to, to
     while start > max(floor, to - 3) and lines[start - 1].startswith(_INDENT) and lines[start - 1].strip():
         start -= 1

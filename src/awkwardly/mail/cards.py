@@ -18,7 +18,7 @@ _CONNECTIVES = words("connectives")
 
 
 def contact_block(lines: list[str], filled: list[int], sender: Address) -> int:
-    """Where the title, firm and numbers under the sender's name begin, or 0."""
+    """The line on which the sender's card begins, or 0 if there is none. `filled` numbers the non-blank lines."""
     top = len(filled)
     while top > max(1, len(filled) - SIGNATURE_LINES) and is_card_line(lines[filled[top - 1]]):
         top -= 1
@@ -56,7 +56,7 @@ def is_card_line(line: str) -> bool:
 
 
 def announces_card(line: str) -> bool:
-    """After "Here is my address", a name and an address are what the message says."""
+    """Whether a line introduces contact details, as "Here is my address" does. They are then no signature."""
     line = line[-100:].rstrip().lower()
     return line.endswith(":") or not _CARD_WORDS.isdisjoint(_WORD.findall(line)[-4:])
 

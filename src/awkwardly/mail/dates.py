@@ -1,11 +1,11 @@
-"""When a message was sent. The sender's clock may be wrong, so the servers on its way have a say."""
+"""When a message was sent. The sender's clock may be wrong, so Date is checked against the Received headers."""
 
 import re
 
 from awkwardly.mail.headers import Headers, parse_date
 from awkwardly.mail.text import decode
 
-EARLIEST, LATEST = -7 * 86400, 2 * 86400  # of a true Date, counted from the message's arrival
+EARLIEST, LATEST = -7 * 86400, 2 * 86400  # A Date is believed within these seconds of the arrival.
 
 _RECEIVED = re.compile(r"(?im)^received:(.*+(?:\n[ \t].*+)*+)")
 # These lines tell when old mail was downloaded or imported, not when it arrived.
@@ -13,7 +13,7 @@ _FETCHED = re.compile(r"(?i)\bwith\s+(?:POP3|IMAP|HTTPREST)|fetchmail|getmail")
 
 
 def date_of(head: bytes, headers: Headers) -> tuple[int, int] | None:
-    """Seconds since 1970 and the clock's offset: the Date header's, the last server's, or an mbox line's."""
+    """Seconds since 1970 and the UTC offset in minutes: from Date, else Received, else the mbox "From " line."""
     written, arrived = parse_date(headers.get("date", "")), _stamp(headers.get("received", ""))
     if written and arrived and not _agree(written, arrived):
         lines = [line for line in _RECEIVED.findall(decode(head)) if not _FETCHED.search(line)]

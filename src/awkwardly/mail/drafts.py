@@ -69,7 +69,7 @@ def compose(
 def recipients(
     parent: Message, owner: Sequence[Address], *, reply_all: bool = False
 ) -> tuple[list[Address], list[Address]]:
-    """To and Cc of an answer. Never the owner, and never a list unless all are answered."""
+    """The To and Cc of an answer. They never include the owner, and include a list only with `reply_all`."""
     own = {canonical(one.email) for one in owner if one.email}
 
     def others(people: Iterable[Address]) -> list[Address]:
@@ -80,7 +80,7 @@ def recipients(
     if canonical(parent.sender.email) in own:
         to = others(parent.to) or others(parent.reply_to)
     else:
-        # A list that does not say it is one shows by being a recipient where the owner is none.
+        # If the owner is not in To or Cc, any address there may be a list that sets no list headers.
         addressed = {canonical(one.email) for one in parent.to + parent.cc}
         lists = {parent.list_address} | (addressed if own.isdisjoint(addressed) else set())
         private = [one for one in others(parent.reply_to) if canonical(one.email) not in lists]
@@ -102,7 +102,7 @@ def answering_address(parent: Message, owner: Sequence[Address]) -> Address:
 
 
 def address_written_to(parent: Message, owner: Sequence[Address]) -> Address | None:
-    """The owner's address that the message or a server on its way names, plus tag and all."""
+    """The owner's address as it appears in From, To, Cc or the delivery headers, including any +tag."""
     known = {canonical(one.email): one for one in reversed(owner) if one.email}
     delivered = map(Address, (*parent.envelope_to, parent.delivered_to))
     for seen in (parent.sender, *parent.to, *parent.cc, *delivered):
@@ -124,7 +124,7 @@ def _is_usable_id(message_id: str) -> bool:
 
 
 def _inert(text: str) -> str:
-    """Python decodes encoded words in a value that it is given, line breaks included."""
+    """Breaks up "=?" in a header's text. Python would decode it as an encoded word, which may hide a line break."""
     return one_line(text[:900]).replace("=?", "= ?")
 
 

@@ -17,9 +17,10 @@ _QUESTION = re.compile(r"[?？](?!\w)")
 
 
 def ending_of(message: Message) -> str:
-    """The last paragraph's words and whose they are, or nothing if it must stay however often it comes.
+    """A key for counting repeats of the last paragraph: its list or sender, and its words. "" if it must stay.
 
-    People repeat their requests too, so only a list's paragraph with an address in it may sound like one.
+    People repeat their requests too, so a paragraph that sounds like a request stays. The exception is list mail
+    whose paragraph holds a link or an address, as in "Please unsubscribe at ...".
     """
     start = _last_paragraph(message.text)
     paragraph = message.text[start:]

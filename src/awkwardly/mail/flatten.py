@@ -1,4 +1,4 @@
-"""The standard library's message as bytes.
+"""Turns an `email.message.Message` into bytes.
 
 Its own as_bytes() raises on non-ASCII text that was given as str.
 """

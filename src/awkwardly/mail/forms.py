@@ -20,7 +20,7 @@ def visitor(
     reply_to: tuple[Address, ...],
     subject: str,
 ) -> Address | None:
-    """Who filled in the form, if one sent this message."""
+    """The person who filled in the form, or None if this message does not come from a contact form."""
     if len(reply_to) != 1 or not recipients or not headers.keys().isdisjoint(_NOT_FROM_A_FORM):
         return None
     author, readers = canonical(sender.email), {canonical(one.email) for one in recipients}

@@ -33,7 +33,7 @@ def read_headers(
 ) -> tuple[Headers, int]:
     """The headers at `start`, and the offset of the body. Of a repeated header the first counts.
 
-    Headers are UTF-8 (RFC 6532). `charset` is for those that are not.
+    Headers are UTF-8 (RFC 6532). Those that are not valid UTF-8 are decoded with `charset`.
     """
     end = len(raw) if end is None else end
     if raw.startswith((b"\n", b"\r\n"), start, end):
@@ -134,7 +134,7 @@ def message_ids(value: str) -> tuple[str, ...]:
 def parse_date(value: str) -> tuple[int, int] | None:
     """Seconds since 1970 and the clock's offset in minutes, or None for what is no date.
 
-    A clock that was never set starts in 1970 or 1980.
+    Years up to 1980 are refused, since a clock that was never set starts in 1970 or 1980.
     """
     from email.utils import mktime_tz, parsedate_tz  # slow to import, and plain text needs none of it
 

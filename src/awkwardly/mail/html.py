@@ -40,7 +40,7 @@ class _Context(NamedTuple):
     preformatted: bool = False
     tiny: bool = False  # layouts set a zero font size on a cell and a real one inside it
     struck: bool = False
-    columns: int = 0  # of the table of data that it lies in
+    columns: int = 0  # how many the enclosing table of data has; 0 in a layout table or outside tables
 
 
 class _Open(NamedTuple):
@@ -61,7 +61,7 @@ class _Page:
         self.lines: list[str] = []
         self.pieces: list[str] = []
         self.said: list[str] = []  # every piece that is not blank
-        self.bullet = ""  # It waits for the item's first words, which may lie in a paragraph.
+        self.bullet = ""  # held back until the list item's first words, which may be in a nested paragraph
 
     def write(self, text: str, context: _Context) -> None:
         if text and not text.isspace():
@@ -103,7 +103,7 @@ class _Page:
 
 
 def html_to_text(html: str, tags: int = limits.HTML_TAGS) -> str:
-    """The visible text, up to so many tags. Raises MessageError past a limit."""
+    """The visible text within the first `tags` tags. Raises MessageError if the HTML exceeds a limit."""
     if html.count("<") > tags:
         html = html[: next(islice(re.finditer("<", html), tags, None)).start()]
     if len(html) > 50_000 and _CROWDED_TAG.search(html):  # the parser's time is quadratic in their number
@@ -204,7 +204,7 @@ def _enter(tag: str, style: str, context: _Context) -> _Context | None:
     quoted, preformatted, tiny, struck, columns = context
     if size := _FONT_SIZE.search(style):
         tiny = bool(size[1]) and (not size[1].strip("0.") or (size[1] == "1" and bool(size[2])))
-    indent = "border:none" in style and "border-left" not in style  # Gmail's indent button makes one
+    indent = "border:none" in style and "border-left" not in style  # Gmail indents with a blockquote
     return _Context(
         quoted + (tag == "blockquote" and not indent),
         preformatted or tag == "pre" or "white-space:pre" in style,

@@ -12,4 +12,4 @@ HTML_ATTRIBUTES = 1000  # of one tag
 TEXT_BYTES = 8 * 2**20
 HTML_TAGS = 20_000
 OPAQUE_SIGNATURES = 3  # each is decoded whole
-LABELLED_LINES = 5000  # later lines go with the last one
+LABELLED_LINES = 5000  # all later lines are treated as part of the last one

@@ -81,13 +81,13 @@ def is_spam(headers: Headers) -> bool:
 
 
 def dmarc_failed(headers: Headers) -> bool:
-    """By the topmost Authentication-Results only, since a sender can forge those below (RFC 8601, 5)."""
+    """Reads only the topmost Authentication-Results, since a sender can forge those below (RFC 8601, 5)."""
     results = headers.get("authentication-results", "").lower()
     return "dmarc" in results and _DMARC_FAIL.search(_ASIDE.sub(" ", results[:5000])) is not None
 
 
 def is_draft(headers: Headers) -> bool:
-    """Some programs leave these headers on when they send, so a message that has travelled is no draft."""
+    """Some programs leave these headers on when they send, so mail with a Received header is no draft."""
     return "received" not in headers and (
         headers.get("x-unsent") == "1"
         or DRAFT_HEADER.lower() in headers

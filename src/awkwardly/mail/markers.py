@@ -23,7 +23,7 @@ class Marker(NamedTuple):
     sender: Address = NOBODY
     subject: str = ""
     forwarded: bool = False
-    inline: bool = False  # if marked lines follow it, own words may come between and after them
+    inline: bool = False  # If ">" lines follow it, the sender's own words may come between and after them.
 
 
 def is_rule(line: str) -> bool:
@@ -39,7 +39,7 @@ def next_line(lines: list[str], at: int) -> int:
 
 
 def find_marker(lines: list[str], at: int, floor: int) -> Marker | None:
-    """The marker that this line gives away. It may begin earlier, but not before `floor`."""
+    """The marker that line `at` is part of, if any. It may begin earlier, but not before `floor`."""
     line = lines[at].strip()
     introduces = line.rstrip("-* ").endswith((":", "：", "wrote"))
     if (introduces or line[0] in "-_=*") and (marker := _banner(lines, at)):
@@ -88,7 +88,7 @@ def _banner(lines: list[str], at: int) -> Marker | None:
     below = next_line(lines, end)
     if below < len(lines) and (block := attribution(lines, below, end, marked=False)):
         return _marker(block, at, forwarded=forwarded, inline=True)
-    sender = dashed[1].partition("message from ")[2]  # mutt's
+    sender = dashed[1].partition("message from ")[2]  # mutt writes "Forwarded message from Dana"
     return _marker(Block(at, end, sender), at, forwarded=forwarded, inline=not forwarded)
 
 

@@ -45,7 +45,7 @@ class Message:
     sender: Address = NOBODY
     reply_to: tuple[Address, ...] = ()
     to: tuple[Address, ...] = ()
-    cc: tuple[Address, ...] = ()  # and Bcc
+    cc: tuple[Address, ...] = ()  # includes the Bcc recipients
     delivered_to: str = ""
     date: int | None = None  # seconds since 1970
     utc_offset: int = 0  # of the sender's clock, in minutes

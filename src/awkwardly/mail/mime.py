@@ -41,11 +41,11 @@ class Part(NamedTuple):
         return "" if label in _NO_LABEL else label
 
     def data(self, most: int) -> bytes:
-        """Up to `most` of its bytes, out of their transfer encoding."""
+        """The first `most` bytes of its body, decoded from base64 or quoted-printable."""
         data = self.raw[self.start : min(self.end, self.start + most)]
         encoding = self.headers.get("content-transfer-encoding", "").lower()
         if "base64" in encoding:
-            footer = _NOT_ENCODED.search(b"\n" + data)  # some lists add theirs to an encoded body
+            footer = _NOT_ENCODED.search(b"\n" + data)  # some lists append a plain footer to base64
             return from_base64(data[: footer.start()] if footer else data)
         return binascii.a2b_qp(data) if "quoted-printable" in encoding else data
 
@@ -55,7 +55,7 @@ class Content:
     """What one message's parts hold."""
 
     charset: str  # for the parts and headers that name none
-    garbled: bool = False  # whether any of those was unreadable in it
+    garbled: bool = False  # whether one of those parts or headers could not be decoded with `charset`
     readable: list[Part] = field(default_factory=list)
     texts: list[str] = field(default_factory=list)
     attachments: list[str] = field(default_factory=list)
@@ -64,7 +64,7 @@ class Content:
     invites_on: str = ""
     enclosed: Part | None = None  # the first attached message
     parts: int = 0
-    unread: int = limits.TEXT_BYTES  # what the limits still allow
+    unread: int = limits.TEXT_BYTES  # This field and the next two count down what the limits still allow.
     tags: int = limits.HTML_TAGS
     signatures: int = limits.OPAQUE_SIGNATURES
 
@@ -78,7 +78,7 @@ class Content:
         for part in self.readable:
             found = _HTML_CHARSET.search(part.data(8192)) if part.kind == "text/html" else None
             label = part.charset or (found[1].decode().lower() if found else "")
-            if label not in _NO_LABEL and not label.startswith("utf"):  # UTF-8 is what failed
+            if label not in _NO_LABEL and not label.startswith("utf"):  # UTF-8 has already been tried
                 return label
         return ""
 

@@ -37,7 +37,7 @@ def without_notices(lines: list[str]) -> list[str]:
 
 
 def _warning_end(lines: list[str], start: int) -> int:
-    """A gateway's warning is a short paragraph, or else one line."""
+    """Where a mail gateway's warning ends: after its paragraph if that is short, or else after its first line."""
     end = _paragraph_end(lines, start)
     short = end - start <= 3 and end < len(lines) and len(lines[start]) < 100
     return end if short else start + (len(lines[start]) < 500)
@@ -57,7 +57,7 @@ def _is_tagline(line: str) -> bool:
 
 
 def _is_footer(lines: list[str], at: int) -> bool:
-    """A footer is set off from the text, and all that follows it is more of the same."""
+    """Whether a footer begins here: a blank line or a rule is above it, and only footer-like text below."""
     rest = lines[_paragraph_end(lines, at) :]
     if not at or not is_rule(lines[at - 1]) or sum(not is_rule(line) for line in rest) > SIGNATURE_LINES:
         return False

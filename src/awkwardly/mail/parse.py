@@ -1,4 +1,4 @@
-"""Bytes, or whatever else a caller holds, to a Message."""
+"""Makes a Message from raw mail, the standard library's message, plain text or the turns of a chat."""
 
 import codecs
 import re
@@ -215,7 +215,7 @@ def _enclosed_quote(raw: bytes) -> Quote | None:
 
 
 def list_address(headers: Headers, recipients: tuple[Address, ...]) -> str:
-    """Where posts go (RFC 2369), or "" for mail that came by no list that takes them."""
+    """The posting address of the message's list (RFC 2369), or "" if there is no list or it takes no posts."""
     if headers.get("list-post", "").upper().startswith("NO"):
         return ""
     for name in _POSTING_HEADERS:

@@ -15,7 +15,8 @@ _WORD = re.compile(r"[^\W\d_]++")
 def is_placeholder(plain: str, html: str) -> bool:
     """Whether a short plain part speaks of how to view the message, or says other things than its HTML does.
 
-    A wrong yes does no harm, since the HTML then has the same words. The HTML is not parsed to find out.
+    A wrong True does no harm: the HTML is then read instead, and has the same words. So the words are only looked
+    up in the HTML's source, which is not parsed.
     """
     said = _WORD.findall(_LINK.sub("", plain) if "://" in plain else plain)[:40]
     if not _POINTERS.isdisjoint(map(str.lower, said)):

@@ -1,4 +1,4 @@
-"""Own words apart from quoted ones, by labelling each line of a body."""
+"""Separates the sender's own words from quoted ones, by labelling each line of a body."""
 
 import re
 from enum import Enum
@@ -16,7 +16,7 @@ from awkwardly.mail.subjects import Kind
 # Outlook writes these into a quotation, where the message had an attachment.
 _PLACEHOLDER = re.compile(r"<< (?:File|Message|OLE Object):[^<>]{0,300}>>")
 _MARK = re.compile(r"\A\s*+> ?")
-_NO_MARK = re.compile(r">(?:From |[\d=$_.:<])")  # an mbox escape, "more than", or a face
+_NO_MARK = re.compile(r">(?:From |[\d=$_.:<])")  # an mbox escape, "more than", or an emoticon
 
 
 class Label(Enum):
@@ -26,7 +26,7 @@ class Label(Enum):
 
 
 class Layout(NamedTuple):
-    labels: list[Label]  # they stop where unmarked history or a patch begins, which runs to the end
+    labels: list[Label]  # one a line, up to a patch or to history quoted without ">"; those run to the end
     marker: Marker | None  # of the first quoted message
     first: int | None  # the line on which that message begins
 
@@ -72,7 +72,7 @@ def _is_marked(lines: list[str], at: int, floor: int) -> bool:
         return marker is None or (marker.start == at and not line.endswith(">>>"))
     if _NO_MARK.match(line):
         return at == floor > 0 or any(other.startswith(">") for other in lines[at + 1 : at + 2])
-    return at > 0 or next_line(lines, 1) < len(lines)  # one line alone is all that the sender says
+    return at > 0 or next_line(lines, 1) < len(lines)  # a body of one line is never a quotation
 
 
 def _is_patch(lines: list[str], at: int) -> bool:
@@ -128,14 +128,15 @@ def _first_message(lines: list[str], layout: Layout, first: int) -> tuple[list[s
         and marker.sender == NOBODY
         and next_line(lines, 0) >= inner.start
     ):
-        marker = inner._replace(forwarded=marker.forwarded or inner.forwarded)  # quoted along with the text
+        # The header block or attribution was quoted along with the text.
+        marker = inner._replace(forwarded=marker.forwarded or inner.forwarded)
         lines = lines[inner.end :]
         layout = label_lines(lines)
     return lines, layout, marker
 
 
 def separate(body: str, sender: Address = NOBODY, kind: Kind = "") -> tuple[str, Quote | None]:
-    """A body's own text, and the first message that it quotes. `kind` is what its subject calls it."""
+    """A body's own text, and the first message that it quotes. `kind` says if it is a reply or a forward."""
     lines = split_lines(with_usual_sign(body))
     layout = label_lines(lines)
     text = _own_text(lines, layout, sender)
@@ -145,20 +146,10 @@ def separate(body: str, sender: Address = NOBODY, kind: Kind = "") -> tuple[str,
     quoted = _own_text(lines, layout, marker.sender)
     if "<< " in quoted:
         quoted = _PLACEHOLDER.sub("", quoted).strip()
-    # Outlook marks a forward as it does a reply, so the subject decides, or else the lack of any answer.
+    # Outlook marks forwards and replies alike, so `kind` decides. Without it, a message counts as a forward
+    # if it has no own text and names the sender that it quotes.
     forwarded = marker.forwarded or kind == "forward" or not (kind or text or marker.sender == NOBODY)
     return text, Quote(quoted, forwarded, marker.sender, marker.subject)
-
-
-def quoted_text(body: str) -> tuple[str, bool] | None:
-    """The first quoted message with its signature and layout, and whether a forward marker introduces it."""
-    lines = split_lines(with_usual_sign(body))
-    layout = label_lines(lines)
-    if layout.first is None:
-        return None
-    lines, layout, marker = _first_message(lines, layout, layout.first)
-    own = _labelled(lines, layout, Label.OWN)
-    return _PLACEHOLDER.sub("", "\n".join(own)).strip(), marker.forwarded
 
 
 def quote_offset(body: str) -> int | None:

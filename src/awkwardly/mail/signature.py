@@ -16,7 +16,7 @@ from awkwardly.mail.signoff import POSTSCRIPT, is_closing, is_name
 
 
 def without_signature(lines: list[str], sender: Address) -> str:
-    """The lines as text, less what the sender did not write for this message. A postscript always stays."""
+    """The lines joined as text, without the signature, footers and notices. A postscript always stays."""
     lines = without_notices(lines)
     filled = [at for at in range(max(0, len(lines) - TAIL), len(lines)) if lines[at].strip()]
     for place, at in enumerate(filled):
@@ -27,13 +27,13 @@ def without_signature(lines: list[str], sender: Address) -> str:
 
 
 def _unsigned(lines: list[str], filled: list[int], sender: Address) -> str:
-    """The text up to the last of these lines, or up to the signature among them."""
+    """The text up to its signature, or else through the last line in `filled`, which numbers non-blank lines."""
     end = filled[-1] + 1 if filled else len(lines)
     if len(filled) > 1:
         if (place := _delimiter(lines, filled)) is not None:
             end, filled = filled[place], filled[:place]
         end = contact_block(lines, filled, sender) or end
-    elif filled and len(lines[filled[0]]) < 8:  # "-_-" is no rule where it is all that was said
+    elif filled and len(lines[filled[0]]) < 8:  # a lone "-_-" is an emoticon, not a rule
         return "\n".join(lines[:end]).strip()
     while end and is_rule(lines[end - 1]):
         end -= 1
@@ -49,7 +49,7 @@ def _delimiter(lines: list[str], filled: list[int]) -> int | None:
             return place
         if not place or not 0 < len(rest) <= SIGNATURE_LINES or any(map(_asks, rest)):
             continue
-        if rest[0].partition(" -- ")[0].rstrip().endswith("mailing list"):  # Mailman's
+        if rest[0].partition(" -- ")[0].rstrip().endswith("mailing list"):  # Mailman's footer
             return place
         if line.strip() in ("--", "—") and (is_card_line(rest[0]) or is_closing(rest[0])):
             return place

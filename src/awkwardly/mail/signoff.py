@@ -40,7 +40,7 @@ def is_name(text: str) -> bool:
 
 
 def split_courtesies(text: str, name: str = "") -> tuple[str, str, str]:
-    """Own text as greeting, core and sign-off. Only empty text has an empty core.
+    """Splits own text into greeting, core and sign-off. The core is empty only if the text is.
 
     A postscript is part of the core. The sender's first `name`, if known, is also recognised in lower case
     and at the end of the last sentence.

@@ -6,7 +6,7 @@ from awkwardly.mail.attributions import attribution
 
 _SIGN = r"(?:[|:}\]%#!~»›¦│┃]|[A-Z][\w.-]{0,15}+>)(?=[ \t\xa0\n>|]|\Z)"
 _INTRODUCED = re.compile(rf":[ \t]*+\n\s*+({_SIGN})")
-# With nothing to introduce it, a bar before each line of a paragraph. A table has more bars in a line.
+# A paragraph with one "|" before each line is a quotation even with no "wrote:". A table has more bars in a line.
 _BARRED = re.compile(r"(?:\A|\n\n)\| [^\W\d][^|\n]*+\n(?:\|(?: [^|\n]*+)?\n)*+(?!\|)")
 _MOST_TRIED = 10
 
@@ -21,7 +21,7 @@ def with_usual_sign(body: str) -> str:
 
 
 def _other_sign(body: str) -> tuple[int, str]:
-    """Where such a quotation begins, and its sign. Prompts and lists begin alike, but follow no "wrote:"."""
+    """Where such a quotation begins, and its sign. A "wrote:" above tells it from a shell prompt or a list."""
     for _, found in zip(range(_MOST_TRIED), _INTRODUCED.finditer(body), strict=False):
         above = body[max(0, found.start() - 1000) : found.start() + 1].split("\n")
         if attribution([line.lstrip("> ") for line in above], len(above) - 1, 0, marked=True):

@@ -1,4 +1,4 @@
-"""Our verdict in a message's headers. This runs in delivery pipes, so it imports next to nothing."""
+"""Writes the verdict into a message's headers. It runs for each delivery, so it keeps its imports few."""
 
 import re
 from collections.abc import Mapping
@@ -16,7 +16,7 @@ _FIELD = re.compile(rb"[!-9;-~]++[ \t]*+:")
 def stamp(raw: bytes, headers: Mapping[str, str]) -> bytes:
     """The message with these headers on top, in place of any X-Awkwardly-* that it had.
 
-    Names may come with or without the prefix. Every other byte stays, and what has no headers gets none.
+    Names may come with or without the prefix. All other bytes stay. Input without headers gets none added.
     """
     opening = _START.match(raw)
     start = opening.end() if opening else 0

@@ -6,7 +6,7 @@ from functools import lru_cache
 
 import webencodings
 
-# Labels that the web has dropped, or reads otherwise. Mail that says ASCII and is not, is UTF-8 today.
+# Charset labels that the web's standard lacks or maps differently. Mail wrongly labelled ASCII is usually UTF-8.
 _MAIL_ONLY = {
     "us-ascii": "utf-8",
     "utf-7": "utf-7",

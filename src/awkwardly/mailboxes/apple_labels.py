@@ -18,8 +18,8 @@ def envelope_index(folder: Path) -> Path | None:
 
 
 def labelled_roles(index: Path) -> dict[str, Role]:
-    """The role of each message that is more than archived, by the number with which its file's name begins."""
-    # Either way SQLite writes nothing beside the index. It has a log only while Apple Mail runs.
+    """Each message's role from its labels, by the number that starts its file name. Archived mail is left out."""
+    # Both options keep SQLite from creating files beside the index. The -shm file exists only while Apple Mail runs.
     options = "readonly_shm=1" if index.with_name(f"{index.name}-shm").exists() else "immutable=1"
     labels = defaultdict(list)
     try:

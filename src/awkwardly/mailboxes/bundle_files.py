@@ -1,4 +1,4 @@
-"""A file that is a folder of its own, such as an mbox or an archive: what has changed in it."""
+"""Finds what has changed in a file of many messages, such as an mbox or an archive. The store treats it as a folder."""
 
 import errno
 import json
@@ -19,7 +19,7 @@ from awkwardly.mailboxes.roles import UNREAD
 from awkwardly.mailboxes.source import Change, Cursor, Filing, Flags, Role, Seen, Skipped
 from awkwardly.mailboxes.thunderbird import Index, index_stamp
 
-CLOCK_TICK = 2.0  # FAT's, the coarsest: a file this fresh can change again and keep its time
+CLOCK_TICK = 2.0  # FAT's step, in seconds. A file younger than this can change again and keep its time.
 _CHECKPOINT_BYTES = 4 << 20
 
 
@@ -89,14 +89,14 @@ class BundleFile:
         if was.last and was.indexed == index.digest and mbox.starts_with(stream, was.start, was.checksum):
             known = {was.last[0]: Filing(Role(was.last[1]), Flags(was.last[2]))}
             return (yield from self._mbox(stream, role, index, was, known, checkpoints=True))
-        # After a rewrite only the end of the file tells what is gone, so there is no point to resume from.
+        # A rewritten file must be read to its end to learn which messages are gone, so it gets no checkpoints.
         known = dict(seen.copies(self.folder))
         stream = from_start(file, bundles.Allowance(size))[1]
         start = _Position(self.since, indexed=index.digest)
         return (yield from self._mbox(stream, role, index, start, known, checkpoints=not known))
 
     def _role(self, kind: Kind) -> Role:
-        """An mbox is named for what it holds; a message's file is not."""
+        """An mbox takes its role from its own name, such as "Sent". Other files take it from their folder's name."""
         if self.path == self.root:
             return role_in(self.root, self.root) if kind is Kind.MBOX else Role.OTHER
         role = role_in(self.root, self.path if kind is Kind.MBOX else self.path.parent)

@@ -23,7 +23,7 @@ from awkwardly.mailboxes.marks import marked_copy
 from awkwardly.mailboxes.roles import role_of_path
 from awkwardly.mailboxes.source import Role, Skipped
 
-# Mail packs to between a half and a fiftieth. A bomb packs to a thousandth or less.
+# Real mail unpacks to between 2 and 50 times its size, and a zip bomb to 1,000 times or more.
 MAX_EXPANSION = 200
 ALWAYS_ALLOWED_BYTES = 256 << 20
 MAX_WRAPPINGS = 3

@@ -34,7 +34,7 @@ def digest(*parts: bytes | memoryview) -> str:
 
 
 def nameless(key: str) -> str:
-    """How the key of a message in a file of its own is stored. The file's name may hold its subject or an address."""
+    """The stored key of a one-message file. It is a digest, since the file's name may hold a subject or an address."""
     return digest(key.encode())
 
 
@@ -57,7 +57,7 @@ def seconds(date: bytes) -> int | None:
 
 
 def is_known(was: Filing | None, now: Filing) -> bool:
-    """Whether the store needs no bytes for this copy. It has none of former spam or a former draft."""
+    """Whether this copy need not be read again. Spam and drafts are not stored, so one that is refiled is read."""
     if was is None or isinstance(was, Outdated):
         return False
     return was.role not in UNREAD or now.role in UNREAD

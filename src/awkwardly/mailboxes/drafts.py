@@ -1,4 +1,8 @@
-"""Our drafts among the owner's: one a thread, and only our own, unedited ones are ever removed."""
+"""Saves a draft in place of our earlier one for its thread. One that the owner has edited there is never removed.
+
+A suggested draft has a seal: a header with its fingerprint, which no longer matches once somebody edits it.
+The folder is chosen by `draft_folders`, in maildir_writing.py and imap/writing.py.
+"""
 
 import contextlib
 import json
@@ -25,7 +29,7 @@ _BRIDGES_OWN = "@protonmail.internalid"  # Proton Bridge puts a draft's own id i
 
 
 class Receipts(Protocol):
-    """A lasting record of the seals that servers took off our drafts, by a digest of each draft as it was kept."""
+    """Stores the seals that servers stripped from our drafts, each under a digest of the server's copy."""
 
     def items(self) -> dict[str, Any]: ...
 
@@ -48,25 +52,25 @@ class Saved(NamedTuple):
 
 
 def fingerprint(message: Message) -> str:
-    """Of what a person can edit. Servers rewrite line ends and encodings, so the bytes will not do."""
+    """A digest of all that a person can edit. It is not of the bytes, since servers rewrite line ends and encodings."""
     said = [_first_fingerprint(message), message.body.rstrip("\n"), _additions(message)]
     return digest(json.dumps(said).encode())
 
 
 def _first_fingerprint(message: Message) -> str:
-    """The one on drafts that version 0.1 left in mailboxes."""
+    """The fingerprint as version 0.1 computed it. Drafts from that version may still be in mailboxes."""
     people = [[one.email for one in group] for group in ([message.sender], message.to, message.cc)]
     said = [people, message.subject, message.body.split(), message.attachments]
     return digest(json.dumps(said).encode())
 
 
 def _additions(message: Message) -> list[object]:
-    """What our drafts never have."""
+    """Fields that our drafts never set, so a value in one means that somebody has edited the draft."""
     return [message.reply_to, message.followup_to, message.bcc, message.html, message.urgent]
 
 
 def sealed(raw: bytes) -> bytes:
-    """The draft with its own fingerprint in a header. So it can be known for ours with no record of it."""
+    """The draft with its fingerprint in a header, so that we can recognise it later without a stored record."""
     return f"{DRAFT_HEADER}: {fingerprint(parse_message(raw))}\n".encode() + _unsealed(raw)
 
 
@@ -82,7 +86,7 @@ def _seal_of(raw: bytes, message: Message) -> str:
 
 
 def _receipt_name(message: Message) -> str:
-    """Not the UID, which changes whenever Proton Bridge loads the account again."""
+    """A lasting name for a draft. Its UID would not do: that changes whenever Proton Bridge reloads the account."""
     return digest(f"{message.message_id} {fingerprint(message)}".encode())
 
 
@@ -95,7 +99,7 @@ def drafts_in(folder: DraftFolder, receipts: Receipts | None = None) -> Iterator
 
 
 def add_sealed(folder: DraftFolder, raw: bytes, receipts: Receipts | None) -> Message:
-    """Add a draft as ours. A server that builds it anew, as Proton Bridge does, breaks the seal."""
+    """Add a sealed draft. If the server breaks the seal, as Proton Bridge does, store the seal in `receipts`."""
     kept, message = _add(folder, sealed(raw))
     if receipts and not _seal_of(kept, message):
         receipts.put(_receipt_name(message), fingerprint(parse_message(raw)))
@@ -132,7 +136,7 @@ def put_draft(
     """
     message = parse_message(raw)
     in_thread = [draft for draft in drafts_in(folder, receipts) if same_thread(draft.message, message)]
-    # The old one goes first: a crash in between then leaves none rather than two.
+    # Our old suggestion is removed first: a crash in between then leaves none rather than two.
     for draft in in_thread:
         if draft.untouched:
             folder.remove(draft.key)
@@ -141,7 +145,7 @@ def put_draft(
         (draft.message for draft in typed if fingerprint(draft.message) == fingerprint(message)), None
     )
     kept = kept or (add_sealed(folder, raw, receipts) if suggested else _add(folder, _unsealed(raw))[1])
-    # Typed words go last: a crash in between then leaves two drafts rather than none.
+    # A draft with the owner's words is removed last: a crash in between then leaves two drafts rather than none.
     for draft in typed:
         if draft.message is not kept and _receipt_name(draft.message) == replaces:
             folder.remove(draft.key)

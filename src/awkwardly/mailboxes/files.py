@@ -83,7 +83,7 @@ class FileSource:
         cursors = dict(seen.cursors())
         changes = _Scan(self.path, self.since, seen, cursors).changes()
         if not cursors and not is_maildir(self.path):
-            # Nothing is given before the first message, so that a source without any leaves no trace.
+            # Changes are held back until the first message, so that a source with no mail is never stored.
             held: list[Change] = []
             for change in changes:
                 held.append(change)
@@ -147,7 +147,7 @@ class _Scan:
             except OSError as error:
                 yield unreadable(storable(str(path)), error)
         for folder, position in self.cursors.items():
-            # A name that is no text on disk was stored with escapes, and cannot be looked up by them.
+            # A name that is not valid UTF-8 was stored with \x escapes, so it cannot be looked up on disk.
             if position and "\\x" not in folder and _is_gone(self.root / folder):
                 yield Gone(folder)
                 yield Cursor(folder, "")
@@ -156,7 +156,7 @@ class _Scan:
         folder = folder_name(self.root, path) + "/"
         labelled = yield from self._labelled(path)
         is_imap = "ImapMail" in path.parts
-        # A file that is saved over, or that its mail program's index files anew, gets a new key and is read again.
+        # A key holds the file's size, time and entry in the mail program's index. If one changes, it is read again.
         keys, times, prefix = [], {}, f"{path}{os.sep}"
         for name in sorted(files):
             try:
@@ -208,7 +208,7 @@ class _Scan:
         return self.labels[index]
 
     def _loose_file(self, file: str, key: str, role: Role) -> Generator[Copy | Change, None, bool]:
-        """What a file holds; the result says whether the file's size and time will show any later change."""
+        """Yields what a file holds. Returns False if the file is so fresh that its time might hide a later change."""
         content = read_file(file, HEAD_BYTES)
         kind = kind_of(content)
         if kind in bundles.SINGLE:

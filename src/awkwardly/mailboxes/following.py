@@ -12,11 +12,12 @@ from awkwardly.mailboxes.maildir import is_maildir
 
 _POLL_SECONDS = 0.3
 _CPU_SHARE = 0.02  # a tree of thousands of folders is looked at less often
-_FEW_FILES = 100  # so few may be mbox files, which grow without a change to their folder
+# In a folder with at most this many files, each is polled too: an mbox grows without changing its folder's time.
+_FEW_FILES = 100
 
 
 def poll(root: Path, notify: Callable[[], None], stop: Event) -> None:
-    """A few `stat` calls cost nothing, and unlike the systems' notices they work on every disk."""
+    """Calls `notify` when mail below `root` changes. It polls, since change notifications do not work on all disks."""
     paths = list(_telling_paths(root))
     last: list[int | None] = []
     settles: float | None = None

@@ -44,7 +44,7 @@ _FIRST_LINE = re.compile(rb"(?:(?P<mbox>From (?! *:).*+)|(?P<emlx>\d++[ \t\r]*+)
 
 
 def without_preamble(content: bytes) -> bytes:
-    """Editors put a byte-order mark or blank lines before the first header."""
+    """Strips the byte-order mark and blank lines that editors put before the first header."""
     return content.removeprefix(b"\xef\xbb\xbf").lstrip()
 
 

@@ -16,7 +16,7 @@ from awkwardly.mailboxes.thunderbird import MAIL_FOLDERS, is_thunderbird_folder,
 
 _PRIVATE_MAILDIRS = re.compile(
     r"/(?:evolution/mail|share/local-mail|akonadi_maildir_resource_\d+)/"
-)  # and KMail's
+)  # Evolution's and KMail's
 
 
 @cache
@@ -55,7 +55,7 @@ def mail_folders(path: Path, names: Collection[str]) -> list[str]:
 
 
 def directories(root: Path) -> Iterator[tuple[Path, list[str] | OSError]]:
-    """Each folder that can hold mail with the names of its files, once, wherever links lead."""
+    """Each folder that can hold mail, with its files' names. Links are followed, and no folder comes twice."""
     visited = set()
     waiting = [root]
     while waiting:
@@ -81,7 +81,7 @@ def directories(root: Path) -> Iterator[tuple[Path, list[str] | OSError]]:
 
 
 def role_in(root: Path, path: Path) -> Role:
-    """Names above the source say nothing: ~/Archive/export holds more than archived mail."""
+    """The role of `path`. Names above `root` are ignored, since ~/Archive/export holds more than archived mail."""
     role = role_of_path(path.relative_to(root).parts or root.parts[-1:])
     if role is Role.ARCHIVE and path == root and root.name.islower() and not is_maildir(root):
         return Role.OTHER  # "archive.mbox" is what people call a whole export; programs write "Archive"

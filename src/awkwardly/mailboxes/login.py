@@ -14,7 +14,7 @@ class Login:
     password_command: str = ""  # prints the password
     token_command: str = ""  # prints an OAuth 2 access token
     ca_file: str = ""  # the certificate of a private authority, or the server's self-signed one
-    prompt: Prompt | None = field(default=None, compare=False)  # without it, no browser is opened either
+    prompt: Prompt | None = field(default=None, compare=False)  # None: ask nothing, and open no browser
     client_id: str = ""  # of the application that the owner has registered, for signing in through a browser
     issuer: str = ""  # the address of the sign-in service, where it is not the provider's usual one
 
@@ -23,7 +23,7 @@ class Login:
             object.__setattr__(self, "ca_file", str(Path(self.ca_file).expanduser().absolute()))
 
     def to_json(self) -> dict[str, str]:
-        """It is laid over the options given earlier. A client id takes the place of the earlier commands."""
+        """The options to merge into the stored ones. A client id clears the stored password and token commands."""
         replaced = {"password_command": "", "token_command": ""} if self.client_id else {}
         return replaced | {name: value for name in _STORED if (value := getattr(self, name))}
 

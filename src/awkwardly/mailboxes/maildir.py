@@ -43,7 +43,7 @@ def listing(path: Path) -> list[str]:
 
 
 def key_and_letters(file: str) -> tuple[str, str]:
-    """The part of a file's name that stays, and its flags."""
+    """Splits a file's name into the part that never changes and its flag letters."""
     key, *letters = _INFO.split(file.rpartition("/")[2], maxsplit=1)
     # mbsync adds ",U=17" once it has uploaded a message.
     return storable(key.partition(",U=")[0]), "".join(letters)
@@ -73,7 +73,7 @@ def filing_of(letters: str, role: Role) -> Filing:
 def maildir_changes(
     path: Path, folder: str, role: Role, seen: Seen, cursor: str, since: int | None
 ) -> Iterator[Change]:
-    """The names are compared, not the folder's time: it is too coarse on some disks to show a change."""
+    """A Maildir's changes, found by comparing file names. On some disks a folder's time is too coarse for that."""
     files = sorted(listing(path), key=lambda file: file[4:])
     # Thunderbird keeps flags inside the files, or in its index.
     thunderbird = role not in UNREAD and is_thunderbird_folder(path)

@@ -143,7 +143,7 @@ class MaildirWriter:
         return [MaildirDrafts(path) for path in dict.fromkeys([best, *paths])]
 
     def existing_drafts(self) -> list[Path]:
-        """The outermost comes first."""
+        """The Drafts folders below the root, the least deeply nested first."""
         return sorted(filter(_is_drafts, self.maildirs()), key=_depth)
 
     def _files_of(self, folder: str) -> dict[str, str]:
@@ -157,7 +157,7 @@ def _is_drafts(path: Path) -> bool:
 
 
 def _depth(path: Path) -> int:
-    """How many folders deep it lies, by slashes and dots. Some servers put all below INBOX or [Gmail]."""
+    """How deep a folder lies, by slashes and dots. INBOX and [Gmail] do not count: some servers put all below them."""
     levels = [*path.parts[:-1], *path.name.strip(".").split(".")] if _is_drafts(path) else path.parts
     return sum(level.upper() != "INBOX" and not level.startswith("[") for level in levels)
 

@@ -65,7 +65,7 @@ def copy_of(item: Item, role: Role, directory: dict[str, str]) -> Copy:
     if kind != "ipm" and not kind.startswith(_MAIL_CLASSES):
         raise MessageError(NOT_A_MESSAGE)
 
-    # The headers of transit are the truth where they survive; the properties fill in the rest.
+    # Where Outlook kept the original Internet headers, they are used. Its properties supply the missing ones.
     transit = _FIELD.findall(_text(message, _HEADERS, codec).replace("\r\n", "\n").replace("\r", " "))
     fields = [(name, value) for name, value in transit if not name.lower().startswith(("content-", "mime-"))]
     given = {name.lower() for name, value in fields if value.strip()}

@@ -21,7 +21,7 @@ _REPLIED, _MARKED, _EXPUNGED, _FORWARDED, _IMAP_DELETED = 0x2, 0x4, 0x8, 0x1000,
 
 
 def marked_copy(raw: bytes, role: Role, received: int | None = None) -> Copy:
-    """A copy filed as its headers say, under a key that stays when a mail program rewrites them."""
+    """A copy with the role and flags that its status headers give. Its key ignores those headers, as they change."""
     head = head_of(raw)
     pieces = _MARK.split(b"\n" + head)
     key = digest(*pieces[::3], memoryview(raw)[len(head) :])

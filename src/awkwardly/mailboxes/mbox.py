@@ -12,7 +12,7 @@ from awkwardly.mailboxes.source import Role, Skipped
 CHUNK_BYTES = 1 << 20
 _LOOKAHEAD = 1024  # more than _ENVELOPE can match
 
-# Not every writer escapes "From " in a body, so a line divides messages only if it has a date and a header
+# Not every program escapes "From " in a body, so a line divides messages only if it has a date and a header
 # follows, or if it is a single word (Thunderbird's "From -", Gmail's id) and a usual first header follows.
 _ENVELOPE = re.compile(
     rb"""From[ ](?:

@@ -38,7 +38,7 @@ def read_msg(content: bytes, role: Role) -> Copy:
 
 
 def _msg_properties(storage: Any, header_bytes: int) -> mapi.Properties:
-    """Undecoded, since the library gives up a whole message over one missing or mis-encoded text."""
+    """The properties as raw bytes. The library's decoding fails a whole message over one missing or bad text."""
     streams = {stream.name: stream.bytes_ for stream in storage.streams}
     table = storage.properties_stream_bytes[header_bytes:]
     return {

@@ -9,7 +9,7 @@ from importlib.resources import files
 
 from awkwardly.mailboxes.source import Role
 
-# Neither is learned from, so their bytes are left where they are.
+# Spam and drafts are not learned from, so they are not read. This has nothing to do with a message's "seen" flag.
 UNREAD = frozenset({Role.SPAM, Role.DRAFTS})
 
 _SUFFIXES = re.compile(r"(\.(mbox|mbx|mbs|imapmbox|sbd|directory|gz|bz2|xz|txt)){1,3}$", re.IGNORECASE)
@@ -58,7 +58,7 @@ def role_of_folder(levels: Sequence[str]) -> Role:
 
 def role_of_path(parts: Sequence[str]) -> Role:
     """The role of a folder or an mbox file on disk, where dots can also divide levels (".Archive.2024")."""
-    # What Apple Mail keeps inside "Inbox.mbox" is storage, not folders.
+    # Apple Mail's directories inside "Inbox.mbox" are not mail folders, so their names are ignored.
     bundles = [depth for depth, part in enumerate(parts, 1) if part.endswith(_BUNDLE)]
     named = parts[: max(bundles, default=len(parts))]
     levels = []

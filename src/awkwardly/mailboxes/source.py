@@ -57,7 +57,7 @@ class Filing(NamedTuple):
 
     @property
     def lasting_flags(self) -> int:
-        """Those that say something of the whole message for good. A star comes and goes."""
+        """The flags that are stored with the message for good: answered and forwarded. A star can be taken off."""
         return int(self.flags) & ~int(Flags.STARRED)
 
 
@@ -87,7 +87,7 @@ class Refiled(NamedTuple):
 
 
 class Gone(NamedTuple):
-    """A known copy left its folder (no key: all did)."""
+    """A known copy has left its folder. With no key, all of the folder's copies have."""
 
     folder: str
     key: str | None = None
@@ -121,7 +121,7 @@ class Seen(Protocol):
         """The latest position of each folder that has had one."""
 
     def copies(self, folder: str) -> Mapping[str, Filing]:
-        """The copies in a folder, by key; those whose bytes were spam, drafts or no mail too."""
+        """The copies in a folder, by key. This includes spam, drafts and files that turned out not to be mail."""
 
 
 class Mark(StrEnum):
@@ -139,13 +139,13 @@ class Place(NamedTuple):
 class DraftFolder(Protocol):
     @property
     def name(self) -> str:
-        """For the owner to find it by."""
+        """The folder's name as it is shown to the owner."""
 
     def read(self) -> Mapping[str, bytes]:
         """Every draft in it, by key."""
 
     def add(self, raw: bytes) -> bytes | None:
-        """Gives the draft as a server has kept it, where it can be read back."""
+        """Save a draft. Returns the server's copy of it if that can be read back, or else None."""
 
     def remove(self, key: str) -> None:
         """Delete this draft for good, and nothing else."""
@@ -165,7 +165,7 @@ class Writer(Protocol):
         """The Message-ID of every copy with the mark, in any folder."""
 
     def draft_folders(self, near: str = "") -> list[DraftFolder]:
-        """At least one, which is made when first written to. The best for mail in folder `near` is first."""
+        """The Drafts folders, the best for mail in folder `near` first. If none exists, one is made on saving."""
 
 
 class Source(Protocol):

@@ -55,7 +55,7 @@ def index_stamp(folder: Path) -> str:
 
 
 class Index:
-    """Without an index, or with one that has no table of messages, each copy stays as it is filed."""
+    """The roles and flags in a folder's .msf file. If that is missing or has no table of messages, none change."""
 
     def __init__(self, folder: Path, role: Role) -> None:
         path = index_of(folder)
@@ -64,7 +64,7 @@ class Index:
 
     @property
     def digest(self) -> str:
-        """Of all that it says about filing, which reading a message does not change."""
+        """A digest of each message's role and flags. Marking a message as read does not change it."""
         return "" if self._filings is None else digest(ascii(sorted(self._filings.items())).encode())
 
     def refiled(self, copy: Copy) -> Copy:
@@ -74,7 +74,7 @@ class Index:
 
 
 def _filings(rows: list[dict[str, str]], role: Role) -> Iterator[tuple[str, Filing]]:
-    """By Message-ID. Of two copies, one that is not deleted comes last, and so counts."""
+    """Each Message-ID with its filing. Deleted copies come first, so that in a dict a live copy replaces them."""
     found = []
     for row in rows:
         name = _ESCAPE.sub(

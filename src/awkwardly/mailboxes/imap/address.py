@@ -66,7 +66,7 @@ def provider_of(name: str) -> Provider:
 
 
 def parse_server(text: str) -> Server:
-    """No error repeats the text, which may hold a password."""
+    """The account that `text` names. No error repeats the text until it is known to hold no password."""
     has_scheme = "://" in text
     try:
         url = urlsplit(text if has_scheme else f"imaps://{text}")

@@ -13,7 +13,7 @@ from awkwardly.mail.headers import parameters, read_headers
 from awkwardly.mailboxes.copies import MAX_MESSAGE_BYTES
 from awkwardly.mailboxes.imap.client import Client, Row, uid_set
 
-WHOLE_BYTES = 32 << 10  # up to here, asking for the parts costs more than the attachments do
+WHOLE_BYTES = 32 << 10  # A message up to this size is fetched whole, which is cheaper than part by part.
 _MAX_PARTS = 100  # more would make the command too long
 
 

@@ -1,4 +1,4 @@
-"""IMAPClient with a FETCH that is fast and takes ranges, and with an ear for all that the server says."""
+"""IMAPClient with a fast FETCH that takes ranges, and with callbacks for status lines and bytes received."""
 
 import re
 import socket
@@ -29,14 +29,14 @@ class Client(IMAPClient):  # type: ignore[misc]
     def __init__(self, *arguments: Any, **options: Any) -> None:
         super().__init__(*arguments, **options)
         self._imap.debug = 0  # else every line, mail included, is formatted for a log
-        # imaplib sends a literal and its line end apart, and the second would wait 40 ms for the first's receipt.
+        # imaplib sends a literal and its line end apart, and the second would wait 40 ms for a TCP ACK.
         self.socket().setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         self.on_status: Callable[[str], None] = lambda _: None  # gets the text of each OK, NO, BAD and BYE
-        self.on_bytes: Callable[[int], None] = lambda _: None  # gets the size of all that is received
+        self.on_bytes: Callable[[int], None] = lambda _: None  # gets the size of each piece received
         self._cut_at: int | None = (
             None  # the lowest UID of an answer that was cut short; 0 if it was not named
         )
-        # imaplib throws most of those texts away, so they are taken where it reads them.
+        # imaplib discards most status texts, so its two reading methods are wrapped to see them.
         self._plain_line, self._imap._get_line = self._imap._get_line, self._line
         self._plain_read, self._imap.read = self._imap.read, self._literal
 
@@ -45,7 +45,7 @@ class Client(IMAPClient):  # type: ignore[misc]
         return _status_text(self.welcome or b"")
 
     def rows(self, uids: str, items: str, modifier: str | None = None) -> dict[int, Row]:
-        """Flat items by UID. IMAPClient's parser reads a character at a time and takes ten times as long."""
+        """Fetch items that are not nested, by UID. They are parsed here, since IMAPClient takes ten times as long."""
         found: dict[int, Row] = {}
         wanted = items.split()[-1].replace(".PEEK", "").encode()
         while uids:

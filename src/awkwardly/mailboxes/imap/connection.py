@@ -33,7 +33,7 @@ class Connection:
         self.standing = standing_of(server)
         self.received = 0  # bytes, for whoever counts them against a provider's limit
         self._secrets = secrets or Secrets(server, login)
-        self._prompt = login.prompt  # until the first sign-in; the owner may be gone by the next
+        self._prompt = login.prompt  # cleared after the first sign-in, since the owner may then be away
         self._client: Client | None = None
         self._open: tuple[str, int] | None = None
 
@@ -76,7 +76,7 @@ class Connection:
                     raise
 
     def retrying(self, action: Callable[[], Result]) -> Result:
-        """For commands that are safe to repeat."""
+        """Run `action`, and run it once more if the connection drops. It must be safe to repeat."""
         try:
             return action()
         except DROPPED:
@@ -209,7 +209,7 @@ class Connection:
 
 
 def _enable_condstore(client: Client) -> None:
-    """Until this, a server need not say how far a folder's changes have come (RFC 7162, 3.1)."""
+    """A server need not report a folder's HIGHESTMODSEQ until CONDSTORE is enabled (RFC 7162, 3.1)."""
     if client.has_capability("CONDSTORE") and client.has_capability("ENABLE"):
         try:
             client.enable("CONDSTORE")

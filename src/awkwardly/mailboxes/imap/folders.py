@@ -32,7 +32,7 @@ class Folder(NamedTuple):
 
 
 def list_folders(connection: Connection) -> list[Folder]:
-    """The owner's own folders, with each message in as few of them as can be."""
+    """The owner's mail folders, without shared ones and without views that repeat other folders' mail."""
     client = connection.client
     foreign: tuple[str, ...] = ()
     if client.has_capability("NAMESPACE"):

@@ -19,7 +19,7 @@ _LONGEST_PAUSE = 30
 
 
 def idle(connection: Connection, role: Role, notify: Callable[[], None], stop: Event) -> None:
-    """Call `notify` whenever the inbox, or else the sent mail, may have changed, until `stop` is set."""
+    """Call `notify` whenever the folder with this role (inbox or sent) may have changed, until `stop` is set."""
     pause = _TICK_SECONDS
     while not stop.is_set():
         try:

@@ -46,7 +46,7 @@ def _pieces_of(name: str) -> list[str]:
 
 
 def _ask(action: str, *arguments: str) -> Any:
-    """A keyring that is missing or locked is passed over: the owner is then asked each time."""
+    """Call a method of the keyring. A missing or locked one gives None, and the owner is then asked each time."""
     import keyring
 
     with contextlib.suppress(Exception):  # each backend lets errors of its own system through

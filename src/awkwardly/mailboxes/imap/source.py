@@ -42,7 +42,7 @@ BATCH_MESSAGES = 500
 _MOST_FAILURES = 60  # in a row: then the server is throttling, and asking on could lock the account
 _BATCH_BYTES = 24 << 20
 _SHARE_FOR_OLDER_MAIL = 0.8  # of a day's allowance; the rest is left for the mail that is yet to come
-_FEW_BYTES = 64 << 10  # these are counted later, so that a look that finds nothing writes nothing
+_FEW_BYTES = 64 << 10  # Fewer bytes are recorded later, so that a check that finds no mail writes nothing.
 _BEYOND_LIMIT = "mail beyond the provider's daily limit: learn again tomorrow"
 _LATEST_JUNK = 200
 _MOST_WAITS = 3  # in a row, with no mail between them
@@ -104,14 +104,14 @@ class ImapSource:
             self.connection.close()
 
     def listeners(self) -> list[Listener]:
-        """One connection hears of one folder."""
+        """One for the inbox and one for sent mail, since an IDLE connection watches only one folder."""
         return [partial(idle, self.connection.twin(), role) for role in (Role.INBOX, Role.SENT)]
 
     def forget_secret(self) -> None:
         forget_secrets(self.connection.server)
 
     def _patiently(self, seen: Seen) -> Iterator[Change]:
-        """`learn` at a terminal sits out a pause that the server asks for. `watch` comes back by itself."""
+        """If the server asks for a pause, `learn` at a terminal waits and goes on. Other callers get the error."""
         may_wait = self.connection.login.prompt is not None and not self.stays_connected
         waits = 0
         while True:
@@ -180,7 +180,7 @@ class ImapSource:
             yield Cursor(each.folder.name, json.dumps(reached))
 
     def _due(self, folders: list[Folder]) -> list[Folder]:
-        """While an account is followed, new mail must not wait for a question about each of many folders."""
+        """The folders to check now. With many folders, `watch` checks all but inbox and sent at most once a minute."""
         if self.stays_connected and len(folders) > _FEW_FOLDERS and self._quiet_for() < QUIET_SECONDS:
             return [each for each in folders if each.labelled or each.role in (Role.INBOX, Role.SENT)]
         self._looked_everywhere = time.time()
@@ -205,7 +205,7 @@ class ImapSource:
             yield from allowance.settle()
 
     def _download(self, found: Survey, sizes: Mapping[int, int]) -> dict[int, bytes]:
-        """A batch that fails is halved until the message to blame is alone. Some servers hang up over one."""
+        """Download a batch. If it fails, each half is tried, since one bad message can make a server hang up."""
 
         def attempt() -> dict[int, bytes]:
             self.connection.stay_in(found.folder.name, found.reached.validity)
@@ -230,7 +230,7 @@ class ImapSource:
     def _outcome(self, found: Survey, wanted: Wanted, raw: bytes | None) -> Iterator[Change]:
         name, reached = found.folder.name, found.reached
         if raw:
-            # Its own date counts too: an account that has moved got all its old mail on the day of the move.
+            # `arrival` checks the Date header too: after an account has moved, all old mail bears the move's date.
             copy = Copy(key_of(reached.validity, wanted.uid), wanted.filing, raw, wanted.received or None)
             yield from arrival(name, copy, self.since)
         elif wanted.size > MAX_MESSAGE_BYTES:

@@ -30,7 +30,7 @@ class PausedError(OfflineError):
 
 
 class Standing:
-    """An account's standing with its server. All connections of this process to the account share it."""
+    """Whether the server has paused an account, and which alerts were shown. The account's connections share it."""
 
     def __init__(self, server: Server) -> None:
         self._server = server
@@ -63,12 +63,12 @@ class Standing:
             )
 
     def heed_refusal(self, words: str) -> None:
-        """Raise if a sign-in failed for a reason that passes, which says nothing about the password."""
+        """Raise PausedError if a sign-in failed for a temporary reason, so that the password is not blamed."""
         if _BUSY.search(words):
             raise self._pause(f"{self._server.host} takes no sign-in just now, and says: {words}")
 
     def show_alert(self, words: str) -> None:
-        """As a warning, which reaches standard error unless the program has set up its own logging."""
+        """Log an alert once, as a warning. It reaches standard error unless the program has set up its own logging."""
         if is_alert(words) and words not in self._shown:
             self._shown.add(words)
             logging.getLogger(__name__).warning("%s says: %s", self._server.host, words)

@@ -30,7 +30,8 @@ class Position(NamedTuple):
     modseq: int = 0  # RFC 7162; 0 where the server has none
     failed: tuple[int, ...] = ()
     failed_at: int = 0
-    put_off: float = 0  # mail is still to come once less than this share of the daily bytes is spent
+    # If not 0, some mail was put off. It is fetched once less than this share of the daily limit is used.
+    put_off: float = 0
 
     @classmethod
     def of(cls, cursor: str) -> "Position":
@@ -47,7 +48,7 @@ class Wanted(NamedTuple):
 @dataclass(slots=True)
 class Survey:
     folder: Folder
-    reached: Position  # once all that is wanted has been given
+    reached: Position  # the cursor to store once all of `wanted` has been downloaded
     changes: list[Change] = field(default_factory=list)
     wanted: list[Wanted] = field(default_factory=list)
 
@@ -66,7 +67,7 @@ def uid_of(key: str, validity: int) -> int | None:
 def survey(
     connection: Connection, folder: Folder, was: Position, seen: Seen, since: int | None
 ) -> Survey | None:
-    """None where nothing has changed."""
+    """The folder's changes since `was` and the messages to download, or None if nothing has changed."""
     client = connection.client
     retry = was.failed if time.time() - was.failed_at > _RETRY_SECONDS else ()
     condstore = client.has_capability("CONDSTORE")
@@ -74,7 +75,7 @@ def survey(
     # STATUS can be out of date for the open folder (RFC 3501, 6.3.10).
     if was.validity >= 0 and was.since == since and not retry and not connection.is_in(folder.name):
         status = client.folder_status(folder.name, asked)
-        # Without a modseq a change of flags shows nowhere. That is worth a listing for the inbox only.
+        # Without a modseq, only listing every message shows changed flags. That is done for the inbox alone.
         if _position(status, since)[:5] == was[:5] and (was.modseq or folder.role is not Role.INBOX):
             return None
     state = connection.select(folder.name)
@@ -169,7 +170,7 @@ def _changed_since(connection: Connection, was: Position, now: Position, items: 
 
 
 def _expunged(connection: Connection, uids: Iterable[int], count: int) -> set[int]:
-    """Which of these messages are gone, when `count` of the folder's are. The search stops once all are found."""
+    """Which of these messages are gone. The folder has lost `count`, so the search stops after finding so many."""
     rest, step = sorted(uids), _FIRST_SEARCH
     gone: set[int] = set()
     while rest and (len(gone) < count or count < 0):  # a count below zero is wrong, so all are checked

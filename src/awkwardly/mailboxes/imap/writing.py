@@ -58,7 +58,7 @@ class ImapDrafts:
         return {key_of(validity, uid): raw for uid, raw in raws.items()}
 
     def add(self, raw: bytes) -> bytes | None:
-        """Never tried twice: the first try may have arrived although the line went dead."""
+        """Append a draft. It is never retried, since the first try may have arrived before the connection dropped."""
         with self._connection.explained():
             client = self._connection.client
             if not self._exists:

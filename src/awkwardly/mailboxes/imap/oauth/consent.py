@@ -101,7 +101,7 @@ class Consent:
 
 @contextlib.contextmanager
 def _listening(state: str) -> Iterator[tuple[int, SimpleQueue[str]]]:
-    """A port on loopback, and the addresses that a browser asks it for with the right `state`."""
+    """Listen on a loopback port. Yields the port, and a queue of the requested paths that have the right `state`."""
     arrivals: SimpleQueue[str] = SimpleQueue()
 
     class Landing(BaseHTTPRequestHandler):

@@ -21,7 +21,7 @@ _WITHDRAWN = ("invalid_grant", "invalid_client", "interaction_required", "consen
 
 @dataclass(frozen=True, slots=True)
 class Grant:
-    """What the owner's consent left with us. It is good only for the service and the client that it names."""
+    """What is kept from a sign-in to renew the access token. It is valid only for this issuer and client."""
 
     issuer: str
     client_id: str
@@ -86,7 +86,7 @@ class Tokens:
         return self._take(answer)
 
     def keep(self) -> None:
-        """Put the latest grant in the keyring. With none there, it lasts as long as the process."""
+        """Put the latest grant in the keyring. Without a keyring, the grant lasts only as long as the process."""
         if self._latest and self._is_unsaved:
             keychain.save_long(self._entry, json.dumps(asdict(self._latest)))
             self._is_unsaved = self._stored() != self._latest
