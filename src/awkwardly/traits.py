@@ -16,7 +16,7 @@ STAKES = 0.15  # a holding reply where a yes was harmless costs one key
 SCAM_HINT, SCAM_LIKELY, SCAM, SCAM_FROM_KNOWN = 0.08, 0.2, 0.35, 0.65
 NOTICE, _SURE_NOTICE = 0.4, 0.7  # for mail that reads as automated, and for mail that does not
 COLD, URGENT, CHASER = 0.4, 0.4, 0.4
-_SURE_CHASER = 0.6
+_MAY_CHASE, _SURE_CHASER = 0.1, 0.6
 EVENT = 0.5  # that "I'll be there" would fit
 # How likely it must be that a later message ends an ask or a promise. It depends on who wrote that message.
 ENDS_FROM_ASKED = 0.3  # whoever was asked, and writes back, has usually answered
@@ -110,6 +110,11 @@ def chases_reader(message: Message, reading: Reading) -> bool:
     return (
         reading.chaser >= _SURE_CHASER and not reading.asks_of_others and not is_automated(message, reading)
     )
+
+
+def may_still_want(reading: Reading) -> bool:
+    """Such a message takes nothing back, though "Sorry to chase" begins much like "Sorry, never mind"."""
+    return reading.needs > NEEDS or reading.chaser >= _MAY_CHASE
 
 
 def is_taken_back(effect: Effect) -> bool:

@@ -49,6 +49,7 @@ def test_a_row_has_the_asks_of_its_whole_conversation_with_their_day(assistant, 
     [
         (DANA, "Never mind, I found it myself.", False),
         (IVO, "I have just sent you the budget, Dana. It is attached here too.", False),
+        (DANA, "Sorry to chase again, but I still haven't had it, and I can't finish without.", True),
         (IVO, "+1, I need it too.", True),
         (DANA, "I should add that it is for the spring quarter.", True),
     ],

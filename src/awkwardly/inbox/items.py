@@ -109,8 +109,11 @@ class Walker:
             item.closed = _ends(effect) >= max(least, effect.defers)
             item.paused = self._asks_back(later, effect)
         elif by_writer:
-            is_chaser = traits.is_chaser(self._results.reading(later.row))
-            item.closed = not is_chaser and traits.is_taken_back(self._effect(item, later))
+            reading = self._results.reading(later.row)
+            is_chaser = traits.is_chaser(reading)
+            item.closed = not traits.may_still_want(reading) and traits.is_taken_back(
+                self._effect(item, later)
+            )
             item.paused = False
             if is_chaser:
                 item.chased, item.put_off_in = item.chased + 1, None
