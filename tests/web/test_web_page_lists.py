@@ -1,7 +1,7 @@
 """The lists and the owner's controls in the browser. Nothing happens unseen."""
 
 from invented import DANA, IVO, ME, Mail
-from pages import button, expect, feedback, open_row, press, row
+from pages import button, chips, expect, feedback, open_row, press, row
 from serving import ASKED, BUDGET, CONTRACT, TOKEN, eventually, on_both_mailboxes
 
 
@@ -115,6 +115,7 @@ def test_promises_deadlines_chasers_warnings_and_older_mail(page, assistant):
     press(page, "g", "d")
     expect(row(page, "Lease")).to_contain_text("Due Friday")
     expect(page.locator("mark.promise")).to_have_text(promise)
+    expect(chips(page)).to_have_text(["rWrite your own"])
     press(page, "d")
     eventually(lambda: not assistant.todo())
 

@@ -188,11 +188,10 @@ def _columns_of_data(table: LexborNode) -> int:
     # A heading or a total may span several columns, so the widest rows decide.
     width = max(map(len, rows), default=0)
     full = [row for row in rows if len(row) == width]
-    if width < 2 or len(full) < 2 or any(cell.css_first("table") for row in rows for cell in row):
+    if width < 2 or len(full) < 2:
         return 0
-    return (
-        width if all(any(cell.text().strip() for cell in column) for column in zip(*full, strict=True)) else 0
-    )
+    has_text = all(any(cell.text().strip() for cell in column) for column in zip(*full, strict=True))
+    return width if has_text and not any(cell.css_first("table") for row in rows for cell in row) else 0
 
 
 @lru_cache(maxsize=1024)

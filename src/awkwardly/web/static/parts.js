@@ -77,7 +77,7 @@ export function offers({ suggestions, silent_because, answered_before, also_answ
     h(selector, { onclick, "aria-keyshortcuts": Boolean(keys) && key }, keys && key && keycap(key), ...content);
   const past = answered_before ? [answered_before, ...also_answered] : [];
   return [
-    !suggestions.length && h("p.muted", {}, `No suggestions: ${silent_because}.`),
+    !suggestions.length && silent_because && h("p.muted", {}, `No suggestions: ${silent_because}.`),
     h("div.chips", { role: "group", "aria-label": "Suggested replies" },
       suggestions.map((each, place) => offer("button.chip", `${place + 1}`, () => take(each.text, each), each.text)),
       last),

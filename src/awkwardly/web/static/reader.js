@@ -53,7 +53,8 @@ function showOffers(thread) {
     thread.each_question && chip("button.chip", "q", "Answer each question", () => take(thread.each_question)),
     chip("button.chip.plain", "r", "Write your own", () => take()),
   ];
-  fill($("offers"), offers(thread, take, { keys: true, last }));
+  const isOwnTask = shown.list === "todo" && !receivedItem(); // Nobody else is late, so a nudge would be wrong.
+  fill($("offers"), offers(isOwnTask ? { suggestions: [] } : thread, take, { keys: true, last }));
 }
 
 function showEarlier() {
@@ -72,7 +73,7 @@ async function load(request) {
   const marks = owed?.(item) ?? [];
   const current = ifChanged("thread", [thread.id, thread.messages.map((each) => each.id), marks.map((each) => each.text)],
     () => showThread(thread, marks, showEarlier));
-  ifChanged("offers", [thread.letters, thread.each_question], () => showOffers(thread));
+  ifChanged("offers", [thread.letters, thread.each_question, shown.list], () => showOffers(thread));
   $("answer").hidden = false;
   showComposer(thread);
   const last = thread.messages.at(-1);
