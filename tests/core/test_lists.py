@@ -6,6 +6,7 @@ from mailbox_tools import make_maildir
 from typer.testing import CliRunner
 
 from awkwardly.cli.app import app
+from awkwardly.encoder.reading import Effect
 from awkwardly.errors import InputError, NotFoundError
 from awkwardly.inbox.when import snoozed_until
 from awkwardly.records import Standing
@@ -49,7 +50,6 @@ def test_a_row_has_the_asks_of_its_whole_conversation_with_their_day(assistant, 
     [
         (DANA, "Never mind, I found it myself.", False),
         (IVO, "I have just sent you the budget, Dana. It is attached here too.", False),
-        (DANA, "Sorry to chase again, but I still haven't had it, and I can't finish without.", True),
         (IVO, "+1, I need it too.", True),
         (DANA, "I should add that it is for the spring quarter.", True),
     ],
@@ -58,6 +58,12 @@ def test_a_request_closes_when_withdrawn_or_done_by_another(assistant, learn, se
     asked = Mail("Could one of you send me the budget?", to=f"{ME}, {IVO}")
     learn(asked, asked.answer(body, sender=sender, to=f"{DANA}, {ME}"))
     assert bool(needed(assistant)) == assistant.is_open(asked.id) == stays
+
+
+def test_a_message_that_still_asks_withdraws_nothing(assistant, learn, monkeypatch):
+    monkeypatch.setattr("awkwardly.derive.results.effect_on", lambda *_: Effect(0, 0, 0, 1))
+    learn(asked := Mail(), again(asked, "Sorry to trouble you. Could you send it today?"))
+    assert assistant.inbox()[0].asks[0].text == asked.body
 
 
 def test_an_invitation_closes_after_its_day_but_a_deadline_does_not(assistant, learn):
