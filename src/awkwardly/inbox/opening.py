@@ -30,9 +30,8 @@ class Opening:
     def owed_to_owner(self, member: Member) -> list[Item]:
         owner = self._results.account.row.addresses
         if member.sent:
-            reading = self._results.reading(member.row)
-            awaits = reading.needs > traits.NEEDS and asked_in(member, owner)
-            return [Item(Kind.ASK, member, each) for each in reading.asks if awaits]
+            asks = self._results.reading(member.row).asks if asked_in(member, owner) else ()
+            return [Item(Kind.ASK, member, each) for each in asks]
         if member.machine or owner.isdisjoint(member.recipients.split()):
             return []
         reading = self._results.reading(member.row)

@@ -32,6 +32,7 @@ class Cues(NamedTuple):
     sensitive: float
     answered: float
     forwarded: float
+    fits: float
 
     @classmethod
     def of(cls, reading: Reading) -> "Cues":

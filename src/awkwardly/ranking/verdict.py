@@ -30,7 +30,7 @@ _KEPT_OUT = {"cold": "reads like a pitch from a stranger", "fraud": "may be frau
 _ROWS = np.vstack([np.zeros(len(NAMES), bool), SET_ASIDE])
 _TEXT_ROW = 1
 _NO_CUES = Cues(
-    needs=0.3, machine=0.1, sensitive=0.01, answered=USUALLY_ANSWERED, forwarded=USUALLY_FORWARDED
+    needs=0.3, machine=0.1, sensitive=0.01, answered=USUALLY_ANSWERED, forwarded=USUALLY_FORWARDED, fits=0.7
 )
 
 

@@ -50,8 +50,8 @@ _MULTILINGUAL = (
     Step({"messages": 1.5, "parakweet": 0.5}),
     Step({"foreign": 2.5, "foreign-effects": 2, "threads": 1.3, "threads-effects": 1, "enron-1": 0.4,
           "enron-1-effects": 0.3, "lists": 0.1, "messages": 0.5}),
-    Step({"follow-ups": 0.6, "foreign-follow-ups": 1.5, "addressing": 0.25, "foreign": 1, "foreign-effects": 0.5,
-          "threads": 0.25, "messages": 0.1}, pace=0.6),
+    Step({"follow-ups": 0.3, "foreign-follow-ups": 1, "addressing": 0.15, "foreign": 0.6, "foreign-effects": 0.3,
+          "threads": 0.1, "messages": 0.05}, pace=0.5),
 )  # fmt: skip
 PRESETS = {
     "english": (Recipe(), _ENGLISH),

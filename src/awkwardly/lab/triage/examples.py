@@ -1,5 +1,6 @@
 """Each mailbox's received mail as triage saw it on arrival, with what became of it."""
 
+import re
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -8,7 +9,7 @@ from numpy.typing import NDArray
 
 from awkwardly.derive import counting
 from awkwardly.lab.outcomes import known_fates, linked
-from awkwardly.mail.message import Message
+from awkwardly.mail.message import Address, Message
 from awkwardly.ranking.features import Floats, Observation, observe
 from awkwardly.ranking.habits import no_habits
 from awkwardly.ranking.message_features import Reader
@@ -17,6 +18,7 @@ from awkwardly.store.accounts import BEGINNING
 from awkwardly.store.timeline import Fate
 
 LEAST_REPLIES = 5  # with fewer, the sent mail is too incomplete to give labels
+MOST_LATEST = 400
 COLD_EVERY = 8  # so often, a message is also seen as a new user would see it, with no history
 
 
@@ -28,6 +30,17 @@ class Mailbox:
     seen: list[Observation]
     cold: dict[int, Observation]  # by place in the lists
     sent_dates: list[int]
+    owner: tuple[Address, ...]
+
+    @property
+    def family(self) -> str:
+        """The mailboxes of one list share their mail, so none may be predicted from another."""
+        return re.sub(r"-\d+$", "", self.name)
+
+    @property
+    def latest(self) -> slice:
+        """The messages on which figures are taken and the encoder is weighed: the later half, within a limit."""
+        return slice(max(len(self.fates) // 2, len(self.fates) - MOST_LATEST), None)
 
     @property
     def labels(self) -> NDArray[np.bool_]:
@@ -44,7 +57,9 @@ def read_mailbox(path: Path, stores: Path | None) -> Mailbox | None:
         known = known_fates(sql, account)
         if sum(fate.replied_at is not None for fate in known.values()) < LEAST_REPLIES:
             return None
-        mailbox = Mailbox(path.name, [], [], [], {}, timeline.sent_dates(sql, account.id, BEGINNING))
+        mailbox = Mailbox(
+            path.name, [], [], [], {}, timeline.sent_dates(sql, account.id, BEGINNING), account.owner
+        )
         reader = Reader.of(account.owner)
         for entry, seen in counting.observations(sql, account, BEGINNING):
             if entry.row in known:

@@ -1,5 +1,6 @@
 """The starter's three stages. Each learns from what the stage before says of mailboxes that it has not seen."""
 
+from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
@@ -25,9 +26,15 @@ TREES: tuple[dict[str, Any], ...] = (
 
 def folds(mailboxes: Sequence[Mailbox]) -> list[tuple[list[Mailbox], list[Mailbox]]]:
     """Pairs of mailboxes to learn from and mailboxes to predict, of even size."""
-    by_size = sorted(mailboxes, key=lambda mailbox: len(mailbox.fates))
+    sizes: Counter[str] = Counter()
+    for each in mailboxes:
+        sizes[each.family] += len(each.fates)
+    fold_of = {family: place % FOLDS for place, (family, _) in enumerate(sizes.most_common())}
     return [
-        ([each for place, each in enumerate(by_size) if place % FOLDS != fold], by_size[fold::FOLDS])
+        (
+            [each for each in mailboxes if fold_of[each.family] != fold],
+            [each for each in mailboxes if fold_of[each.family] == fold],
+        )
         for fold in range(FOLDS)
     ]
 
@@ -69,11 +76,11 @@ def fit_trees(
 
 
 def fit_cues(mailboxes: Sequence[Mailbox], inputs: dict[str, Floats]) -> Floats:
-    """[inputs, 2]. So few weights need few mailboxes; trees here did no better."""
+    """[inputs, 2], from each mailbox's latest mail. So few weights need few mailboxes; trees here did no better."""
     table = np.vstack([inputs[mailbox.name] for mailbox in mailboxes])
-    weights = np.concatenate([np.full(len(each.fates), weight_of(each)) for each in mailboxes])
+    weights = np.concatenate([np.full(len(inputs[each.name]), weight_of(each)) for each in mailboxes])
     model = LogisticRegression(fit_intercept=False, solver="newton-cholesky")
-    labels = np.vstack([mailbox.labels for mailbox in mailboxes])
+    labels = np.vstack([mailbox.labels[mailbox.latest] for mailbox in mailboxes])
     return np.column_stack([model.fit(table, truth, weights).coef_[0] for truth in labels.T]).astype(
         np.float32
     )

@@ -4,6 +4,7 @@ import json
 from collections.abc import Callable, Sequence
 from hashlib import sha256
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import numpy as np
@@ -15,6 +16,7 @@ from awkwardly.errors import InputError
 from awkwardly.lab.outcomes import is_held_out, mailboxes_in
 from awkwardly.lab.triage.examples import LEAST_REPLIES, Mailbox, read_mailbox
 from awkwardly.lab.triage.fitting import FOLDS, fit_cues, fit_trees, fit_words, folds, scores
+from awkwardly.lab.triage.lists import write_mailboxes
 from awkwardly.lab.triage.trees import export
 from awkwardly.ranking import starter
 from awkwardly.ranking.features import NAMES, Floats
@@ -30,10 +32,17 @@ REFIT_SHARE = 0.1  # less often than in live use, to keep training short
 
 
 def train_triage(
-    corpus: Path, out: Path, stores: Path | None, chances: Path | None, say: Callable[[str], None]
+    corpus: Path,
+    lists: Path | None,
+    out: Path,
+    stores: Path | None,
+    chances: Path | None,
+    say: Callable[[str], None],
 ) -> dict[str, dict[str, float]]:
     say("reading the mailboxes")
-    mailboxes = [found for path in mailboxes_in(corpus) if (found := read_mailbox(path, stores))]
+    with TemporaryDirectory() as scratch:
+        paths = [*mailboxes_in(corpus), *(write_mailboxes(lists, Path(scratch)) if lists else ())]
+        mailboxes = [found for path in paths if (found := read_mailbox(path, stores))]
     held = [mailbox for mailbox in mailboxes if is_held_out(mailbox.name)]
     if len(held) < FOLDS:
         raise InputError(
@@ -53,16 +62,12 @@ def train_triage(
             each.name: scores(trees, np.hstack([each.features, wording[each.name]])) for each in unseen
         }
     say("reading with the encoder")
-    inputs = {
-        each.name: cue_inputs(
-            priors[each.name], np.array([Cues.of(read(one)) for one in each.messages], np.float32)
-        )
-        for each in held
-    }
-    cued: dict[str, Floats] = {}
+    inputs = {each.name: _cue_inputs(each, priors[each.name]) for each in held}
+    cued = {each.name: priors[each.name].copy() for each in held}
     for known, unseen in folds(held):
         weights = fit_cues(known, inputs)
-        cued |= {each.name: inputs[each.name] @ weights for each in unseen}
+        for each in unseen:
+            cued[each.name][each.latest] = inputs[each.name] @ weights
 
     say("writing the model")
     out.mkdir(parents=True, exist_ok=True)
@@ -78,11 +83,23 @@ def train_triage(
         for each in held
     }
     stages = {"words": wording, "trees": priors, "encoder": cued, "personal": final}
-    measured = {stage: figures(held, log_odds) for stage, log_odds in stages.items()}
+    offices, of_lists = (
+        [each for each in held if (each.family != each.name) == wanted] for wanted in (False, True)
+    )
+    measured = {
+        stage: figures(offices, log_odds)
+        | {f"list_{name}": area for name, area in figures(of_lists, log_odds).items()}
+        for stage, log_odds in stages.items()
+    }
     if chances is not None:
         write_chances(held, final, chances)
     _save_manifest(mailboxes, measured, out)
     return measured
+
+
+def _cue_inputs(mailbox: Mailbox, prior: Floats) -> Floats:
+    readings = (read(each, mailbox.owner) for each in mailbox.messages[mailbox.latest])
+    return cue_inputs(prior[mailbox.latest], np.array(list(map(Cues.of, readings)), np.float32))
 
 
 def _shared_weights(mailboxes: Sequence[Mailbox]) -> dict[str, NDArray[Any]]:
@@ -124,12 +141,12 @@ def with_personal_layer(starter: Starter, mailbox: Mailbox, prior: Floats, cue_s
 
 
 def figures(mailboxes: Sequence[Mailbox], log_odds: dict[str, Floats]) -> dict[str, float]:
-    """AUC on the later half of each mailbox, averaged over the mailboxes."""
+    """AUC on the latest mail of each mailbox, averaged over the mailboxes."""
     found = {}
     for column, name in enumerate(("reply_auc", "forward_auc")):
         values = []
         for mailbox in mailboxes:
-            later = slice(len(mailbox.fates) // 2, None)
+            later = mailbox.latest
             truth = mailbox.labels[later, column]
             if truth.sum() >= LEAST_POSITIVES and (
                 value := auc(truth, log_odds[mailbox.name][later, column])
