@@ -65,3 +65,11 @@ def test_responses_in_any_order_with_awkward_labels():
         Role.SENT,
     ]
     assert rows[6] == {b"BODY[1.MIME]": b"UID 8", b"BODY[1]": b'a "b"', b"BODY[2]": b"", b"UID": b"6"}
+
+
+def test_junk_that_is_marked_deleted_stays_junk():
+    for folder, flags in (
+        (Folder("INBOX", Role.INBOX), rb"\Deleted $Junk"),
+        (Folder("Junk", Role.SPAM), rb"\Deleted"),
+    ):
+        assert filing_of(folder, flags, b"").role is Role.SPAM

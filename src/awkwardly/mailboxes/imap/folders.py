@@ -81,9 +81,9 @@ def filing_of(folder: Folder, flags: bytes, labels: bytes) -> Filing:
         role = role_of_labels(label.decode() for label in _SYSTEM_LABEL.findall(labels))
     if b"\\draft" in marks and role is not Role.SENT:
         role = Role.DRAFTS
-    elif b"\\deleted" in marks:
-        role = Role.TRASH
     elif (b"$junk" in marks or b"junk" in marks) and not (b"$notjunk" in marks or b"nonjunk" in marks):
         role = Role.SPAM
+    elif b"\\deleted" in marks and role is not Role.SPAM:
+        role = Role.TRASH
     answered, forwarded, starred = (mark in marks for mark in (b"\\answered", b"$forwarded", b"\\flagged"))
     return Filing(role, Flags.of(answered=answered, forwarded=forwarded, starred=starred))
