@@ -6,7 +6,7 @@ from awkwardly.encoder.reading import Effect, Reading
 from awkwardly.encoder.wordlists import terms, word_lists
 from awkwardly.mail.message import Message
 
-NEEDS = 0.5
+NEEDS, _NEEDS_UNSAID = 0.5, 0.9
 MAY_NEED = 0.15  # From here up to NEEDS, the owner's habits decide.
 AUTOMATED = 0.2
 SENSITIVE = 0.15  # a breezy reply to a death costs far more than a missing one
@@ -80,7 +80,9 @@ def has_stakes(reading: Reading) -> bool:
 
 def asks(message: Message, reading: Reading) -> bool:
     """Whether a person asks the reader for an answer or an action."""
-    return reading.needs > NEEDS and not is_automated(message, reading)
+    # News and thanks often seem to want an answer, though none of their sentences asks for one.
+    least = NEEDS if reading.asks or is_urgent(reading) or is_chaser(reading) else _NEEDS_UNSAID
+    return reading.needs > least and not is_automated(message, reading)
 
 
 def is_notice(message: Message, reading: Reading) -> bool:
@@ -93,7 +95,7 @@ def is_notice(message: Message, reading: Reading) -> bool:
 
 
 def is_cold(reading: Reading) -> bool:
-    return reading.cold >= COLD and reading.cold > reading.needs
+    return reading.cold >= COLD and reading.cold > min(reading.needs, _SURE)
 
 
 def is_urgent(reading: Reading) -> bool:

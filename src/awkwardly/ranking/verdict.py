@@ -108,6 +108,8 @@ def is_needed(reply: float, facts: Facts, reading: Reading, personal: Personal) 
         return True
     if facts.value["machine"]:
         return False if facts.value["sender.answered"] < ANSWERABLE else reply >= HIGHEST
+    if reading.notice > reading.needs:
+        return False
     known = min(max(personal.lessons / KNOWN_OWNER, facts.value["sender.heard"] / KNOWN_SENDER), 1)
     high = min(max(HIGH, HIGH_OVER_USUAL * personal.reply_rate), HIGHEST)
     return reading.needs >= traits.MAY_NEED and reply >= 1 - (1 - high) * known
