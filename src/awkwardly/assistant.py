@@ -56,6 +56,7 @@ from awkwardly.store.watch_state import WatchState
 
 if TYPE_CHECKING:
     from awkwardly.evaluation import Evaluation
+    from awkwardly.writing.stream import Writing
 
 AnyMessage: TypeAlias = bytes | email.message.Message | str | Sequence[str] | Message
 
@@ -253,6 +254,20 @@ class Assistant:
         `reply` is a suggestion's number or a text; with neither, it is all suggestions, one a line.
         """
         return self._drafter.letter(message, reply)
+
+    def language_model(self) -> str | None:
+        """The name of the model that `write` would use, or None if config.toml names none. No server is asked."""
+        settings = load_settings(self.home).language_model
+        return settings.model if settings else None
+
+    def write(self, message: IdOrMessage, instruction: str = "") -> "Writing":
+        """A whole letter from the owner's language model. Iterate over it for its pieces, or `finish` it.
+
+        What forbids it raises InputError here, and the server's troubles raise LanguageModelError on the way.
+        """
+        from awkwardly.writing.stream import start_writing
+
+        return start_writing(self._drafter, message, instruction)
 
     def draft(
         self,

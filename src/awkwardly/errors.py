@@ -41,6 +41,10 @@ class ModelError(AwkwardlyError):
     """A model folder is missing, damaged or of a newer format."""
 
 
+class LanguageModelError(AwkwardlyError):
+    """The server of the owner's language model is down or slow, or refuses."""
+
+
 class MissingExtraError(AwkwardlyError):
     """The job needs an optional part of the package."""
 

@@ -10,6 +10,7 @@ Day = date  # for records that have a field of that name
 KeptOut = Literal["cold", "fraud", "muted"]
 # What last became of a draft's present text: nothing, or it went to Drafts, to a file, or failed to reach Drafts.
 DraftState = Literal["", "saved", "downloaded", "failed"]
+GapKind = Literal["number", "date", "address", "link"]
 Item = TypeVar("Item")
 
 
@@ -103,6 +104,18 @@ class Questions:
 
     questions: tuple[Question, ...] = ()
     text: str = ""  # each question quoted, with its answer or a marked gap below it
+
+
+@dataclass(frozen=True, slots=True)
+class Written:
+    """A letter from the owner's language model."""
+
+    text: str  # with the owner's greeting and sign-off
+    gaps: tuple[
+        GapKind, ...
+    ]  # one for each mark such as [date?], which stands where the model made something up
+    finished: bool  # False if it was stopped, or reached max_tokens
+    model: str
 
 
 @dataclass(frozen=True, slots=True)

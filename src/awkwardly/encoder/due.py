@@ -70,6 +70,23 @@ def alternative_days(sentence: str, language: str) -> list[str]:
     return []
 
 
+def days_named(text: str, language: str) -> Iterator[tuple[tuple[int, int], str, dict[str, int]]]:
+    """Each place that names a day, with the meaning of its form and the numbers in it."""
+    if known := _language(language):
+        for meaning, found in _longest_matches(text.translate(_PLAIN), known):
+            if meaning != "no_day":
+                yield found.span(), meaning, _numbers(found, known)
+
+
+def months_named(text: str, language: str) -> Iterator[tuple[tuple[int, int], int]]:
+    """Each place that names a month, with its number. A short name alone may be another word: "may", "Jan"."""
+    if known := _language(language):
+        for word in re.finditer(r"[^\W\d_]{4,}|(?<=\b[Ii]n )May\b", text):
+            for month, name in enumerate(known.names["month"], 1):
+                if name.fullmatch(word[0]):
+                    yield word.span(), month
+
+
 def _longest_matches(sentence: str, known: _Language) -> Iterator[tuple[str, re.Match[str]]]:
     matches = [(meaning, found) for meaning, form in known.forms for found in form.finditer(sentence)]
     taken: set[int] = set()

@@ -43,12 +43,12 @@ class Drafter:
                 if timeline.head_of(account.sql, row).sent or lookup.names_promises(message):
                     return nudges(Results(account), Owed(Results(account), "waiting", self.days).row_of(row))
                 return Results(account).suggestions(row)
-            account, parent = self._placed(message)
+            account, parent = self.placed(message)
             return account.suggest(parent, read(parent, account.row.owner))
 
     def questions(self, message: IdOrMessage) -> Questions:
         with self.home.reading():
-            account, parent = self._placed(message)
+            account, parent = self.placed(message)
             return account.questions(parent, read(parent, account.row.owner))
 
     def pick(self, message: IdOrMessage, number: int) -> Suggestion:
@@ -64,7 +64,7 @@ class Drafter:
         elif isinstance(reply, int):
             reply = self.pick(message, reply).text
         with self.home.reading():
-            account, parent = self._placed(message)
+            account, parent = self.placed(message)
             to, _ = recipients(parent, account.row.owner)
             sender = answering_address(parent, account.row.owner)
             manner = _manner(account, parent, reply)
@@ -73,7 +73,7 @@ class Drafter:
 
     def draft(self, message: IdOrMessage, text: str, reply_all: bool, sender: str = "") -> bytes:
         with self.home.reading():
-            account, parent = self._placed(message)
+            account, parent = self.placed(message)
             addresses = account.row.owner
             if (
                 isinstance(message, str)
@@ -148,7 +148,7 @@ class Drafter:
                 ours.add(fingerprint(parse_message(self.draft(id, self.letter(id, reply), reply_all))))
         return fingerprint(parse_message(draft)) in ours
 
-    def _placed(self, message: IdOrMessage) -> tuple[Account, Message]:
+    def placed(self, message: IdOrMessage) -> tuple[Account, Message]:
         if isinstance(message, str):
             account, row = self.home.find(message)
             return account, contents.load(account.sql, row)

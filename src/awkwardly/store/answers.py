@@ -86,6 +86,21 @@ def like(
         yield contents.load(sql, question), contents.load(sql, answer)
 
 
+def to_person(
+    sql: sqlite3.Connection, account: int, address: str, limit: int
+) -> Iterator[tuple[Message, Message]]:
+    """The latest (received, reply) pairs in which the owner answered this address."""
+    rows = sql.execute(
+        "SELECT parent, id FROM messages AS reply WHERE account = :account AND sent AND link = 'reply'"
+        " AND machine = '' AND NOT erased AND instr(' ' || recipients || ' ', ' ' || :address || ' ')"
+        " AND (SELECT NOT (sent OR erased) FROM messages WHERE id = reply.parent)"
+        " ORDER BY date DESC, key DESC LIMIT :limit",
+        {"account": account, "address": address, "limit": limit},
+    ).fetchall()
+    for question, answer in rows:
+        yield contents.load(sql, question), contents.load(sql, answer)
+
+
 def with_figures(sql: sqlite3.Connection, account: int, limit: int) -> Iterator[tuple[Message, Message]]:
     """The latest (received, reply) pairs whose reply has a digit or a link near its start. Neither has its quotes."""
     rows = sql.execute(

@@ -1,0 +1,182 @@
+"""What the model is told of the owner's mail. This is the one place that decides what may leave the store."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from itertools import chain
+from statistics import median
+
+from awkwardly.derive.account import Account
+from awkwardly.derive.results import Results
+from awkwardly.encoder.reading import read
+from awkwardly.errors import InputError
+from awkwardly.inbox.owed import Owed
+from awkwardly.mail.addresses import canonical, first_name
+from awkwardly.mail.drafts import answering_address, recipients
+from awkwardly.mail.message import Address, Message
+from awkwardly.mail.signoff import split_courtesies
+from awkwardly.mail.text import one_line
+from awkwardly.replies.answered import answered_before
+from awkwardly.replies.letters import Manner
+from awkwardly.replies.secrets import holds_secret
+from awkwardly.store import answers, contents, conversations, links
+from awkwardly.store.envelope import arriving, letters
+
+# Together they come to about 1,500 tokens at most, which fits the smallest context that servers start with.
+MESSAGE_CHARACTERS, EARLIER_CHARACTERS, ANSWER_CHARACTERS = 2400, 500, 300
+MOST_EARLIER, MOST_ASKS, MOST_ANSWERS = 3, 4, 2
+_CANDIDATES = 9  # messages that are looked at, for each of the thread, the matter and the person
+_USUAL_WORDS = 40  # for an owner who has written no reply yet
+_NAME_CHARACTERS, _SUBJECT_CHARACTERS = 60, 200
+
+
+@dataclass(frozen=True, slots=True)
+class Turn:
+    who: str
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
+class Brief:
+    owner: str  # first names
+    to: str
+    subject: str
+    message: Turn
+    follows_up: bool  # The message is the owner's own.
+    asks: tuple[str, ...]
+    thread: tuple[Turn, ...]  # before the message, oldest first
+    on_this_matter: tuple[str, ...]  # the owner's earlier answers
+    to_this_person: tuple[str, ...]
+    usual_words: int
+    manner: Manner
+
+    def mail(self) -> list[str]:
+        """All the text that comes from mail."""
+        turns = (each.text for each in (*self.thread, self.message))
+        return [self.subject, *turns, *self.asks, *self.on_this_matter, *self.to_this_person]
+
+
+@dataclass(frozen=True, slots=True)
+class _Audience:
+    """Who may come to read the draft. It counts everyone, since the owner may choose "reply to all" afterwards."""
+
+    account: Account
+    message: Message
+    to: frozenset[str]
+    everyone: frozenset[str]
+
+    def had(self, other: Message, readers: frozenset[str]) -> bool:
+        """Whether these readers wrote or were sent that message. A forged sender is nobody whom we know."""
+        people = {canonical(each.email) for each in (other.sender, *other.to, *other.cc)}
+        if self.message.list_address:
+            return canonical(self.message.list_address) in (*people, canonical(other.list_address))
+        return readers <= people and not self.message.forged
+
+    def may_see(self, other: Message, question: Message | None) -> bool:
+        """`question` is what `other` answers, which can show that a bare word or number is a secret."""
+        asked = f"{other.subject}\n{question.text if question else ''}"
+        return self.had(other, self.everyone) or not holds_secret(asked, _core(other))
+
+    def is_warned(self, other: Message) -> bool:
+        account = self.account
+        return not account.wrote(other) and bool(account.warnings(other, read(other, account.row.owner)))
+
+    def fit_to_repeat(self, pairs: Iterable[tuple[Message, Message]]) -> Iterable[tuple[Message, Message]]:
+        """Of (received, reply) pairs. An answer to a scam may repeat it, so that is left out too."""
+        return (pair for pair in pairs if self.may_see(pair[1], pair[0]) and not self.is_warned(pair[0]))
+
+
+def brief_for(account: Account, message: Message, row: int | None, days: float) -> Brief:
+    """`row` is the message's own, if it is stored."""
+    owner, sql = account.row.owner, account.sql
+    reading = read(message, owner)
+    if warnings := account.warnings(message, reading):
+        raise InputError(f"this message may be a scam ({warnings[0]}), so it goes to no language model")
+    to, _ = recipients(message, owner)
+    everyone = chain(to, *recipients(message, owner, reply_all=True))
+    audience = _Audience(account, message, _addresses(to), _addresses(everyone))
+    me = _name(answering_address(message, owner), "Me")
+
+    def turn(each: Message, length: int) -> Turn:
+        who = me if account.wrote(each) else _name(each.sender, "Somebody")
+        return Turn(who, _clipped(_core(each), length))
+
+    earlier = _earlier(audience, row)
+    replies = list(answers.to_person(sql, account.row.id, canonical(to[0].email), _CANDIDATES))
+    alike = audience.fit_to_repeat(answers.like(sql, account.row.id, message, _CANDIDATES))
+    told = {_core(each) for each in (*earlier, message)}
+    on_matter = [each.text for each in answered_before(message, reading, alike) if each.text not in told]
+    others = (pair for pair in replies if _core(pair[1]) not in (*told, *on_matter))
+    to_person = (_core(reply) for _, reply in audience.fit_to_repeat(others))
+    asks = [each.text for each in reading.asks] + _open_asks(account, row, earlier, days)
+    return Brief(
+        owner=me,
+        to=_name(to[0], "the sender"),
+        subject=one_line(message.subject)[:_SUBJECT_CHARACTERS],
+        message=turn(message, MESSAGE_CHARACTERS),
+        follows_up=account.wrote(message),
+        asks=tuple(dict.fromkeys(asks))[:MOST_ASKS],
+        thread=tuple(turn(each, EARLIER_CHARACTERS) for each in earlier),
+        on_this_matter=tuple(_clipped(each, EARLIER_CHARACTERS) for each in on_matter[:MOST_ANSWERS]),
+        to_this_person=tuple(each for each in to_person if len(each) <= ANSWER_CHARACTERS)[:MOST_ANSWERS],
+        usual_words=_usual_words(account, [reply for _, reply in replies]),
+        manner=account.manner(message),
+    )
+
+
+def _earlier(audience: _Audience, row: int | None) -> list[Message]:
+    """The thread's latest messages before this one. What was said behind the recipient's back is left out."""
+    account, message = audience.account, audience.message
+    thread = [contents.load(account.sql, each) for each in _rows_before(account, message, row)]
+    warned = [each for each in thread if audience.is_warned(each)]
+    given = [
+        each
+        for question, each in zip([None, *thread], thread, strict=False)
+        if each not in warned and audience.had(each, audience.to) and audience.may_see(each, question)
+    ]
+    # The recipient has what the message itself quotes or forwards, though it may be in no mailbox here.
+    if (quote := message.quote) and quote.text and not warned:
+        quoted = replace(message, text=quote.text, body=quote.text, quote=None, sender=quote.sender)
+        is_new = all(letters(each.text) != letters(quote.text) for each in given)
+        if is_new and not audience.is_warned(quoted):
+            given.append(quoted)
+    return [each for each in given if each.text.strip()][-MOST_EARLIER:]
+
+
+def _rows_before(account: Account, message: Message, row: int | None) -> list[int]:
+    if row is not None:
+        rows = conversations.thread(account.sql, account.row.id, row)
+        return rows[: rows.index(row)][-_CANDIDATES:]
+    parent = links.find_parent(account.sql, account.row.id, arriving(message))
+    return [*_rows_before(account, message, parent[0]), parent[0]] if parent else []
+
+
+def _open_asks(account: Account, row: int | None, earlier: list[Message], days: float) -> list[str]:
+    """Those of the earlier messages that the model is given."""
+    if row is None or not earlier:
+        return []
+    results = Results(account)
+    items = Owed(results, "inbox", days).row_of(row).items
+    return [item.sentence.text for item in items if results.message(item.member.row) in earlier]
+
+
+def _usual_words(account: Account, replies: list[Message]) -> int:
+    """The length of the owner's replies to this person, or else to anybody."""
+    replies = replies or list(map(contents.from_row, answers.latest(account.sql, account.row.id, 50)))
+    return round(median(len(_core(each).split()) for each in replies)) if replies else _USUAL_WORDS
+
+
+def _addresses(people: Iterable[Address]) -> frozenset[str]:
+    return frozenset(canonical(each.email) for each in people)
+
+
+def _name(person: Address, unknown: str) -> str:
+    return first_name(person)[:_NAME_CHARACTERS] or unknown
+
+
+def _core(message: Message) -> str:
+    return split_courtesies(message.text)[1]
+
+
+def _clipped(text: str, length: int) -> str:
+    """It is cut between words where there are any, since half a number would pass for a known one."""
+    return text if len(text) <= length else f"{text[:length].rsplit(maxsplit=1)[0]} …"
