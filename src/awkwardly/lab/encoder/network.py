@@ -82,7 +82,9 @@ class Layer(nn.Module):
             part(states).index_select(0, rows).view(*filled.shape, self.heads, -1).transpose(1, 2)
             for part in (self.query, self.key, self.value)
         )  # (windows, heads, longest window, width / heads)
-        attended = functional.scaled_dot_product_attention(query, key, value, filled[:, None, None])
+        # Written out, since PyTorch's fused attention is three times slower in bfloat16 on a CPU.
+        likeness = (query * query.shape[-1] ** -0.5) @ key.transpose(2, 3)
+        attended = likeness.masked_fill(~filled[:, None, None], -1e4).softmax(-1) @ value
         attended = attended.transpose(1, 2).reshape(filled.numel(), -1)
         attended = attended.index_select(0, filled.flatten().nonzero()[:, 0])  # (pieces, width)
         states = self.first_norm(states + self.mix(attended))
