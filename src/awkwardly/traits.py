@@ -21,8 +21,10 @@ EVENT = 0.5  # that "I'll be there" would fit
 # How likely it must be that a later message ends an ask or a promise. It depends on who wrote that message.
 ENDS_FROM_ASKED = 0.3  # whoever was asked, and writes back, has usually answered
 ENDS_ONE_OF_SEVERAL = 0.5
+ENDS_BESIDE_NEW_ASK = 0.8  # in an answer that asks something of a third person
 ENDS_FROM_PROMISER = 0.35
 _WITHDRAWS, _GOT_IT = 0.25, 0.85  # from the asker: "never mind", and "thanks, I have it"
+_WITHDRAWS_ONE_OF_SEVERAL = 0.7
 ENDS_FROM_OTHERS = 0.55  # a bystander or a program
 ENDS_FROM_ELSEWHERE = 0.45  # a message outside the conversation, whose words show the same matter
 DEFERS = 0.5
@@ -119,9 +121,10 @@ def may_still_want(reading: Reading) -> bool:
     return reading.needs > NEEDS or reading.chaser >= _MAY_CHASE
 
 
-def is_taken_back(effect: Effect) -> bool:
+def is_taken_back(effect: Effect, alone: bool) -> bool:
     """Whether the asker's own later message ends their ask. A postscript can sound much like an answer."""
-    return effect.withdraws >= _WITHDRAWS or effect.settles + effect.withdraws >= _GOT_IT
+    least = _WITHDRAWS if alone else _WITHDRAWS_ONE_OF_SEVERAL
+    return effect.withdraws >= least or effect.settles + effect.withdraws >= _GOT_IT
 
 
 def is_about_event(message: Message, reading: Reading) -> bool:

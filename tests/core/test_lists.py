@@ -60,6 +60,12 @@ def test_a_request_closes_when_withdrawn_or_done_by_another(assistant, learn, se
     assert bool(needed(assistant)) == assistant.is_open(asked.id) == stays
 
 
+def test_another_guests_answer_leaves_an_invitation_open(assistant, learn):
+    asked = Mail("Are you both free for lunch on Thursday?", "Lunch", to=f"{ME}, {IVO}")
+    learn(asked, asked.answer("Yes, Thursday works for me.", sender=IVO, to=f"{DANA}, {ME}"))
+    assert assistant.is_open(asked.id)
+
+
 def test_a_message_that_still_asks_withdraws_nothing(assistant, learn, monkeypatch):
     monkeypatch.setattr("awkwardly.derive.results.effect_on", lambda *_: Effect(0, 0, 0, 1))
     learn(asked := Mail(), again(asked, "Sorry to trouble you. Could you send it today?"))

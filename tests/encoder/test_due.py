@@ -31,6 +31,10 @@ WEDNESDAY = date(2026, 11, 11)
         ("You'll have it within three working days.", "2026-11-16"),
         ("Could you finish by the end of the week?", "2026-11-13"),
         ("We need it by the end of February.", "2027-02-28"),
+        ("I'll paint it this weekend.", "2026-11-14"),
+        ("Get back to me first thing next week.", "2026-11-16"),
+        ("Your certificate expires on 09-DEC-26.", "2026-12-09"),
+        ("Ring me in the morning and we can confirm.", "2026-11-12"),
         ("The day after tomorrow would do.", "2026-11-13"),
         ("As I said today, I need it by 5pm on Monday.", "2026-11-16"),
         ("Can we move it from Thursday to Friday?", "2026-11-13"),
@@ -50,6 +54,7 @@ def test_a_stated_day_is_worked_out_from_the_day_of_writing(sentence, due):
         "You may want to come to the 3rd floor.",
         "Is 31/31 a date?",
         "We sat in the sun.",
+        "Please arrive by 6pm.",
         "",
     ],
 )

@@ -116,6 +116,8 @@ def _days(meaning: str, numbers: dict[str, int], written: date) -> Iterator[date
     match meaning:
         case "today" | "tomorrow" | "in_two_days":
             yield written + timedelta(_DAYS_AHEAD[meaning])
+        case "weekend":
+            yield max(monday + timedelta(_FRIDAY + 1), written)
         case "weekday":
             yield written + timedelta((numbers["weekday"] - 1 - written.weekday()) % 7 or 7)
         case "weekday_next_week":

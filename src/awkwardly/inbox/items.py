@@ -106,17 +106,21 @@ class Walker:
         elif by_reader and not self._is_automated(later):
             effect = self._effect(item, later)
             least = traits.ENDS_FROM_ASKED if alone else traits.ENDS_ONE_OF_SEVERAL
+            if self._results.reading(later.row).asks_of_others:  # They may only be passing it on.
+                least = traits.ENDS_BESIDE_NEW_ASK
             item.closed = _ends(effect) >= max(least, effect.defers)
             item.paused = self._asks_back(later, effect)
         elif by_writer:
             reading = self._results.reading(later.row)
             is_chaser = traits.is_chaser(reading)
             item.closed = not traits.may_still_want(reading) and traits.is_taken_back(
-                self._effect(item, later)
+                self._effect(item, later), alone
             )
             item.paused = False
             if is_chaser:
                 item.chased, item.put_off_in = item.chased + 1, None
+        elif item.is_owners and self._is_about_event(item):
+            pass  # Everybody who is invited answers for themselves.
         else:
             item.closed = _ends(self._effect(item, later)) >= traits.ENDS_FROM_OTHERS
 
@@ -157,10 +161,11 @@ class Walker:
         due = item.sentence.due
         if item.kind is Kind.PROMISE or due is None or due >= self._today:
             return False
+        return not item.chased and self._is_about_event(item)
+
+    def _is_about_event(self, item: Item) -> bool:
         row = item.member.row
-        return not item.chased and traits.is_about_event(
-            self._results.message(row), self._results.reading(row)
-        )
+        return traits.is_about_event(self._results.message(row), self._results.reading(row))
 
     def _ended_elsewhere(self, item: Item, inside: set[int]) -> bool:
         for later, same_subject in self._elsewhere.bearing_on(item.member, item.sentence.text, inside):
