@@ -38,9 +38,14 @@ def test_where_a_yes_would_cost_something_a_holding_reply_leads(yes):
     assert shown({yes: 0.95}, stakes=0.9) == ["will_check", yes]
 
 
-@pytest.mark.parametrize("intent", ["will_pay", "will_sign", "approved", "paid", "already_sent", "on_my_way"])
+@pytest.mark.parametrize("intent", ["approved", "paid", "already_sent", "on_my_way"])
 def test_a_commitment_or_a_deed_never_leads(intent):
-    assert shown({intent: 0.95}) == ["will_check", intent]
+    assert shown({intent: 0.95})[1:] == [intent]
+
+
+@pytest.mark.parametrize("intent", ["will_pay", "will_sign"])
+def test_a_look_comes_before_a_promise_to_pay_or_sign(intent):
+    assert shown({intent: 0.95}) == ["will_review", intent]
 
 
 def test_a_promise_leads_in_place_of_a_deed():

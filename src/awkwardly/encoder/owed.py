@@ -1,12 +1,13 @@
 """Which sentences of a message are its asks and its promises, and by when each is due."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from datetime import date
 
 import numpy as np
 from numpy.typing import NDArray
 
 from awkwardly.encoder.due import due_in
+from awkwardly.encoder.passage import Passage, Role
 from awkwardly.records import Sentence
 
 MOST = 4  # of each kind
@@ -20,16 +21,17 @@ Found = tuple[Sentence, ...]
 
 
 def asks_and_promises(
-    sentences: Sequence[str],
+    passage: Passage,
     log_odds: NDArray[np.float32],
     flags: Mapping[str, float],
-    is_own: bool,
     written: date,
     language: str,
 ) -> tuple[Found, Found, Found]:
     """The asks of the reader, those of other people, and the promises, each with the surest first."""
     asking, for_owner, promising, dated = (1 / (1 + np.exp(-log_odds))).T
-    if is_own:
+    sentences, is_own = passage.sentences, passage.role == Role.WRITER
+    # With nobody else to read it, a request is the owner's, by whatever name it calls them.
+    if is_own or (passage.role == Role.ALONE and not passage.names.others):
         for_owner = np.ones_like(asking)
     wants = flags["needs"] if is_own else max(flags["needs"], flags["notice"])
     of_reader = (asking * for_owner) ** _SENTENCES_SHARE * wants ** (1 - _SENTENCES_SHARE)

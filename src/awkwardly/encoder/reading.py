@@ -133,10 +133,7 @@ def _read(passage: Passage, day: date, language: str, encoder: Encoder, windows:
     flags = dict(zip(FLAGS, chances[heads.flags], strict=True))
     if not passage.sentences:
         flags["needs"] = 0.0  # The encoder knows no emoji, and would only guess.
-    is_own = passage.role == Role.WRITER
-    asks, asks_of_others, promises = asks_and_promises(
-        passage.sentences, scores.sentences, flags, is_own, day, language
-    )
+    asks, asks_of_others, promises = asks_and_promises(passage, scores.sentences, flags, day, language)
     text, options = _gist(passage.sentences, scores)
     embedding = scores.message[heads.embedding]
     return Reading(

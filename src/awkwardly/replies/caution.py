@@ -11,6 +11,7 @@ _COMMITTING = frozenset({"will_pay", "will_sign", "approved", "ill_take_it"})
 _DEEDS = frozenset({"working_on_it", "on_my_way", "works_now", "yes_received", "not_received"})
 _FACTS = frozenset({"yes", "no"})  # acts
 _PICKING = frozenset({"pick_time", "pick_option"})
+_MANY_ASKS = 3
 _GRAVE_REQUESTS = ("will_do", "attend", "approve", "agree")
 _CALL = 0.3  # the chance of `will_call`, among the ways to say "will do"
 _SURE = 0.7  # the chance that an act fits, for it to be offered on grave news
@@ -23,14 +24,16 @@ def safe_first(
     if not replies:
         return []
     first, sensible = replies[0], wording.reading.sensible
-    if traits.has_stakes(wording.reading) or first.intent in _COMMITTING:
+    answers_one_of_many = first.intent in _PICKING and len(wording.reading.asks) >= _MANY_ASKS
+    if traits.has_stakes(wording.reading) or answers_one_of_many:
         safe = first if first.act == "will_check" else wording.holding()
+    elif first.intent in _COMMITTING:
+        looks = wording.say(wording.reply_set["will_review"]) if first.act == "will_do" else None
+        safe = looks or wording.holding()
     elif first == trusted:
         return replies
-    elif (
-        first.act == "will_do" and first.intent in _DEEDS
-    ):  # The plain promise says as much, and claims nothing.
-        safe = wording.say(wording.reply_set["will_do"])
+    elif first.act == "will_do" and first.intent in _DEEDS:
+        safe = wording.say(wording.reply_set["will_do"])  # It says as much, and claims nothing.
     elif _reports_deed(first, wording):
         acts = sorted(sensible, key=lambda act: -sensible[act])
         fitting = (wording.best(act) for act in acts if sensible[act] >= limits.instead)
@@ -41,7 +44,7 @@ def safe_first(
         return replies
     if safe is None:
         return []
-    others = [each for each in replies if each.act != safe.act]
+    others = [each for each in replies if each.act != safe.act or each.intent in _COMMITTING | _DEEDS]
     if len(others) >= MOST and first.intent not in _PICKING:  # The yes and the no keep their places.
         others.sort(key=lambda each: each != first and wording.polarity(each) == "neither")
     return [safe, *others]
