@@ -105,6 +105,11 @@ def test_answering_one_question_hides_no_unrelated_one(assistant, learn):
     assert needed(assistant) == [other.id]
 
 
+def test_a_bare_promise_is_shown_by_what_was_asked(assistant, learn):
+    learn(asked := Mail("Could you send me the budget by Friday?"), asked.answer("Will do."))
+    assert [(item.text, item.due) for item in assistant.todo()] == [(asked.body, date(2024, 3, 8))]
+
+
 def test_a_promise_moves_a_request_to_todo_until_it_is_delivered(assistant, learn):
     asked = Mail()
     learn(asked, promise := asked.answer("I'll send you the budget tomorrow."))

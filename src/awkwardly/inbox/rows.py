@@ -1,5 +1,6 @@
 """From a list's open items to the records that the owner sees."""
 
+from dataclasses import replace
 from datetime import UTC, datetime
 
 from awkwardly import traits
@@ -26,6 +27,7 @@ from awkwardly.store.lookup import PROMISED
 from awkwardly.store.timeline import DAY
 
 PREVIEW_CHARACTERS = 200
+BARE_PROMISE = 16  # bytes, so that a few Chinese or Japanese characters count for more
 DEFAULT_DELAY = 3 * DAY
 LEAST_DELAY = DAY // 2  # someone who answers in minutes is not overdue after an hour
 
@@ -100,7 +102,8 @@ def waiting_item(owed: Owed, row: Row) -> WaitingItem:
 def todo_item(owed: Owed, row: Row) -> TodoItem:
     head, message, kind = row.head, owed.results.message(row.head.row), row.items[0].kind
     who = next(iter(message.to), Address("")) if head.sent else message.sender
-    soonest_first = sorted(sentences_of(row.items), key=lambda each: (each.due is None, each.due))
+    owed_in_words = sentences_of(replace(item, sentence=_in_full(owed, row, item)) for item in row.items)
+    soonest_first = sorted(owed_in_words, key=lambda each: (each.due is None, each.due))
     first, *also = soonest_first or [Sentence(message.subject)]
     return TodoItem(
         id=short_id(head.key) + PROMISED * (kind is Kind.PROMISE),
@@ -116,6 +119,15 @@ def todo_item(owed: Owed, row: Row) -> TodoItem:
         overdue=first.due is not None and first.due < owed.today,
         also=tuple(also),
     )
+
+
+def _in_full(owed: Owed, row: Row, item: Item) -> Sentence:
+    """A bare "Will do." does not say what is to be done, so the request that it answers stands in for it."""
+    is_bare = item.kind is Kind.PROMISE and len(item.sentence.text.encode()) <= BARE_PROMISE
+    asked = (each for each in row.conversation if each.row == item.member.parent and not each.erased)
+    for ask in (ask for each in asked if is_bare for ask in owed.results.reading(each.row).asks):
+        return Sentence(ask.text, item.sentence.due or ask.due)
+    return item.sentence
 
 
 def thread(account: Account, row: int) -> list[ThreadMessage]:
