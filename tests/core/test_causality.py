@@ -26,7 +26,8 @@ def learned(folder, *parts):
     with Assistant(folder / "home", me=ME) as assistant:
         for number, mails in enumerate(parts):
             assistant.learn(write_mailbox(folder / str(number), mails))
-        return seen(assistant), assistant.inbox()
+        # Not whole rows: a request that an earlier list has shown stays, whatever is learned later.
+        return seen(assistant), {row.id: (row.reply, row.reasons) for row in assistant.inbox(days=14)}
 
 
 @pytest.mark.parametrize("seed", range(3))

@@ -70,7 +70,8 @@ def test_the_command_leaves_nothing_behind_and_ignores_the_users_home(home, tmp_
     monkeypatch.setenv("AWKWARDLY_ACCOUNT", "work")
     result = CliRunner().invoke(app, ["demo"], env={"COLUMNS": "80"}, catch_exceptions=False)
     assert "need an answer" in result.stdout and "Waiting on" in result.stdout
-    assert max(map(len, result.stdout.splitlines())) <= 100
+    lists = result.stdout.partition("Try next")[0]  # The commands after that are as long as Python's path.
+    assert max(map(len, lists.splitlines())) <= 100
     assert not list(tmp_path.iterdir())
 
 

@@ -56,7 +56,8 @@ def test_yahoo_gives_all_its_mail_and_each_later_change(behind, notice):
         client.add_flags([1], ["\\Answered"])
     expunge(account, "INBOX", 2)
     read(ledger, account)
-    assert set(ledger.filed()) == {*"0234567", "new"} and ledger.filed()["0"].flags == Flags.ANSWERED
+    assert set(ledger.filed()) == {*"0234567", "new"}
+    assert ledger.filed()["0"].flags == Flags.ANSWERED | Flags.STARRED
     with open_source(account.url, login=account.login).writer() as writer:
         assert len(writer.marked(Mark.FLAG)) == 7
 

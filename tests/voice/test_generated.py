@@ -55,13 +55,17 @@ def test_it_runs_without_the_lab():
     [
         {"text": "How are you?", "own": True},
         {"text": "How are you?", "machine": Machine.BULK},
-        {"text": "Können wir uns morgen um zehn Uhr im Büro treffen?"},
         {"text": ""},
     ],
 )
 def test_the_silence_rules_hold(case):
     replies = suggest(**case)
     assert not replies and replies.silent_because
+
+
+def test_another_language_gets_that_languages_stock_replies():
+    replies = suggest(text="Können wir uns morgen um zehn Uhr im Büro treffen?")
+    assert replies.language == "de" and replies[0].act == "attend"
 
 
 def test_grief_is_not_left_to_the_model():
