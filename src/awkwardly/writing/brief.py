@@ -27,6 +27,7 @@ MOST_EARLIER, MOST_ASKS, MOST_ANSWERS = 3, 4, 2
 _CANDIDATES = 9  # messages that are looked at, for each of the thread, the matter and the person
 _USUAL_WORDS = 40  # for an owner who has written no reply yet
 _NAME_CHARACTERS, _SUBJECT_CHARACTERS = 60, 200
+_IN_ENGLISH = Manner()
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,13 +42,13 @@ class Brief:
     to: str
     subject: str
     message: Turn
-    follows_up: bool  # The message is the owner's own.
-    asks: tuple[str, ...]
-    thread: tuple[Turn, ...]  # before the message, oldest first
-    on_this_matter: tuple[str, ...]  # the owner's earlier answers
-    to_this_person: tuple[str, ...]
-    usual_words: int
-    manner: Manner
+    follows_up: bool = False  # The message is the owner's own.
+    asks: tuple[str, ...] = ()
+    thread: tuple[Turn, ...] = ()  # before the message, oldest first
+    on_this_matter: tuple[str, ...] = ()  # the owner's earlier answers
+    to_this_person: tuple[str, ...] = ()
+    usual_words: int = _USUAL_WORDS
+    manner: Manner = _IN_ENGLISH
 
     def mail(self) -> list[str]:
         """All the text that comes from mail."""
@@ -107,7 +108,7 @@ def brief_for(account: Account, message: Message, row: int | None, days: float) 
     on_matter = [each.text for each in answered_before(message, reading, alike) if each.text not in told]
     others = (pair for pair in replies if _core(pair[1]) not in (*told, *on_matter))
     to_person = (_core(reply) for _, reply in audience.fit_to_repeat(others))
-    asks = [each.text for each in reading.asks] + _open_asks(account, row, earlier, days)
+    asks = [split_courtesies(each.text)[1] for each in reading.asks] + _open_asks(account, row, earlier, days)
     return Brief(
         owner=me,
         to=_name(to[0], "the sender"),
