@@ -9,9 +9,10 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from awkwardly.cli.options import Account, Home, Me, open_assistant, terminal_login
-from awkwardly.cli.show import PAST_ANSWER_KEYS, err
+from awkwardly.cli.options import Account, Home, Json, Me, open_assistant, terminal_login
+from awkwardly.cli.show import PAST_ANSWER_KEYS, counted, err, print_json
 from awkwardly.errors import AwkwardlyError, InputError
+from awkwardly.records import Written, as_json
 
 if TYPE_CHECKING:
     from awkwardly.assistant import Assistant
@@ -29,6 +30,12 @@ def reply(
             " Without: all suggestions, one a line.",
         ),
     ] = None,
+    write: Annotated[
+        str | None,
+        typer.Option(
+            metavar="INSTRUCTION", help="Have your own language model write it, from a few words of yours."
+        ),
+    ] = None,
     reply_all: Annotated[bool, typer.Option("--all", help="Answer everyone.")] = False,
     edit: Annotated[bool, typer.Option("--edit", help="Open the text in your editor first.")] = False,
     out: Annotated[
@@ -40,45 +47,83 @@ def reply(
     save: Annotated[
         bool, typer.Option("--save", help="Put it in the Drafts of the message's account.")
     ] = False,
+    json: Json = False,
     me: Me = None,
     home: Home = None,
     account: Account = None,
 ) -> None:
-    """Write a threaded draft from a suggestion. Nothing is sent."""
+    """Write a threaded draft from a suggestion, or with your language model. Nothing is sent."""
     if save and (out or id == "-"):
         raise InputError("--save needs a stored message's ID, and no --out")
+    if write is not None and choice is not None:
+        raise InputError(
+            f"give either {choice!r} or --write, and put an instruction of several words in quotes"
+        )
+    if json and str(out) == "-":
+        raise InputError("--json and --out - both need standard output; drop one")
     message = sys.stdin.buffer.read() if id == "-" else id
     with open_assistant(home, account, me) as assistant:
-        for warning in assistant.triage(message).warnings if id == "-" else assistant.item(id).warnings:
-            err().print(f"Warning: {warning}", style="bold red")
-        text = assistant.letter(message, _reply(assistant, message, choice))
+        if write is None:
+            for warning in assistant.triage(message).warnings if id == "-" else assistant.item(id).warnings:
+                err().print(f"Warning: {warning}", style="bold red")
+            record = {"text": assistant.letter(message, _reply(assistant, message, choice))}
+        else:
+            record = as_json(_written(assistant, message, write, json=json))
         if edit:
-            text = _edited(text)
-        draft = assistant.draft(message, text, reply_all=reply_all, as_written=True)
+            record["text"] = _edited(record["text"])
+        draft = assistant.draft(message, record["text"], reply_all=reply_all, as_written=True)
+        place = None
         try:
-            _deliver(assistant, id, draft, out, save=save, typed=edit)
+            if save or out or not json:
+                place = _deliver(assistant, id, draft, out, save=save, typed=edit or write is not None)
         except (AwkwardlyError, OSError) as error:
-            if not edit:
+            if not edit and write is None:
                 raise
             kept = _write_new(Path(mkdtemp()), draft)
             raise InputError(f"{error}; what you wrote is kept in {kept}") from error
+        if json:
+            print_json([record | {"saved_in": place and str(place)}])
+        elif place:
+            print(f"Wrote the draft to {place}" if isinstance(place, Path) else f"Saved the draft in {place}")
         if id != "-" and choice is not None and choice.isdecimal():
             assistant.choose(id, int(choice))
 
 
+def _written(assistant: "Assistant", message: str | bytes, instruction: str, *, json: bool) -> Written:
+    """The letter shows as it comes: on standard error, since standard output may be taking the draft."""
+    writing = assistant.write(message, instruction)
+    try:
+        for piece in writing:
+            if json:
+                print_json([{"piece": piece}])
+                sys.stdout.flush()
+            else:
+                print(piece, end="", file=sys.stderr, flush=True)
+    finally:
+        if not json and writing.written().text:
+            print("\n", file=sys.stderr)
+    written = writing.written()
+    if written.gaps and not json:
+        err().print(f"{counted(len(written.gaps), 'gap')} to fill, where the model made something up.")
+    if not written.finished and not json:
+        err().print("The draft is cut short; for a longer one, raise max_tokens in config.toml.")
+    return written
+
+
 def _deliver(
     assistant: "Assistant", id: str, draft: bytes, out: Path | None, *, save: bool, typed: bool
-) -> None:
+) -> str | Path | None:
+    """Where the draft went: a mailbox's folder, a file, or None for standard output."""
     if save:
-        print(f"Saved the draft in {assistant.save_draft(id, draft, login=terminal_login())}")
-    elif str(out) == "-" or (out is None and id == "-"):
+        return assistant.save_draft(id, draft, login=terminal_login())
+    if str(out) == "-" or (out is None and id == "-"):
         sys.stdout.buffer.write(draft)
-    elif out is not None and (out / "cur").is_dir():
+        return None
+    if out is not None and (out / "cur").is_dir():
         from awkwardly.mailboxes.drafts import save_draft_in_maildir
 
-        print(f"Saved the draft in {save_draft_in_maildir(draft, out, suggested=not typed)}")
-    else:
-        print(f"Wrote the draft to {_write_new(out or Path(), draft)}")
+        return str(save_draft_in_maildir(draft, out, suggested=not typed))
+    return _write_new(out or Path(), draft)
 
 
 def _reply(assistant: "Assistant", message: str | bytes, choice: str | None) -> int | str | None:

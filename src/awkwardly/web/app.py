@@ -28,6 +28,7 @@ from awkwardly.web.mail import mail_routes
 from awkwardly.web.requests import first_fault, media_type
 from awkwardly.web.responses import Refusal, refuse, respond, shape
 from awkwardly.web.search import search_routes
+from awkwardly.web.writing import writing_routes
 
 API = "/api/v1"
 HEALTH, OPENAPI = f"{API}/health", f"{API}/openapi.json"
@@ -66,6 +67,7 @@ def application(assistant: Assistant, access: Access) -> Iterator[ASGIApp]:
         app.include_router(control_routes(writing), prefix=API)
         app.include_router(mail_routes(quick, catching_up), prefix=API)
         app.include_router(draft_routes(quick, drafting, writing), prefix=API)
+        app.include_router(writing_routes(quick), prefix=API)
         files = page_files()
         app.router.routes += [Route(path, file, methods=["GET"]) for path, file in files.items()]
         description = app.openapi()

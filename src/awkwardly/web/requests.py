@@ -64,6 +64,13 @@ class DraftToKeep(Draft):
     state: DraftState = ""
 
 
+class Instruction(_Body):
+    id: Id
+    instruction: str = Field(
+        "", description='What the reply should say, such as "yes, but not before Thursday".'
+    )
+
+
 class OneMessage(_Body):
     """Exactly one of the three."""
 

@@ -31,6 +31,7 @@ class Thread:
     An addressing is null where nobody would get it. `item` is the message as `inbox` would show it,
     and `is_open` says whether it is neither answered nor put away. `conversation` has the ids
     of the messages that share its row and its draft, which in most threads is all of them.
+    `language_model` names the model that can `write` an answer, if one is set up and this message may go to it.
     """
 
     id: str
@@ -50,6 +51,7 @@ class Thread:
     item: InboxItem
     is_open: bool
     conversation: list[str]
+    language_model: str | None
 
 
 def thread_of(assistant: Assistant, id: str, uncut: bool, identities: list[Identity]) -> Thread:
@@ -80,6 +82,7 @@ def thread_of(assistant: Assistant, id: str, uncut: bool, identities: list[Ident
         item=item,
         is_open=assistant.is_open(id),
         conversation=assistant.conversation(id),
+        language_model=assistant.language_model() if to_sender and not item.warnings else None,
     )
 
 

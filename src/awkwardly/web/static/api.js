@@ -44,10 +44,26 @@ async function call(path, query, options = {}) {
 
 export const get = async (path, query = {}) => (await call(path, query)).json();
 
-export const post = (path, body, query = {}) => call(path, query, { method: "POST", body: JSON.stringify(body) });
+export const post = (path, body, query = {}, options = {}) =>
+  call(path, query, { ...options, method: "POST", body: JSON.stringify(body) });
 
 /** A call about one row of a list. */
-export const postAbout = ({ id, account }, path, body) => post(path, { id, ...body }, { account });
+export const postAbout = ({ id, account }, path, body, options) => post(path, { id, ...body }, { account }, options);
+
+/** The records of a response in JSON Lines, as they arrive. */
+export async function* linesOf(response) {
+  const reader = response.body.pipeThrough(new TextDecoderStream()).getReader();
+  let rest = "";
+  while (true) {
+    const { done, value } = await reader.read().catch(() => {
+      throw new Refused("the server broke off; check that `awkwardly serve` is running");
+    });
+    if (done) return;
+    const lines = (rest + value).split("\n");
+    rest = lines.pop();
+    yield* lines.map((line) => JSON.parse(line));
+  }
+}
 
 /** What the server said. Any other error is a fault of the page, and is thrown on. */
 export function reasonOf(error) {

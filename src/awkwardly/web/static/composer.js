@@ -8,7 +8,8 @@ import { hasUntoldFeedback, tell } from "./mailbox.js";
 import { sentence } from "./parts.js";
 import { complain, toast } from "./toast.js";
 
-const GAP = /^\[[^\n[\]]+\]$/gm; // a line that the owner has to replace, such as "[your answer]"
+// What the owner has to replace: a line such as "[your answer]", or a mark such as "[date?]".
+const GAP = /^\[[^\n[\]]+\]$|\[[a-z]*\?\]/gm;
 const STATES = { saved: "Saved to Drafts", downloaded: "Downloaded" };
 
 let thread = null;
@@ -20,7 +21,9 @@ const isOwnWork = (draft) => Boolean(draft?.text.trim()) && draft.text !== draft
 const addressing = (draft) => (!draft.reply_all && thread.to_sender) || thread.to_all;
 
 /** Whatever it began as, a draft answers the message that is open. */
-const answering = () => ({ id: thread.id, thread: thread.conversation, ...(!thread.to_sender && { reply_all: true }) });
+const answering = ({ id, conversation, to_sender } = thread) => ({ id, thread: conversation, ...(!to_sender && { reply_all: true }) });
+
+const newDraft = ({ item: { account, subject }, to_all }) => ({ account, subject, to: to_all.to[0], reply_all: false, from: "" });
 
 /** The addresses that it can come from, the usual one first. */
 function senders() {
@@ -117,16 +120,27 @@ export function take(reply, choice) {
   const before = currentDraft();
   if (reply || !before) {
     const text = thread.letters[reply] ?? reply ?? "";
-    const { account, subject } = thread.item;
     offerUndo("Replaced", before);
-    const draft = before ?? { account, subject, to: thread.to_all.to[0], reply_all: false, from: "" };
-    changeDraft(draft, { ...answering(), text, given: text, choice, state: "" });
+    changeDraft(before ?? newDraft(thread), { ...answering(), text, given: text, choice, state: "" });
     const at = reply ? text.lastIndexOf(reply) : -1;
     const end = at < 0 ? text.length : at + reply.length;
     $("draft").setSelectionRange(end, end);
     selectGap(0);
   }
   $("draft").focus({ preventScroll: true });
+  $("composer").scrollIntoView({ block: "nearest" });
+}
+
+/** A letter from the language model, for a thread that need not be open. It goes below what the owner has typed. */
+export function takeWritten(target, letter, takesFocus) {
+  const before = draftIn(target.item.account, target.conversation);
+  const own = isOwnWork(before) ? `${before.text}\n\n` : "";
+  const { selectionStart, selectionEnd } = $("draft");
+  const fields = { text: own + letter, given: own ? undefined : letter, choice: undefined, state: "" };
+  changeDraft(before ?? newDraft(target), { ...answering(target), ...fields });
+  $("draft").setSelectionRange(selectionStart, selectionEnd); // The owner may be typing just now.
+  if (!takesFocus) return;
+  selectGap(own.length);
   $("composer").scrollIntoView({ block: "nearest" });
 }
 

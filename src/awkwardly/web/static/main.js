@@ -183,6 +183,7 @@ bindKeys([
   [["q"], "Answer each question", pressOffer],
   [["a"], "Draft your past answer", pressOffer],
   [["r"], "Write your own reply", pressOffer],
+  [["w"], "Write with your language model", pressOffer],
   [["Mod Enter"], "Save the draft", finishDraft],
   [["/"], "Search all mail", focusSearch],
   [["z"], "Undo", undo],

@@ -7,6 +7,7 @@ import { draftsLoaded, keyOf, messageOf, threadOf } from "./mailbox.js";
 import { offers, sentence } from "./parts.js";
 import { showThread } from "./thread.js";
 import { VIEWS, standingOf } from "./views.js";
+import { openWriter, showWriter } from "./writing.js";
 
 let shown = {};
 let built = {};
@@ -52,6 +53,7 @@ function showOffers(thread) {
   const last = [
     thread.each_question && chip("button.chip", "q", "Answer each question", () => take(thread.each_question)),
     chip("button.chip.plain", "r", "Write your own", () => take()),
+    thread.language_model && chip("button.chip.plain", "w", "Write with your model", openWriter),
   ];
   const isOwnTask = shown.list === "todo" && !receivedItem(); // Nobody else is late, so a nudge would be wrong.
   fill($("offers"), offers(isOwnTask ? { suggestions: [] } : thread, take, { keys: true, last }));
@@ -73,9 +75,10 @@ async function load(request) {
   const marks = owed?.(item) ?? [];
   const current = ifChanged("thread", [thread.id, thread.messages.map((each) => each.id), marks.map((each) => each.text)],
     () => showThread(thread, marks, showEarlier));
-  ifChanged("offers", [thread.letters, thread.each_question, shown.list], () => showOffers(thread));
+  ifChanged("offers", [thread.letters, thread.each_question, thread.language_model, shown.list], () => showOffers(thread));
   $("answer").hidden = false;
   showComposer(thread);
+  showWriter(thread);
   const last = thread.messages.at(-1);
   if (!before) {
     $("reading").scrollTop = 0;
@@ -99,6 +102,7 @@ export function showReader(item, list, asOf) {
   if (!item || (keyOf(item) !== keyOf(shown.item) && !isInOpenThread(item))) {
     [shown, built] = [{}, {}];
     showComposer(null);
+    showWriter(null);
     fill($("thread"));
     $("answer").hidden = $("expand").hidden = true;
   }
