@@ -1,6 +1,8 @@
-"""`awkwardly serve` on loopback: how soon the page is ready, what HTTP costs, and errors under load.
+"""`awkwardly serve` on loopback: how soon the page is ready, what HTTP costs, and how it answers under load.
 
-python benchmarks/http_load.py [--messages 100000] [--seconds 60] [--keep DIR]
+python benchmarks/http_load.py [PART...] [--messages 100000] [--seconds 60] [--keep DIR]
+
+The parts are page, rates, arriving, learning, leaving and load; without any, all.
 
 It learns an invented mailbox first. With --keep, that store is kept, and later runs start from a copy of it.
 The page's time needs Playwright and Chromium.
@@ -13,6 +15,7 @@ import random
 import re
 import secrets
 import shutil
+import signal
 import statistics
 import subprocess
 import sys
@@ -21,21 +24,27 @@ import time
 from collections import Counter
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from http.client import HTTPConnection, HTTPException
 from itertools import count, cycle
 from pathlib import Path
+from threading import Event
+from typing import Any, NamedTuple
 
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # as the command sets it
 
-from synthetic import CORPUS, messages, write_mbox
+import large_home
+from synthetic import CORPUS, messages, write_maildir, write_mbox
 
 from awkwardly import Assistant
 
+PARTS = ("page", "rates", "arriving", "learning", "leaving", "load")
 CLIENTS = 16
 RATE_ROUNDS = 3
 PAGE_LOADS = 7
 LEARNED_MEANWHILE = 5000  # messages in each of the runs of `learn` that follow one another
+NEW_MESSAGES, POLLERS, POLL_PAUSE = 3000, 8, 0.1
+TEN_YEARS = "inbox?all=true&days=3650"
 TOKEN = secrets.token_urlsafe()
 COMMAND = [sys.executable, "-m", "awkwardly"]
 WHEN_SHOWN = """
@@ -49,8 +58,8 @@ window.shown = Promise.all([".row", ".message"].map((selector) => new Promise((r
 class Client:
     """One connection, kept open."""
 
-    def __init__(self, port: int) -> None:
-        self._connection = HTTPConnection("127.0.0.1", port, timeout=180)
+    def __init__(self, port: int, patience: float = 180) -> None:
+        self._connection = HTTPConnection("127.0.0.1", port, timeout=patience)
 
     def call(self, path: str, body: object = None) -> bytes:
         headers = {"Authorization": f"Bearer {TOKEN}", "Content-Type": "application/json"}
@@ -67,13 +76,24 @@ class Client:
         return answer
 
 
+class Site(NamedTuple):
+    home: Path
+    port: int
+    server: subprocess.Popen[str]
+
+    def cpu_seconds(self) -> float:
+        """Of the server and of its helpers that have ended. It needs Linux."""
+        fields = Path(f"/proc/{self.server.pid}/stat").read_text().rpartition(")")[2].split()
+        return sum(map(int, fields[11:15])) / os.sysconf("SC_CLK_TCK")
+
+
 @contextmanager
-def served(home: Path) -> Iterator[int]:
+def served(home: Path) -> Iterator[Site]:
     command = [*COMMAND, "serve", "--home", home, "--port", "0", "--no-browser"]
     environment = os.environ | {"AWKWARDLY_TOKEN": TOKEN}
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, env=environment) as server:
         try:
-            yield int(re.search(r":(\d+)/", server.stdout.readline())[1])
+            yield Site(home, int(re.search(r":(\d+)/", server.stdout.readline())[1]), server)
         finally:
             server.terminate()
 
@@ -191,34 +211,129 @@ def under_load(home: Path, port: int, texts: list[str], seconds: float) -> tuple
     return f"{len(results):,} requests, {errors.total()} errors. Median and longest, in ms: {spread}", errors
 
 
+def polled(port: int, meanwhile: Callable[[], object]) -> str:
+    """How long `inbox` and `status` take for clients that ask for them in turn, until `meanwhile` returns."""
+    times: dict[str, list[float]] = {"inbox": [], "status": []}
+    over = Event()
+
+    def poll(_: int) -> None:
+        client = Client(port)
+        while not over.wait(POLL_PAUSE):
+            for path, took in times.items():
+                start = time.perf_counter()
+                client.call(path)
+                took.append(time.perf_counter() - start)
+
+    with ThreadPoolExecutor(POLLERS) as pool:
+        polling = pool.map(poll, range(POLLERS))
+        try:
+            meanwhile()
+        finally:
+            over.set()
+        list(polling)
+    return "; ".join(
+        f"`{path}` median {statistics.median(took):.2f} s,"
+        f" p99 {statistics.quantiles(took, n=100, method='inclusive')[-1]:.2f} s, longest {max(took):.2f} s"
+        for path, took in times.items()
+    )
+
+
+def while_learning(home: Path, by_server: bool) -> Iterator[tuple[str, str]]:
+    """From the arrival of new mail until the inbox has all of it. The server finds it, or `learn` is given it."""
+    watched = write_maildir(home.with_name("watched"), messages(1, seed=100))
+    arriving = write_maildir(home.with_name("arriving"), messages(NEW_MESSAGES, seed=101))
+    learn(home, watched).check_returncode()
+
+    def get(path: str) -> Any:
+        return json.loads(Client(site.port).call(path))
+
+    def known() -> int:
+        return sum(each["received"] + each["sent"] for each in get("status")["accounts"])
+
+    def until_listed() -> None:
+        wanted = known() + NEW_MESSAGES
+        if by_server:
+            for path in list(arriving.rglob("*:2,S")):
+                path.rename(watched / path.relative_to(arriving).with_name(f"new.{path.name}"))
+        else:
+            learn(home, arriving).check_returncode()
+        while known() < wanted or get("inbox")["unfinished"]:
+            time.sleep(0.5)
+
+    with served(home) as site:
+        get("inbox")
+        start = time.perf_counter()
+        result = polled(site.port, until_listed)
+        who = "the server" if by_server else "`learn`"
+        yield (
+            f"{POLLERS} clients while {who} takes in {NEW_MESSAGES:,} new messages",
+            f"{result}. The list is whole after {time.perf_counter() - start:.0f} s",
+        )
+
+
+def after_leaving(site: Site) -> Iterator[tuple[str, str]]:
+    def ask_and_leave(patience: float) -> None:
+        with suppress(OSError, HTTPException):
+            Client(site.port, patience).call(TEN_YEARS)
+
+    Client(site.port).call("inbox")
+    yield (
+        f"{POLLERS} clients while another waits for ten years of mail",
+        polled(site.port, lambda: ask_and_leave(5)),
+    )
+    time.sleep(1)
+    before = site.cpu_seconds()
+    time.sleep(3)
+    yield (
+        "the server's CPU time from 1 to 4 s after that client has left",
+        f"{site.cpu_seconds() - before:.2f} s",
+    )
+    with ThreadPoolExecutor(1) as aside:
+        aside.submit(ask_and_leave, 60)
+        time.sleep(2)
+        start = time.perf_counter()
+        site.server.send_signal(signal.SIGINT)
+        site.server.wait()
+        yield "Ctrl-C while it is still there", f"{time.perf_counter() - start:.1f} s"
+
+
+def measure(part: str, home: Path, seconds: float) -> Iterator[tuple[str, str]]:
+    lines = (CORPUS / "general.jsonl").read_text("utf-8").splitlines()
+    texts = random.Random(0).sample([json.loads(line)["body"] for line in lines], 1000)
+    if part in ("arriving", "learning"):
+        yield from while_learning(home, by_server=part == "arriving")
+        return
+    with served(home) as site:
+        if part == "page":
+            rows = len(json.loads(Client(site.port).call("inbox"))["items"])
+            yield f"page ready, {rows} to answer", page_ready(site.port)
+        elif part == "rates":
+            yield from suggest_rates(home, site.port, texts, seconds / 20).items()
+        elif part == "leaving":
+            yield from after_leaving(site)
+        else:
+            result, errors = under_load(home, site.port, texts, seconds)
+            yield f"{CLIENTS} clients for {seconds:g} s during `learn`", result
+            if errors:
+                sys.exit("\n".join(f"{times} times: {error}" for error, times in errors.most_common()))
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("--messages", type=int, default=100_000)
+    parser.add_argument("parts", nargs="*", metavar="PART")
+    parser.add_argument("--messages", type=int, default=large_home.SIZE)
     parser.add_argument("--seconds", type=float, default=60)
     parser.add_argument("--keep", type=Path, metavar="DIR")
     options = parser.parse_args()
-    lines = (CORPUS / "general.jsonl").read_text("utf-8").splitlines()
-    texts = random.Random(0).sample([json.loads(line)["body"] for line in lines], 1000)
-
-    def report(name: str, result: str) -> None:
-        print(f"| {name} | {result} |", flush=True)
-
-    with tempfile.TemporaryDirectory() as scratch:
-        kept = (options.keep or Path(scratch)).absolute() / str(options.messages)
-        if not kept.exists():
-            write_mbox(kept / "mail", messages(options.messages))
-        learn(kept / "home", kept / "mail").check_returncode()
-        home = shutil.copytree(kept / "home", Path(scratch, "home"))
-        print("| work | result |\n|---|---|")
-        with served(home) as port:
-            rows = len(json.loads(Client(port).call("inbox"))["items"])
-            report(f"page ready, {options.messages:,} messages, {rows} to answer", page_ready(port))
-            for name, result in suggest_rates(home, port, texts, options.seconds / 20).items():
-                report(name, result)
-            result, errors = under_load(home, port, texts, options.seconds)
-            report(f"{CLIENTS} clients for {options.seconds:g} s during `learn`", result)
-    if errors:
-        sys.exit("\n".join(f"{times} times: {error}" for error, times in errors.most_common()))
+    if not set(options.parts) <= set(PARTS):
+        parser.error(f"the parts are {', '.join(PARTS)}")
+    print(f"| over HTTP, with {options.messages:,} messages | result |\n|---|---|")
+    with tempfile.TemporaryDirectory() as kept:
+        for part in options.parts or PARTS:
+            with tempfile.TemporaryDirectory() as scratch:
+                home = large_home.copy(options.keep or Path(kept), Path(scratch, "home"), options.messages)
+                for work, result in measure(part, home, options.seconds):
+                    print(f"| {work} | {result} |", flush=True)
 
 
 if __name__ == "__main__":
