@@ -34,6 +34,7 @@ from awkwardly.records import (
     Learned,
     Listing,
     Outcome,
+    Pulse,
     Questions,
     Standing,
     Status,
@@ -47,7 +48,7 @@ from awkwardly.records import (
 from awkwardly.replies.voice import Cluster
 from awkwardly.settings import home_folder, load_settings, own_addresses
 from awkwardly.store import contents, corrections, database, derived, lookup, timeline
-from awkwardly.store.controls import ended_snoozes, standings
+from awkwardly.store.controls import digest_of_all, ended_snoozes, standings
 from awkwardly.store.envelope import origin_of
 from awkwardly.store.intake import Intake
 from awkwardly.store.lookup import Copy
@@ -145,20 +146,31 @@ class Assistant:
             ranker = self._home.reader_of(parsed).ranker
             return highlights(parsed, ranker.account.owner, ranker.starter, ranker.personal)
 
-    def inbox(self, days: float | None = None, *, only_needed: bool = False) -> Listing[InboxItem]:
+    def inbox(
+        self,
+        days: float | None = None,
+        *,
+        only_needed: bool = False,
+        progress: lists.Progress = lambda _: None,
+    ) -> Listing[InboxItem]:
         """Unanswered mail, one row a conversation: what needs an answer first, by what it costs to wait.
 
         In all three lists, what was listed, is starred or is due stays at any age, unless `days` is given.
+        `progress` is called if a list takes long. An exception that it raises ends the work.
         """
-        return lists.inbox(self._home, self._settings.days, days, only_needed)
+        return lists.inbox(self._home, self._settings.days, days, only_needed, progress)
 
-    def waiting(self, days: float | None = None) -> Listing[WaitingItem]:
+    def waiting(
+        self, days: float | None = None, *, progress: lists.Progress = lambda _: None
+    ) -> Listing[WaitingItem]:
         """The owner's open requests, and what others have promised the owner, most overdue first."""
-        return lists.waiting(self._home, 2 * self._settings.days, days)
+        return lists.waiting(self._home, 2 * self._settings.days, days, progress)
 
-    def todo(self, days: float | None = None) -> Listing[TodoItem]:
+    def todo(
+        self, days: float | None = None, *, progress: lists.Progress = lambda _: None
+    ) -> Listing[TodoItem]:
         """The owner's open promises, notices that need an act, and requests that bounced, soonest due first."""
-        return lists.todo(self._home, 2 * self._settings.days, days)
+        return lists.todo(self._home, 2 * self._settings.days, days, progress)
 
     def search(
         self, query: str, limit: int = 50, *, progress: Callable[[int], None] = lambda _: None
@@ -365,7 +377,14 @@ class Assistant:
     def revision(self) -> int:
         """A number that changes whenever any process changes what the lists would show."""
         with self._home.reading() as sql:
-            return sum(row.revision for row in self._home.rows()) + ended_snoozes(sql, time.time())
+            changes = sum(row.revision for row in self._home.rows()) + ended_snoozes(sql, time.time())
+            return changes + self._home.reply_set.checksum
+
+    def pulse(self) -> Pulse:
+        """`revision`, and what kind of change may have moved it."""
+        with self._home.reading() as sql:
+            learning = any(row.changed_from is not None for row in self._home.rows())
+            return Pulse(self.revision(), digest_of_all(sql), learning)
 
     @property
     def _drafter(self) -> Drafter:

@@ -15,7 +15,7 @@ from awkwardly.derive.results import Results
 from awkwardly.errors import InputError, MailboxError
 from awkwardly.home import Home
 from awkwardly.inbox.lists import prepare_inbox, status
-from awkwardly.inbox.owed import Owed
+from awkwardly.inbox.owed import BATCH, Owed
 from awkwardly.mailboxes.login import Login
 from awkwardly.mailboxes.opening import open_source, open_with_options
 from awkwardly.mailboxes.source import Source
@@ -113,7 +113,8 @@ def _train_and_judge(
 def _begin_encoding(account: Account, days: float, readings: Readings, ended: stages.Stage) -> None:
     """The links show which mail is unanswered, so helpers can encode that while this process counts and fits."""
     if ended is stages.LINK:
-        Owed(Results(account, readings), "inbox", days).read_ahead()
+        inbox = Owed(Results(account, readings), "inbox", days)
+        inbox.read_ahead(inbox.take(list(inbox.pending)[:BATCH]))
 
 
 def _job(

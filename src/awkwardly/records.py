@@ -251,6 +251,25 @@ class Listing(list[Item]):
 
 
 @dataclass(frozen=True, slots=True)
+class ListProgress:
+    """How far a list has come that takes long, because it has much mail to read or looks far back."""
+
+    done: int  # messages
+    total: int
+    # Once, before much older mail is read: the rows of the usual window. The finished list holds the same records.
+    recent: Listing[Any] | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Pulse:
+    """What a program that keeps a list needs to know, to tell whether it may still show that."""
+
+    revision: int  # changes whenever any process changes what the lists would show
+    controls: int  # changes with the owner's controls and choices, and whenever mail is erased
+    learning: bool  # a `learn` is running or was cut short
+
+
+@dataclass(frozen=True, slots=True)
 class Span:
     start: int  # in code points
     end: int

@@ -149,5 +149,6 @@ def test_what_a_list_made_is_not_stored_after_a_forget(assistant, learn):
         listing.reading(row)
     assistant.forget("ivo@example.net")
     with assistant._home.writing() as sql:
+        assert listing.unsaved
         listing.save(assistant._home.named("default"))
-        assert listing.unsaved and derived.result(sql, row, "encode") is None
+        assert derived.result(sql, row, "encode") is None

@@ -21,7 +21,7 @@ from awkwardly.cli.options import (
     open_assistant,
     terminal_login,
 )
-from awkwardly.cli.show import counted, err, print_json
+from awkwardly.cli.show import counted, err, print_json, status_line
 from awkwardly.errors import InputError
 from awkwardly.records import Learned
 
@@ -80,25 +80,12 @@ def _helpers_at_once(wanted: bool) -> Iterator[None]:
 
 @contextmanager
 def progress_line() -> Iterator[Callable[[Learned], None]]:
-    """On a terminal one line that is rewritten, which leaves room for a password prompt; else a line a step."""
-    shown = ""
-
     def show(report: Learned) -> None:
-        nonlocal shown
-        step = _STEPS[report.step]
-        if sys.stderr.isatty():
-            seen = report.new + report.duplicates + report.read_again + sum(report.skipped.values())
-            sys.stderr.write(f"\r\x1b[K{step}… {counted(seen, 'message')}\r")
-            sys.stderr.flush()
-        elif step != shown:
-            print(f"{step}…", file=sys.stderr)
-        shown = step
+        seen = report.new + report.duplicates + report.read_again + sum(report.skipped.values())
+        say(f"{_STEPS[report.step]}…" + f" {counted(seen, 'message')}" * sys.stderr.isatty())
 
-    try:
+    with status_line() as say:
         yield show
-    finally:
-        if sys.stderr.isatty():
-            sys.stderr.write("\r\x1b[K")
 
 
 def show_learned(learned: Learned) -> None:

@@ -1,13 +1,15 @@
 """`inbox`, `waiting`, `todo` and `intents`."""
 
 import sys
+from collections.abc import Callable
+from functools import partial
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from awkwardly.cli.options import Account, Days, Home, Json, open_assistant
-from awkwardly.cli.show import UNFINISHED, out, print_json
-from awkwardly.records import Listing, as_json
+from awkwardly.cli.show import UNFINISHED, out, print_json, status_line
+from awkwardly.records import Listing, ListProgress, as_json
 
 if TYPE_CHECKING:
     from awkwardly.assistant import Assistant
@@ -23,46 +25,29 @@ def inbox(
     account: Account = None,
 ) -> None:
     """List who awaits you, for what and by when, with replies."""
-    with open_assistant(home, account) as assistant:
-        items = assistant.inbox(days, only_needed=not everything)
-        if _is_unready(assistant, items):
-            return
-    if json:
-        print_json(items)
-        if items.mail_ended:
-            print(f"The mail ends on {items.as_of:%Y-%m-%d}; the list looks back from then.", file=sys.stderr)
-    else:
-        from awkwardly.cli.rows import show_inbox
+    from awkwardly.cli.rows import show_inbox
 
-        show_inbox(items, everything)
+    with open_assistant(home, account) as assistant:
+        make = partial(assistant.inbox, days, only_needed=not everything)
+        items = _show_list(assistant, make, partial(show_inbox, everything=everything), json)
+    if json and items.mail_ended:
+        print(f"The mail ends on {items.as_of:%Y-%m-%d}; the list looks back from then.", file=sys.stderr)
 
 
 def waiting(days: Days = None, json: Json = False, home: Home = None, account: Account = None) -> None:
     """List what you asked for or were promised, and have not got."""
-    with open_assistant(home, account) as assistant:
-        items = assistant.waiting(days)
-        if _is_unready(assistant, items):
-            return
-    if json:
-        print_json(items)
-    else:
-        from awkwardly.cli.rows import show_waiting
+    from awkwardly.cli.rows import show_waiting
 
-        show_waiting(items)
+    with open_assistant(home, account) as assistant:
+        _show_list(assistant, partial(assistant.waiting, days), show_waiting, json)
 
 
 def todo(days: Days = None, json: Json = False, home: Home = None, account: Account = None) -> None:
     """List what you promised, and notices that need an act."""
-    with open_assistant(home, account) as assistant:
-        items = assistant.todo(days)
-        if _is_unready(assistant, items):
-            return
-    if json:
-        print_json(items)
-    else:
-        from awkwardly.cli.rows import show_todo
+    from awkwardly.cli.rows import show_todo
 
-        show_todo(items)
+    with open_assistant(home, account) as assistant:
+        _show_list(assistant, partial(assistant.todo, days), show_todo, json)
 
 
 def intents(json: Json = False, home: Home = None, account: Account = None) -> None:
@@ -92,10 +77,50 @@ def intents(json: Json = False, home: Home = None, account: Account = None) -> N
         out().print(table if clusters else "Your sent mail has no short replies yet.")
 
 
-def _is_unready(assistant: "Assistant", items: Listing[Any]) -> bool:
+def _show_list(
+    assistant: "Assistant",
+    make: Callable[..., Listing[Any]],
+    show: Callable[[Listing[Any]], None],
+    json: bool,
+) -> Listing[Any]:
+    """A list that looks far back comes in two parts, so that its recent rows need not wait for the rest."""
+    from awkwardly.cli.rows import day
+
+    recent: Listing[Any] | None = None
+
+    def show_part(items: Listing[Any], title: str = "") -> None:
+        if json:
+            print_json(items)
+            sys.stdout.flush()
+            return
+        with out() as console:  # It writes all lines at once.
+            if title:
+                console.rule(title, style="dim", align="left")
+            show(items)
+
+    def tell(progress: ListProgress) -> None:
+        nonlocal recent
+        if progress.recent is not None:
+            recent = progress.recent
+            say("")
+            show_part(recent, f"Since {day(recent.since)}")
+        share = 100 * progress.done // progress.total
+        if recent is None:
+            say("Reading mail…")
+        else:  # A log gets ten lines, not a hundred.
+            say(f"Reading older mail… {share if sys.stderr.isatty() else share // 10 * 10}%")
+
+    with status_line() as say:
+        items = make(progress=tell)
     if items.unfinished:
         print(UNFINISHED, file=sys.stderr)
-    return knows_nothing(assistant)
+    if recent is not None:
+        shown = set(map(id, recent))
+        items[:] = [item for item in items if id(item) not in shown]
+        show_part(items, f"Before {day(recent.since)}")
+    elif not knows_nothing(assistant):
+        show_part(items)
+    return items
 
 
 def knows_nothing(assistant: "Assistant") -> bool:

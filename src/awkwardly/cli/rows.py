@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from datetime import date, datetime
 from typing import Any
 
+from rich.segment import Segments
 from rich.text import Text
 
 from awkwardly.cli.show import PAST_ANSWER_KEYS, UNFINISHED, counted, duration, out, percent
@@ -201,7 +202,7 @@ def _row(mark: Text, who: Text, item: InboxItem | WaitingItem | TodoItem, items:
     age = duration((items.as_of - item.date).total_seconds())
     room = out().width - MARGIN - who.cell_len - len(age) - len(item.id) - 6
     is_tight = room < min(len(item.subject), LEAST_SUBJECT)
-    out().print()
+    _print_line(Text())
     _headline(mark, who, " " if is_tight else item.subject, age, item.id)
     if is_tight:
         out().print(" " * MARGIN + one_line(item.subject), no_wrap=True, overflow="ellipsis")
@@ -245,17 +246,23 @@ def _headline(mark: Text, who: Text, subject: str | Text, age: str, id: str) -> 
     tail = Text(f"  {age}  {id}", "dim")
     line = Text.assemble(mark, "  ", who, "  ", subject or "(no subject)")
     line.truncate(out().width - tail.cell_len, overflow="ellipsis", pad=True)
-    out().print(line + tail)
+    _print_line(line + tail)
 
 
 def _indented(text: Text, margin: int = MARGIN, label: Text | None = None) -> None:
     """Wrapped beside a margin, at whose start the label stands."""
-    lead = label or Text()
-    for line in text.wrap(out(), max(out().width - margin, 20)):
+    lead, room = label or Text(), max(out().width - margin, 20)
+    fits = text.plain.isprintable() and text.cell_len <= room
+    for line in [text] if fits else text.wrap(out(), room):
         whole = Text.assemble(lead, " " * (margin - len(lead)), line)
         whole.rstrip()
-        out().print(whole)
+        _print_line(whole)
         lead = Text()
+
+
+def _print_line(line: Text) -> None:
+    """For a line that is known to fit. Rich would measure and wrap it again, which doubles the time of a list."""
+    out().print(Segments(line.render(out(), end="\n")), crop=False)
 
 
 def _choice(key: str, text: Text, margin: int = MARGIN) -> None:

@@ -2,7 +2,8 @@
 
 import json
 import sys
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from functools import cache
 from typing import TYPE_CHECKING
 
@@ -21,7 +22,7 @@ def _console(stderr: bool) -> "Console":
     from rich.console import Console
 
     console = Console(stderr=stderr, markup=False, emoji=False, highlight=False)
-    console.width = min(console.width, WIDEST)
+    console.size = min(console.width, WIDEST), console.height  # or it would ask the terminal for every line
     return console
 
 
@@ -31,6 +32,25 @@ def out() -> "Console":
 
 def err() -> "Console":
     return _console(True)
+
+
+@contextmanager
+def status_line() -> Iterator[Callable[[str], None]]:
+    """On a terminal one line that is rewritten, which leaves room for a password prompt; else a line for each text."""
+    shown = ""
+
+    def say(text: str) -> None:
+        nonlocal shown
+        if text != shown and sys.stderr.isatty():
+            print(f"\r\x1b[K{text}\r", end="", file=sys.stderr, flush=True)
+        elif text != shown and text:
+            print(text, file=sys.stderr)
+        shown = text
+
+    try:
+        yield say
+    finally:
+        say("")
 
 
 def print_json(records: Iterable[object]) -> None:

@@ -15,7 +15,6 @@ from awkwardly.ranking.warnings import warnings
 from awkwardly.records import PastAnswer, Questions, Suggestion, Suggestions, Verdict
 from awkwardly.replies.answered import answered_before
 from awkwardly.replies.letters import Manner, manner_for
-from awkwardly.replies.nudge import nudge
 from awkwardly.replies.questions import answer_each
 from awkwardly.replies.reply_set import ReplySet
 from awkwardly.replies.silence import WARNED
@@ -136,10 +135,6 @@ class Account:
         if (language := language_of_message(message, earlier)) == ENGLISH:
             return Manner()
         return manner_for(message.text, language, usual, read(message, self.row.owner, language).formal)
-
-    def nudge(self, message: Message, ask: str = "", chasers: int = 0) -> Suggestions:
-        """`ask` is a sentence of the owner's `message`, which they have followed up `chasers` times already."""
-        return nudge(message, self.manner(message), ask, chasers)
 
     def questions(self, message: Message, reading: Reading) -> Questions:
         if self.wrote(message) or self.warnings(message, reading):

@@ -10,6 +10,7 @@ from awkwardly.encoder.reading import Reading
 from awkwardly.ranking.verdict import Priors
 from awkwardly.records import PastAnswer, Suggestion, Suggestions, Verdict, as_json
 from awkwardly.replies.answered import resembling
+from awkwardly.replies.letters import Manner
 from awkwardly.store import answers, contents
 
 if TYPE_CHECKING:
@@ -51,6 +52,10 @@ def word(results: "Results", row: int, stale: Suggestions | None) -> Suggestions
     return results.account.replies(results.message(row), results.reading(row), row)
 
 
+def manner(results: "Results", row: int, stale: Manner | None) -> Manner:
+    return results.account.manner(results.message(row))
+
+
 def recall(results: "Results", row: int, stale: Recalled | None) -> Recalled:
     """The search is slow, so it is repeated only if something like this message has been answered since."""
     account = results.account
@@ -90,6 +95,10 @@ def replies_from_json(stored: bytes) -> Suggestions:
     plain = json.loads(stored.decode())
     replies = tuple(Suggestion(**each) for each in plain["suggestions"])
     return Suggestions(replies, plain["silent_because"], language=plain["language"])
+
+
+def manner_from_json(stored: bytes) -> Manner:
+    return Manner(*json.loads(stored))
 
 
 def recalled_from_json(stored: bytes) -> Recalled:

@@ -1,13 +1,14 @@
 """The encoder's readings of stored messages: beginning them on spare cores, and storing them whole."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import fields
 from datetime import date
-from functools import partial
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from awkwardly import pool
 from awkwardly.derive.account import Account
@@ -69,15 +70,34 @@ def reading_to_bytes(reading: Reading) -> bytes:
 
 def reading_from_bytes(stored: bytes) -> Reading:
     line, _, rest = stored.partition(b"\n")
-    plain, numbers = json.loads(line), np.frombuffer(rest, np.float32)
+    plain, numbers = json.loads(line.decode()), np.frombuffer(rest, np.float32)
     for name in _TABLES:
-        keys = plain[name].split()
-        plain[name], numbers = (
-            dict(zip(keys, numbers[: len(keys)].tolist(), strict=True)),
-            numbers[len(keys) :],
-        )
-    plain |= {name: sentences_from_json(plain[name]) for name in ("asks", "asks_of_others", "promises")}
+        places = _places(plain[name])
+        plain[name], numbers = _Table(places, numbers), numbers[len(places) :]
+    for name in ("asks", "asks_of_others", "promises"):
+        plain[name] = sentences_from_json(plain[name])
     return Reading(**plain | {"options": tuple(map(tuple, plain["options"])), "embedding": numbers})
+
+
+@cache
+def _places(names: str) -> dict[str, int]:
+    return {name: place for place, name in enumerate(names.split())}
+
+
+class _Table(Mapping[str, float]):
+    """Stored chances by name. A list loads thousands of these and looks into few, so no dict is built for each."""
+
+    def __init__(self, places: dict[str, int], numbers: NDArray[np.float32]) -> None:
+        self._places, self._numbers = places, numbers
+
+    def __getitem__(self, name: str) -> float:
+        return float(self._numbers[self._places[name]])
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._places)
+
+    def __len__(self) -> int:
+        return len(self._places)
 
 
 def sentences_from_json(plain: list[dict[str, Any]]) -> tuple[Sentence, ...]:

@@ -86,12 +86,15 @@ class Results:
         value: Value = self._shared[work, arguments]
         return value
 
-    def read_ahead(self, threads: Iterable[list[int]]) -> None:
-        """Have spare cores begin to encode those of these threads whose newest message has no current reading."""
+    def read_ahead(self, threads: Iterable[list[int]]) -> int:
+        """Begin to encode the threads whose newest message has no current reading, and count their messages."""
         stamp = self._stamp(ENCODE)
         sql = self.account.sql
-        unread = [rows for rows in threads if derived.stamp(sql, rows[0], ENCODE.name) != stamp]
-        self.readings.expect(self.account, [row for rows in unread for row in rows])
+        unread = [
+            row for rows in threads if derived.stamp(sql, rows[0], ENCODE.name) != stamp for row in rows
+        ]
+        self.readings.expect(self.account, unread)
+        return len(unread)
 
     def save(self, now: Account) -> None:
         """Store what was made, in a later transaction. What has gone stale since, or been forgotten, is dropped."""
@@ -99,6 +102,7 @@ class Results:
         for stage, made in self.unsaved.items():
             if current._stamp(stage) == self._stamp(stage):
                 derived.save_results(now.sql, stage.name, made)
+        self.unsaved.clear()
 
     def _stored(self, stage: MessageStage[Any], row: int) -> Result | None:
         return self.unsaved.get(stage, {}).get(row) or derived.result(self.account.sql, row, stage.name)

@@ -127,6 +127,14 @@ WORD = MessageStage(
     from_bytes=per_message.replies_from_json,
     uses_reply_set=True,
 )
+MANNER = MessageStage(  # the language and the form of address of a nudge, which take the encoder to tell
+    name="manner",
+    version=1,
+    inputs=(ENCODE, VOICE),
+    make=per_message.manner,
+    to_bytes=per_message.to_json,
+    from_bytes=per_message.manner_from_json,
+)
 RECALL = MessageStage(
     name="recall",
     version=2,

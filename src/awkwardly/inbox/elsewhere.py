@@ -4,7 +4,7 @@ import re
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterator
-from functools import cache, cached_property
+from functools import cache
 from itertools import islice
 from pathlib import Path
 
@@ -15,7 +15,7 @@ from awkwardly.mail.addresses import canonical
 from awkwardly.mail.message import Machine
 from awkwardly.mail.subjects import split_subject
 from awkwardly.store import conversations
-from awkwardly.store.conversations import Arrival, Member
+from awkwardly.store.conversations import ANY, BOUNCES, Arrival, Member
 from awkwardly.store.links import NO_ANSWER
 from awkwardly.store.lookup import threads_of
 from awkwardly.store.timeline import DAY
@@ -30,10 +30,11 @@ _BOUNCES, _TO, _FROM = "bounces", "to ", "from "
 
 
 class Elsewhere:
-    """Looks through one account's mail from a date on."""
+    """Looks through one account's mail from `recent` on, and only when it must, from an earlier `since` on."""
 
-    def __init__(self, results: Results, since: int) -> None:
-        self._results, self._since = results, since
+    def __init__(self, results: Results, since: int, recent: int) -> None:
+        self._results, self._since, self._recent = results, min(since, recent), recent
+        self._arrivals = cache(self._arrivals_since)
         self._gist, self._report = cache(self._gist_of), cache(self._report_in)
         self._thread = cache(lambda row: threads_of(results.account.sql, results.account.row.id, [row])[0])
 
@@ -92,14 +93,14 @@ class Elsewhere:
         return {later for name in names for later in self._after(name, opener.date, MOST_EACH)}
 
     def _after(self, name: str, date: int, most: int) -> Iterator[Arrival]:
-        found = self._arrivals.get(name, [])
+        since = self._recent if date >= self._recent else self._since
+        found = self._arrivals(since, BOUNCES if name == _BOUNCES else ANY).get(name, [])
         start = bisect_right(found, date, key=lambda each: each.date)
         return islice(found, start, start + most)
 
-    @cached_property
-    def _arrivals(self) -> dict[str, list[Arrival]]:
+    def _arrivals_since(self, since: int, condition: str) -> dict[str, list[Arrival]]:
         account, found = self._results.account, defaultdict(list)
-        for each in conversations.arrivals(account.sql, account.row.id, self._since):
+        for each in conversations.arrivals(account.sql, account.row.id, since, condition):
             if each.machine in NO_ANSWER:
                 names = [_BOUNCES] * (each.machine == Machine.BOUNCE)
             elif each.sent:

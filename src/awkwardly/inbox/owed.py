@@ -1,7 +1,7 @@
 """One list of one account: which conversations it looks at, and which of their open items it shows."""
 
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
 from functools import cached_property, partial
@@ -29,7 +29,7 @@ REACH, MOST_OLDER = 90 * DAY, 100
 MOST_STARRED = 500
 LOOK_BEHIND = 28 * DAY  # A new message brings back what was left open so long before it.
 MOST_OPENERS = 6  # messages of one conversation, since a "+1" or a detail may follow the request
-READ_AHEAD = 1500  # conversations; it bounds the readings in memory
+BATCH = 1500  # messages that a list starts from in one transaction; it bounds the readings in memory
 _END_OF_TIME = 2**62
 # For each list, the messages that it starts from within its window, and before that.
 _STARTS = {
@@ -55,50 +55,71 @@ class Row:
 
 
 class Owed:
-    """It looks back `days`. With `keeps`, what was shown, is starred or is due stays at any age."""
+    """It looks back `days`. With `keeps`, what was shown, is starred or is due stays at any age.
+
+    A list is made in batches, newest first. Each batch may have a transaction of its own, which begins with `resume`.
+    """
 
     def __init__(self, results: Results, name: ListName, days: float, keeps: bool = True) -> None:
-        self.results, self._name, self._keeps = results, name, keeps
-        self._sql, self._account = results.account.sql, results.account.row
+        self._name, self._keeps = name, keeps
         now = int(time.time())
-        _, last = timeline.span(self._sql, self._account.id) or (now, now)
+        _, last = timeline.span(results.account.sql, results.account.row.id) or (now, now)
         self.mail_ended = last < now - days * DAY
         self.as_of = last if self.mail_ended else now
         self.today = date.fromtimestamp(self.as_of)
-        self.asides = Asides(self._sql, self._account.id)
         self.left_out = LeftOut()
-        self.since = max(int(self.as_of - days * DAY), 0)
+        self.since = self.start_of(days)
+        self.unfinished = False  # A `learn` was running or cut short, so a row may only seem unanswered.
         self._newly_shown: set[int] = set()
         self._no_longer_shown: set[int] = set()
-        self._elsewhere = Elsewhere(results, min(self.since, self.as_of - REACH))
+        self._use(results)
+
+    def _use(self, results: Results) -> None:
+        self.results, self._sql, self._account = results, results.account.sql, results.account.row
+        self.unfinished |= self._account.changed_from is not None
+        self.asides = Asides(self._sql, self._account.id)
+        self._elsewhere = Elsewhere(results, self.since, self.as_of - REACH)
         self._walker = Walker(results, self._elsewhere, self.today)
 
-    def rows(self, everything: bool = False) -> Iterator[Row]:
-        """With `everything`, the inbox's unanswered mail that needs no answer comes too, in rows with no items."""
-        for place, conversation in enumerate(self._conversations):
-            if place % READ_AHEAD == 0:
-                self.read_ahead(place)
-            rows = self._open_rows(conversation, self._starts)
-            shown = [row for each in rows if (row := self._not_put_aside(each)) and self._stays(row)]
-            if self._keeps:
-                heads = {row.head.row for row in shown}
-                self._newly_shown |= heads - self._shown
-                if len(shown) == len(rows):  # What is only put aside stays known, so that it can come back.
-                    self._no_longer_shown |= (
-                        self._shown.intersection(each.row for each in conversation) - heads
-                    )
-            yield from shown
-            if not rows and self._name != "waiting":
-                yield from self._unneeded(conversation, everything)
+    def resume(self, now: Account) -> None:
+        """Go on in a later transaction, before which the account may have changed."""
+        if now is not self.results.account or now.row != self._account:
+            self._use(Results(now, self.results.readings))
 
-    def read_ahead(self, start: int = 0) -> None:
-        """Have spare cores begin to encode what the list will look at."""
-        batch = self._conversations[start : start + READ_AHEAD]
+    def start_of(self, days: float) -> int:
+        return max(int(self.as_of - days * DAY), 0)
+
+    def pending_within(self, days: float) -> list[int]:
+        """Those of the `pending` messages that came in the last so many days."""
+        since, (condition, _) = self.start_of(days), _STARTS[self._name]
+        found = conversations.between(self._sql, self._account.id, since, _END_OF_TIME, condition)
+        return [row for row in found if row in self.pending]
+
+    def take(self, messages: Sequence[int]) -> list[Conversation]:
+        """The conversations of those messages that are still `pending`. No conversation is given twice."""
+        batch = self._conversations_of([row for row in messages if row in self.pending])
+        for row in (*messages, *(member.row for each in batch for member in each)):
+            self.pending.pop(row, None)
+        return batch
+
+    def read_ahead(self, batch: list[Conversation]) -> int:
+        """Have spare cores begin to encode what the list will look at, and say how many messages that is."""
         openers = (reversed(self._openers(each, self._starts)) for each in batch)
         wanted = (
             [each.row for each in found if self._name == "todo" or not each.machine] for found in openers
         )
-        self.results.read_ahead(filter(None, wanted))
+        return self.results.read_ahead(filter(None, wanted))
+
+    def rows(self, conversation: Conversation, everything: bool = False) -> list[Row]:
+        """With `everything`, the inbox's unanswered mail that needs no answer comes too, in rows with no items."""
+        rows = self._open_rows(conversation, self._starts)
+        shown = [row for each in rows if (row := self._not_put_aside(each)) and self._stays(row)]
+        if self._keeps:
+            heads = {row.head.row for row in shown}
+            self._newly_shown |= heads - self._shown
+            if len(shown) == len(rows):  # What is only put aside stays known, so that it can come back.
+                self._no_longer_shown |= self._shown.intersection(each.row for each in conversation) - heads
+        return shown if rows or self._name == "waiting" else self._unneeded(conversation, everything)
 
     def row_of(self, message: int) -> Row:
         """What is open in a message's conversation, at any age."""
@@ -120,7 +141,9 @@ class Owed:
 
     def unanswered(self) -> list[Member]:
         """The received mail of the window that is neither answered nor put aside."""
-        members = (member for each in self._conversations for member in self._unanswered(each))
+        members = (
+            member for each in self._conversations_of(self._starts) for member in self._unanswered(each)
+        )
         return [member for member in members if member.date >= self.since]
 
     @property
@@ -130,8 +153,9 @@ class Owed:
     def save(self, now: Account) -> None:
         """Store what was made, and note which rows were shown, in a later transaction."""
         self.results.save(now)
-        if self._account.changed_from is None:  # While `learn` runs, a row may only seem unanswered.
+        if not self.unfinished:
             controls.note_shown(now.sql, self._name, self._newly_shown, self._no_longer_shown)
+        self._newly_shown, self._no_longer_shown = set(), set()
 
     # What the list starts from
 
@@ -148,22 +172,23 @@ class Owed:
         return set(conversations.not_dealt_with(self._sql, self._shown | snoozed | starred))
 
     @cached_property
-    def _starts(self) -> set[int]:
+    def _starts(self) -> dict[int, None]:
+        """A set of rows, in the order in which they are looked at."""
         between = partial(conversations.between, self._sql, self._account.id)
         recent, older = _STARTS[self._name]
-        return self._kept.union(
-            between(self.since, _END_OF_TIME, recent),
-            between(self.as_of - REACH, self.since, older, MOST_OLDER),
-        )
+        within = between(self.since, _END_OF_TIME, recent)
+        before = between(self.as_of - REACH, self.since, older, MOST_OLDER)
+        return dict.fromkeys([*within, *sorted(self._kept), *before])
 
     @cached_property
-    def _conversations(self) -> list[Conversation]:
-        return self._conversations_of(sorted(self._starts))
+    def pending(self) -> dict[int, None]:
+        """The messages that it starts from and that are in no batch yet."""
+        return dict(self._starts)
 
-    def _conversations_of(self, rows: list[int]) -> list[Conversation]:
+    def _conversations_of(self, rows: Collection[int]) -> list[Conversation]:
         return conversations.conversations(self._sql, self._account.id, self._account.addresses, rows)
 
-    def _openers(self, conversation: Conversation, starts: set[int]) -> list[Member]:
+    def _openers(self, conversation: Conversation, starts: Collection[int]) -> list[Member]:
         """The messages that are read for items."""
         first = min(member.date for member in conversation if member.row in starts)
         fitting = [
@@ -187,7 +212,7 @@ class Owed:
     def _opening(self, conversation: Conversation) -> Opening:
         return Opening(self.results, conversation, self._shown if self._name == "inbox" else ())
 
-    def _open_rows(self, conversation: Conversation, starts: set[int]) -> list[Row]:
+    def _open_rows(self, conversation: Conversation, starts: Collection[int]) -> list[Row]:
         opening = self._opening(conversation)
         openers = self._openers(conversation, starts)
         if self._name == "inbox":

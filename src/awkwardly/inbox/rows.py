@@ -6,6 +6,7 @@ from datetime import UTC, datetime
 from awkwardly import traits
 from awkwardly.derive.account import Account
 from awkwardly.derive.results import Results
+from awkwardly.derive.stages import MANNER
 from awkwardly.inbox.items import Item, Kind, sentences_of
 from awkwardly.inbox.opening import asked_in
 from awkwardly.inbox.owed import Owed, Row
@@ -21,6 +22,7 @@ from awkwardly.records import (
     TodoItem,
     WaitingItem,
 )
+from awkwardly.replies.nudge import nudge
 from awkwardly.store import contents, conversations, timeline
 from awkwardly.store.envelope import short_id
 from awkwardly.store.lookup import PROMISED
@@ -158,10 +160,10 @@ def moment(date: int) -> datetime:
 
 def nudges(results: Results, row: Row) -> Suggestions:
     """For a row of `waiting`. It names the first of the owner's asks that is still open."""
-    for item in row.items:
-        if item.kind is Kind.ASK:
-            return results.account.nudge(results.message(item.member.row), item.sentence.text, item.chased)
-    return results.account.nudge(results.message(row.head.row))
+    ask = next((item for item in row.items if item.kind is Kind.ASK), None)
+    request = (ask.member if ask else row.head).row
+    message, manner = results.message(request), results.get(MANNER, request)
+    return nudge(message, manner, ask.sentence.text, ask.chased) if ask else nudge(message, manner)
 
 
 def _times_asked(items: list[Item]) -> int:

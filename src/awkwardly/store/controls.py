@@ -6,6 +6,7 @@ from typing import Literal, NamedTuple
 
 from awkwardly.mailboxes.source import Flags
 from awkwardly.records import Standing
+from awkwardly.store.envelope import digest
 
 Part = Literal["asks", "promises"]
 Kind = Literal["done", "snoozed", "dismissed"]
@@ -45,6 +46,17 @@ def asides(sql: sqlite3.Connection, account: int) -> list[Aside]:
 def ended_snoozes(sql: sqlite3.Connection, now: float) -> int:
     count: int = sql.execute("SELECT count(*) FROM put_aside WHERE until <= ?", (now,)).fetchone()[0]
     return count
+
+
+def digest_of_all(sql: sqlite3.Connection) -> int:
+    """Of every control and choice, and of the number of times that mail was erased."""
+    state = sql.execute(
+        "SELECT (SELECT group_concat(json_array(message, part, kind, newest, until)) FROM put_aside),"
+        " (SELECT group_concat(json_array(message, kind, value)) FROM corrections),"
+        " (SELECT group_concat(json_array(who, kind)) FROM standings),"
+        " (SELECT seq FROM sqlite_sequence WHERE name = 'purges')"
+    ).fetchone()
+    return digest(repr(state))
 
 
 def set_standing(sql: sqlite3.Connection, standing: Standing, *, undo: bool) -> bool:

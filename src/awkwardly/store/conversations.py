@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
+from awkwardly.mail.message import Machine
 from awkwardly.mailboxes.source import Flags
 from awkwardly.store.links import NO_ANSWER
 from awkwardly.store.lookup import threads_of
@@ -25,11 +26,13 @@ _FLAGGED_ANSWERED = (
 )
 _DONE = "EXISTS (SELECT 1 FROM put_aside WHERE message = messages.id AND part = 'asks' AND kind = 'done')"
 
-# Conditions for `between`.
+# Conditions for `between` and `arrivals`.
 IN_INBOX = f"NOT sent AND {_LISTED}"
 UNANSWERED_PERSONAL = f"machine = '' AND NOT sent AND NOT {REPLIED} AND NOT {DISMISSED} AND {_LISTED}"
 SENT = "sent"
 PERSONAL = "machine = ''"
+BOUNCES = f"machine = '{Machine.BOUNCE.value}'"
+ANY = "TRUE"
 
 
 class Member(NamedTuple):
@@ -90,10 +93,10 @@ def not_dealt_with(sql: sqlite3.Connection, rows: Iterable[int]) -> list[int]:
     return [row for (row,) in found]
 
 
-def arrivals(sql: sqlite3.Connection, account: int, since: int) -> list[Arrival]:
+def arrivals(sql: sqlite3.Connection, account: int, since: int, condition: str) -> list[Arrival]:
     rows = sql.execute(
         "SELECT date, id, sent, sender, recipients, machine FROM messages"
-        " WHERE account = ? AND date >= ? AND NOT erased ORDER BY date",
+        f" WHERE account = ? AND date >= ? AND NOT erased AND {condition} ORDER BY date",
         (account, since),
     )
     return list(map(Arrival._make, rows))
@@ -118,14 +121,14 @@ def thread(sql: sqlite3.Connection, account: int, row: int) -> list[int]:
 def conversations(
     sql: sqlite3.Connection, account: int, owner: frozenset[str], rows: Iterable[int]
 ) -> list[list[Member]]:
-    """The conversations that these messages are in, each oldest first."""
+    """The conversations that these messages are in, each oldest first. Forgotten rows are passed over."""
     wanted = set(rows)
     threads = threads_of(sql, account, wanted)
     known = members(sql, (row for each in threads for row in each))
     return [
         conversation
         for each in threads
-        for conversation in _divided(_in_order({row: known[row] for row in each}), owner)
+        for conversation in _divided(_in_order({row: known[row] for row in each if row in known}), owner)
         if any(member.row in wanted for member in conversation)
     ]
 

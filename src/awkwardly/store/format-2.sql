@@ -144,3 +144,7 @@ CREATE TABLE shown (
 ) WITHOUT ROWID;
 
 CREATE INDEX copies_starred ON copies (message) WHERE flags & 4;  -- Flags.STARRED
+
+-- With these two, `status` counts answers without reading every message.
+CREATE INDEX messages_sent_by_link ON messages (account, link, parent) WHERE sent;
+CREATE INDEX messages_flagged ON messages (account, flags) WHERE flags;

@@ -161,13 +161,13 @@ class Totals(NamedTuple):
 
 def totals(sql: sqlite3.Connection, account: int) -> Totals:
     def count(condition: str) -> str:
-        return f"(SELECT count(*) FROM messages WHERE account = :account AND {condition})"
+        return f"(SELECT count(*) FROM messages WHERE {condition})"
 
-    # Starting from the few sent messages is much quicker than asking of each received one.
+    # Starting from the few sent and flagged messages is much quicker than asking of each received one.
     acted = (
         count(
-            f"NOT sent AND (flags & {int(flag)} OR id IN"
-            f" (SELECT parent FROM messages WHERE parent IS NOT NULL AND sent AND link = '{link}'))"
+            f"NOT sent AND id IN (SELECT parent FROM messages WHERE account = :account AND sent AND link = '{link}'"
+            f" UNION ALL SELECT id FROM messages WHERE account = :account AND flags AND flags & {int(flag)})"
         )
         for flag, link in ((Flags.ANSWERED, "reply"), (Flags.FORWARDED, "forward"))
     )
@@ -175,5 +175,6 @@ def totals(sql: sqlite3.Connection, account: int) -> Totals:
         "(SELECT count(*) FROM corrections CROSS JOIN messages ON id = message"
         " WHERE kind = 'dismissed' AND account = :account AND NOT sent)"
     )
-    query = f"SELECT {', '.join((count('NOT sent'), count('sent'), *acted, dismissed))}"
+    received, sent = (count(f"account = :account AND {each}") for each in ("NOT sent", "sent"))
+    query = f"SELECT {', '.join((received, sent, *acted, dismissed))}"
     return Totals(*sql.execute(query, {"account": account}).fetchone())

@@ -23,6 +23,7 @@ from awkwardly.web.controls import control_routes
 from awkwardly.web.drafts import draft_routes
 from awkwardly.web.guard import REQUEST_BYTES, Access, Guard
 from awkwardly.web.judging import judging_routes
+from awkwardly.web.latest import Latest, Wanted
 from awkwardly.web.lists import list_routes
 from awkwardly.web.mail import mail_routes
 from awkwardly.web.requests import first_fault, media_type
@@ -53,16 +54,20 @@ def application(assistant: Assistant, access: Access) -> Iterator[ASGIApp]:
     catching_up = CatchingUp(assistant)
     with (
         closing(Accounts(assistant)) as quick,
-        closing(Accounts(assistant)) as listing,
+        closing(Accounts(assistant)) as polling,
+        closing(Accounts(assistant)) as counting,
+        closing(Accounts(assistant)) as hiding,
+        closing(Latest(assistant)) as latest,
         closing(Accounts(assistant)) as writing,
         closing(Accounts(assistant)) as searching,
         closing(Accounts(assistant)) as drafting,
         ThreadPoolExecutor(cores(), "judging") as workers,
         catching_up.running(),
     ):
+        latest.begin(Wanted("inbox"))
         app = _described_app()
         app.include_router(judging_routes(quick, workers), prefix=API)
-        app.include_router(list_routes(listing), prefix=API)
+        app.include_router(list_routes(latest, polling, counting, hiding), prefix=API)
         app.include_router(search_routes(searching), prefix=API)
         app.include_router(control_routes(writing), prefix=API)
         app.include_router(mail_routes(quick, catching_up), prefix=API)

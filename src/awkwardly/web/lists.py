@@ -5,16 +5,19 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import datetime
 from threading import Lock
-from typing import Annotated, Any
+from typing import Annotated, Generic, TypeVar
 
-from fastapi import APIRouter, Query, Response
+from fastapi import APIRouter, Query, Request, Response
+from starlette.concurrency import run_in_threadpool
 
-from awkwardly.records import HiddenItem, InboxItem, LeftOut, Listing, Standing, Status, TodoItem, WaitingItem
+from awkwardly.records import HiddenItem, InboxItem, LeftOut, Standing, Status, TodoItem, WaitingItem
 from awkwardly.settings import LONGEST_LOOK_BACK
 from awkwardly.web.accounts import Accounts
+from awkwardly.web.latest import Latest, Wanted
 from awkwardly.web.requests import AccountName
 from awkwardly.web.responses import respond, shape
 
+Value = TypeVar("Value")
 Days = Annotated[float | None, Query(gt=0, le=LONGEST_LOOK_BACK, description="Look back this many days.")]
 Everything = Annotated[bool, Query(alias="all", description="Add the rest of the unanswered mail.")]
 
@@ -24,6 +27,7 @@ class Inbox:
     """The list looks back from `as_of`: now or, if `mail_ended`, where an old export ends.
 
     It is `unfinished` while a `learn` runs or after one was cut short, and may then hold answered mail.
+    It is too while much new mail is being read. It is then the list of its older `revision`, and more is coming.
     """
 
     revision: int
@@ -64,65 +68,49 @@ class Hidden:
     standings: list[Standing]
 
 
-class Shared:
-    """Requests that wait for the same list share one result, whose making began after all of them arrived."""
+class Shared(Generic[Value]):
+    """Requests that wait for the same thing share one result, whose making began after all of them arrived."""
 
-    def __init__(self) -> None:
-        self._lock = Lock()
-        self._latest: tuple[object, float, object] = (None, 0, None)
+    def __init__(self, make: Callable[[], Value]) -> None:
+        self._make, self._lock = make, Lock()
+        self._latest: tuple[float, Value] | None = None
 
-    def get(self, key: object, make: Callable[[], object]) -> object:
+    def get(self) -> Value:
         came = time.monotonic()
         with self._lock:
-            made_for, begun, _ = self._latest
-            if made_for != key or begun <= came:
-                self._latest = (key, time.monotonic(), make())
-            return self._latest[2]
+            if self._latest is None or self._latest[0] <= came:
+                self._latest = time.monotonic(), self._make()
+            return self._latest[1]
 
 
-def list_routes(accounts: Accounts) -> APIRouter:
-    router, inboxes, waitings, todos = APIRouter(), Shared(), Shared(), Shared()
+def list_routes(latest: Latest, polling: Accounts, counting: Accounts, hiding: Accounts) -> APIRouter:
+    router = APIRouter()
+    pulses, statuses = Shared(polling.within(None).pulse), Shared(counting.within(None).status)
+
+    async def listed(request: Request, wanted: Wanted) -> Response:
+        return await latest.answer(request, wanted, await run_in_threadpool(pulses.get))
 
     @router.get("/inbox", summary="What needs an answer, most pressing first", response_model=shape(Inbox))
-    def inbox(everything: Everything = False, days: Days = None, account: AccountName = None) -> Response:
-        def make() -> Inbox:
-            revision = accounts.within(None).revision()
-            items = accounts.within(account).inbox(days, only_needed=not everything)
-            return Inbox(revision, items, *_about(items))
-
-        return respond(inboxes.get((everything, days, account), make))
+    async def inbox(
+        request: Request, everything: Everything = False, days: Days = None, account: AccountName = None
+    ) -> Response:
+        return await listed(request, Wanted("inbox", days, account, everything))
 
     @router.get("/waiting", summary="What others owe the owner", response_model=shape(Waiting))
-    def waiting(days: Days = None, account: AccountName = None) -> Response:
-        def make() -> Waiting:
-            revision = accounts.within(None).revision()
-            items = accounts.within(account).waiting(days)
-            return Waiting(revision, items, *_about(items))
-
-        return respond(waitings.get((days, account), make))
+    async def waiting(request: Request, days: Days = None, account: AccountName = None) -> Response:
+        return await listed(request, Wanted("waiting", days, account))
 
     @router.get("/todo", summary="The owner's promises, and notices", response_model=shape(Todo))
-    def todo(days: Days = None, account: AccountName = None) -> Response:
-        def make() -> Todo:
-            revision = accounts.within(None).revision()
-            items = accounts.within(account).todo(days)
-            return Todo(revision, items, *_about(items))
-
-        return respond(todos.get((days, account), make))
+    async def todo(request: Request, days: Days = None, account: AccountName = None) -> Response:
+        return await listed(request, Wanted("todo", days, account))
 
     @router.get("/hidden", summary="What the owner's controls put away", response_model=shape(Hidden))
     def hidden(account: AccountName = None) -> Response:
-        everything = accounts.within(None)
-        return respond(
-            Hidden(everything.revision(), accounts.within(account).hidden(), everything.standings())
-        )
+        everything = hiding.within(None)
+        return respond(Hidden(everything.revision(), hiding.within(account).hidden(), everything.standings()))
 
     @router.get("/status", summary="The accounts, and how much is known", response_model=shape(Status))
     def status() -> Response:
-        return respond(accounts.within(None).status())
+        return respond(statuses.get())
 
     return router
-
-
-def _about(items: Listing[Any]) -> tuple[datetime, bool, bool, LeftOut, datetime]:
-    return items.as_of, items.mail_ended, items.unfinished, items.left_out, items.since

@@ -51,7 +51,7 @@ function emptiness(name) {
 
 function noteOn(name, list) {
   if (name !== "search") {
-    return list.unfinished ? "Still learning, so mail that you have answered may be listed."
+    return list.unfinished ? "Still learning, so more may come, and mail that you have answered may be listed."
       : list.mail_ended ? `This mail ends on ${day(list.as_of)}, so the list looks back from then.` : "";
   }
   const count = counted(list.items.length, "message");
