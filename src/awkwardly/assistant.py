@@ -269,7 +269,10 @@ class Assistant:
 
     def language_model(self) -> str | None:
         """The name of the model that `write` would use, or None if config.toml names none. No server is asked."""
-        settings = load_settings(self.home).language_model
+        try:
+            settings = load_settings(self.home).language_model
+        except InputError:  # A slip in a later edit must not keep mail from being shown; `write` names it.
+            settings = self._settings.language_model
         return settings.model if settings else None
 
     def write(self, message: IdOrMessage, instruction: str = "") -> "Writing":

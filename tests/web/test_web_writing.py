@@ -20,6 +20,12 @@ def test_it_is_refused_until_it_is_set_up(api):
     assert refused.status_code == 422 and "no language model is set up" in refused.json()["detail"]
 
 
+def test_a_slip_in_the_settings_stops_only_the_writing(api, model, home):
+    model.set_up(home, url="localhost")
+    assert api.get("thread", params={"id": LUNCH.id}).json()["suggestions"]
+    assert "url under [language_model]" in api.post("write", json={"id": LUNCH.id}).json()["detail"]
+
+
 def test_the_route_streams_and_hanging_up_stops_the_model(api, model):
     with api.stream("POST", "write", json={"id": LUNCH.id, "instruction": "yes"}) as response:
         assert json.loads(next(response.iter_lines())) == {"piece": "Yes, gladly."}

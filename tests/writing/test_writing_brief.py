@@ -107,7 +107,20 @@ def test_mail_cannot_close_its_tags_or_end_its_turn(prompt, server):
     assert not any(token in told for token in ("<|", "[INST]", "[/INST]", "</s>"))
 
 
-def test_a_long_message_is_cut_but_its_ask_is_kept(prompt):
-    ask = "Could you please send me the builder's number by Friday?"
-    told = prompt(Mail(f"{'The roof of the old barn was mended last year. ' * 60}\n\n{ask}").raw)
-    assert told.count("old barn") < 55 and ask in told
+def test_a_long_message_keeps_both_its_ends(prompt):
+    told = prompt(Mail(f"First, the news. {'The old barn was mended. ' * 500}\n\nSo much for the farm.").raw)
+    assert told.count("old barn") < 110 and "First, the news." in told and "So much for the farm." in told
+
+
+def test_what_is_still_asked_earlier_in_the_thread_is_pointed_out(learn, prompt):
+    first = Mail("Hi Sam,\n\nCould you send me the budget?")
+    more = first.answer("The meeting is in the blue room.", sender=DANA, to=ME)
+    learn(first, more)
+    assert "send me the budget?" in prompt(more.id).partition("It asks")[2]
+
+
+def test_mail_that_only_a_reply_to_all_can_answer_gets_a_letter(assistant, server):
+    everyone = "all@lists.example.org"
+    mail = Mail(sender=everyone, to=everyone, headers={"List-Post": f"<mailto:{everyone}>"}).raw
+    assert assistant.write(mail, "yes").finish().text == server.reply
+    assert everyone.encode() in assistant.draft(mail, "Yes.", reply_all=True)

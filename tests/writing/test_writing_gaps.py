@@ -39,6 +39,7 @@ def test_what_was_given_stays_however_it_is_written(text):
         ("Monday, tomorrow or next week.", "[date?], [date?] or [date?]."),
         ("On 12 March, on 3/12 or in April.", "On [date?], on [date?] or in [date?]."),
         ("On Thursday, 8 March.", "On [date?]."),
+        ("See Example.Com, EXAMPLE.INFO/a or bücher.example.", "See [link?], [link?] or [link?]."),
         ("Ask na@example.org at 12 Mill Lane.", "Ask [address?] at [address?]."),
         ("See https://example.org/plan or example.org/Plan/v2?x=3.", "See [link?] or [link?]."),
         (

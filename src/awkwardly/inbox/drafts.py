@@ -15,7 +15,7 @@ from awkwardly.home import Home
 from awkwardly.inbox.owed import Owed
 from awkwardly.inbox.rows import nudges
 from awkwardly.mail.addresses import canonical
-from awkwardly.mail.drafts import address_written_to, answering_address, compose, recipients
+from awkwardly.mail.drafts import address_written_to, answering_address, compose, private_recipients
 from awkwardly.mail.message import Address, Message
 from awkwardly.mail.parse import parse_message, to_message
 from awkwardly.mailboxes.drafts import fingerprint, save_draft
@@ -65,7 +65,7 @@ class Drafter:
             reply = self.pick(message, reply).text
         with self.home.reading():
             account, parent = self.placed(message)
-            to, _ = recipients(parent, account.row.owner)
+            to = private_recipients(parent, account.row.owner)
             sender = answering_address(parent, account.row.owner)
             manner = _manner(account, parent, reply)
             reply = with_attachment_note(reply, manner)

@@ -95,6 +95,14 @@ def recipients(
     return (to, cc) if to else (cc, [])
 
 
+def private_recipients(parent: Message, owner: Sequence[Address]) -> list[Address]:
+    """The To of an answer that is not to all. It is empty where only a list or other recipients can be answered."""
+    try:
+        return recipients(parent, owner)[0]
+    except InputError:
+        return []
+
+
 def answering_address(parent: Message, owner: Sequence[Address]) -> Address:
     """The owner's address that was written to, or else their first one."""
     email, name = address_written_to(parent, owner) or (owner[0] if owner else NOBODY)

@@ -1,10 +1,10 @@
 """The route for a whole draft from the owner's language model, which it streams as JSON Lines."""
 
+import asyncio
 import json
 from collections.abc import AsyncIterator
 from typing import Any
 
-from anyio import to_thread
 from fastapi import APIRouter, Response
 from fastapi.responses import StreamingResponse
 
@@ -45,7 +45,7 @@ async def _records(writing: Writing) -> AsyncIterator[object]:
     """When the client hangs up, this is cancelled. It must not wait for the model's next word before it stops it."""
     pieces = iter(writing)
     try:
-        while piece := await to_thread.run_sync(next, pieces, "", abandon_on_cancel=True):
+        while piece := await asyncio.to_thread(next, pieces, ""):
             yield {"piece": piece}
         yield writing.written()
     except AwkwardlyError as error:

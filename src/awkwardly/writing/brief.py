@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from itertools import chain
 from statistics import median
 
 from awkwardly.derive.account import Account
@@ -11,7 +10,7 @@ from awkwardly.encoder.reading import read
 from awkwardly.errors import InputError
 from awkwardly.inbox.owed import Owed
 from awkwardly.mail.addresses import canonical, first_name
-from awkwardly.mail.drafts import answering_address, recipients
+from awkwardly.mail.drafts import answering_address, private_recipients, recipients
 from awkwardly.mail.message import Address, Message
 from awkwardly.mail.signoff import split_courtesies
 from awkwardly.mail.text import one_line
@@ -21,7 +20,7 @@ from awkwardly.replies.secrets import holds_secret
 from awkwardly.store import answers, contents, conversations, links
 from awkwardly.store.envelope import arriving, letters
 
-# Together they come to about 1,500 tokens at most, which fits the smallest context that servers start with.
+# These keep a prompt short: a server may have room for only 4,096 tokens, and a CPU reads slowly.
 MESSAGE_CHARACTERS, EARLIER_CHARACTERS, ANSWER_CHARACTERS = 2400, 500, 300
 MOST_EARLIER, MOST_ASKS, MOST_ANSWERS = 3, 4, 2
 _CANDIDATES = 9  # messages that are looked at, for each of the thread, the matter and the person
@@ -92,14 +91,13 @@ def brief_for(account: Account, message: Message, row: int | None, days: float) 
     reading = read(message, owner)
     if warnings := account.warnings(message, reading):
         raise InputError(f"this message may be a scam ({warnings[0]}), so it goes to no language model")
-    to, _ = recipients(message, owner)
-    everyone = chain(to, *recipients(message, owner, reply_all=True))
-    audience = _Audience(account, message, _addresses(to), _addresses(everyone))
+    to_all, cc = recipients(message, owner, reply_all=True)
+    to = private_recipients(message, owner) or to_all
+    audience = _Audience(account, message, _addresses(to), _addresses((*to, *to_all, *cc)))
     me = _name(answering_address(message, owner), "Me")
 
-    def turn(each: Message, length: int) -> Turn:
-        who = me if account.wrote(each) else _name(each.sender, "Somebody")
-        return Turn(who, _clipped(_core(each), length))
+    def who(each: Message) -> str:
+        return me if account.wrote(each) else _name(each.sender, "Somebody")
 
     earlier = _earlier(audience, row)
     replies = list(answers.to_person(sql, account.row.id, canonical(to[0].email), _CANDIDATES))
@@ -113,10 +111,10 @@ def brief_for(account: Account, message: Message, row: int | None, days: float) 
         owner=me,
         to=_name(to[0], "the sender"),
         subject=one_line(message.subject)[:_SUBJECT_CHARACTERS],
-        message=turn(message, MESSAGE_CHARACTERS),
+        message=Turn(who(message), _both_ends(_core(message))),
         follows_up=account.wrote(message),
         asks=tuple(dict.fromkeys(asks))[:MOST_ASKS],
-        thread=tuple(turn(each, EARLIER_CHARACTERS) for each in earlier),
+        thread=tuple(Turn(who(each), _clipped(_core(each), EARLIER_CHARACTERS)) for each in earlier),
         on_this_matter=tuple(_clipped(each, EARLIER_CHARACTERS) for each in on_matter[:MOST_ANSWERS]),
         to_this_person=tuple(each for each in to_person if len(each) <= ANSWER_CHARACTERS)[:MOST_ANSWERS],
         usual_words=_usual_words(account, [reply for _, reply in replies]),
@@ -176,6 +174,14 @@ def _name(person: Address, unknown: str) -> str:
 
 def _core(message: Message) -> str:
     return split_courtesies(message.text)[1]
+
+
+def _both_ends(text: str) -> str:
+    """A long message often comes to its point at the end."""
+    if len(text) <= MESSAGE_CHARACTERS:
+        return text
+    ending = text[-EARLIER_CHARACTERS:].split(maxsplit=1)[-1]
+    return f"{_clipped(text, MESSAGE_CHARACTERS - EARLIER_CHARACTERS)} {ending}"
 
 
 def _clipped(text: str, length: int) -> str:

@@ -67,7 +67,8 @@ class Completion:
         self.stopped = True
         if self._socket:
             with suppress(OSError):  # It may be closed already.
-                self._socket.shutdown(socket.SHUT_RDWR)
+                # Not a TLS socket's own method, which turns encryption off under the thread that is using it.
+                socket.socket.shutdown(self._socket, socket.SHUT_RDWR)
 
     def pieces(self) -> Generator[str, None, None]:
         try:
