@@ -2,8 +2,9 @@
 
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 
-from awkwardly.errors import InputError, LockedError
+from awkwardly.errors import InputError, LockedError, StoreError
 from awkwardly.home import Home
 from awkwardly.inbox.rows import moment
 from awkwardly.records import Hit, Hits
@@ -19,13 +20,20 @@ def search(home: Home, typed: str, limit: int, progress: Callable[[int], None]) 
     if not 0 < limit <= MOST_HITS:
         raise InputError(f"cannot show {limit} messages; give a limit from 1 to {MOST_HITS:,}")
     query = parse(typed)
-    _complete_index(home, progress)
+    is_unwritable = False
+    try:
+        _complete_index(home, progress)
+    except StoreError:
+        is_unwritable = True
     with home.reading() as sql:
         names = {account.row.id: account.row.name for account in home.in_view()}
-        found = index.best(sql, query, next(iter(names)) if home.only else None, limit)
+        best = partial(index.best, query=query, account=next(iter(names)) if home.only else None, limit=limit)
+        found, unfinished = best(sql), not index.is_complete(sql)
+        if is_unwritable:
+            with index.in_memory(sql) as (spare, is_whole):
+                found, unfinished = (best(spare) + found)[:limit], not is_whole
         messages = [contents.load(sql, row) for row, _ in found]
         heads = [timeline.head_of(sql, row) for row, _ in found]
-        unfinished = not index.is_complete(sql)
     shown = zip(excerpts.subjects(query, messages), excerpts.snippets(query, messages), strict=True)
     hits = (
         Hit(

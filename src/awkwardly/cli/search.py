@@ -35,7 +35,7 @@ def search(
         if not hits and knows_nothing(assistant):
             return
     if hits.unfinished:
-        print("Another command is writing to the store, so some mail was not searched.", file=sys.stderr)
+        print("The store is in use or its disk is full, so some mail was not searched.", file=sys.stderr)
     if json:
         print_json(hits)
     else:

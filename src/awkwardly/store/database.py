@@ -1,7 +1,8 @@
 """The SQLite file: opening it, its format version, transactions, and errors in the user's words."""
 
+import os
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from threading import RLock
@@ -26,6 +27,8 @@ _TROUBLES = {
     sqlite3.SQLITE_CORRUPT: "is damaged; restore it from a backup, or move it away and learn again",
     sqlite3.SQLITE_NOTADB: "is not an Awkwardly store; move it away, or choose another folder with --home",
 }
+_UNWRITABLE = (sqlite3.SQLITE_FULL, sqlite3.SQLITE_READONLY, sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_IOERR)
+_NO_LOCKS = "win32-none" if os.name == "nt" else "unix-none"
 
 _FAULTS = {
     "messages without contents": "SELECT count(*) FROM messages WHERE id NOT IN (SELECT message FROM contents)",
@@ -121,7 +124,7 @@ class Database:
     def _transaction(self, begin: str) -> Iterator[None]:
         with self._lock, self._explained():
             if not self._on_disk:
-                self._connect()
+                self._connect(writing=begin != "BEGIN")
             if self.sql.in_transaction:
                 yield
                 return
@@ -129,7 +132,7 @@ class Database:
             with self.sql:
                 yield
 
-    def _connect(self) -> None:
+    def _connect(self, writing: bool) -> None:
         if sqlite3.sqlite_version_info < OLDEST_SQLITE:
             raise StoreError(
                 f"this Python has SQLite {sqlite3.sqlite_version}, and Awkwardly needs 3.35 or later; install it"
@@ -139,18 +142,31 @@ class Database:
         if self._connection is not None and (not on_disk or self._connection.in_transaction):
             return
         self.close()
-        connection = sqlite3.connect(
-            self.path if on_disk else ":memory:",
-            timeout=LOCK_WAIT_SECONDS,
-            isolation_level=None,
-            check_same_thread=False,
-        )
         try:
-            self._prepare(connection)
-        except BaseException:
-            connection.close()
-            raise
-        self._connection, self._on_disk = connection, on_disk
+            self._connection = _opened(str(self.path) if on_disk else ":memory:", self._prepare)
+            self._on_disk = on_disk
+        except sqlite3.Error as error:
+            if writing or _code_of(error) not in _UNWRITABLE:
+                raise
+            self._connect_without_writing()  # for one transaction, since the disk may have room by the next
+
+    def _connect_without_writing(self) -> None:
+        """Even a reader writes a file beside the store, which a full or read-only disk refuses.
+
+        These two ways need no such file (https://sqlite.org/uri.html#uriimmutable, https://sqlite.org/wal.html#noshm).
+        They take no locks, but then no other program can have the store open either.
+        """
+
+        def prepare(connection: sqlite3.Connection) -> None:
+            connection.executescript("PRAGMA locking_mode = EXCLUSIVE; PRAGMA temp_store = MEMORY;")
+            if self._format(connection) < len(MIGRATIONS):
+                raise StoreError(
+                    f"{self.path} must be upgraded, so make its disk writable and free some space"
+                )
+
+        log = self.path.with_name(f"{FILE_NAME}-wal")
+        way = f"mode=ro&vfs={_NO_LOCKS}" if log.exists() and log.stat().st_size else "immutable=1"
+        self._connection = _opened(f"{self.path.absolute().as_uri()}?{way}", prepare, uri=True)
 
     def _prepare(self, connection: sqlite3.Connection) -> None:
         current = self._format(connection) == len(MIGRATIONS)
@@ -188,7 +204,7 @@ class Database:
         try:
             yield
         except sqlite3.Error as error:
-            trouble = _TROUBLES.get(getattr(error, "sqlite_errorcode", 0) & 0xFF)
+            trouble = _TROUBLES.get(_code_of(error))
             if trouble is None:
                 raise
             kind = LockedError if trouble == _TROUBLES[sqlite3.SQLITE_BUSY] else StoreError
@@ -199,6 +215,24 @@ class Database:
             raise StoreError(
                 f"cannot keep data in {self.path.parent}: {error.strerror}; choose another folder with --home"
             ) from error
+
+
+def _opened(
+    name: str, prepare: Callable[[sqlite3.Connection], None], uri: bool = False
+) -> sqlite3.Connection:
+    connection = sqlite3.connect(
+        name, timeout=LOCK_WAIT_SECONDS, isolation_level=None, check_same_thread=False, uri=uri
+    )
+    try:
+        prepare(connection)
+    except BaseException:
+        connection.close()
+        raise
+    return connection
+
+
+def _code_of(error: sqlite3.Error) -> int:
+    return getattr(error, "sqlite_errorcode", 0) & 0xFF
 
 
 def _statements(script: str) -> Iterator[str]:

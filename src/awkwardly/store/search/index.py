@@ -1,7 +1,8 @@
 """The index: adding mail to it, and finding the best matches. format-2.sql explains its tables."""
 
 import sqlite3
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import closing, contextmanager
 
 from awkwardly.mail.message import Address, Message
 from awkwardly.store import contents
@@ -9,6 +10,7 @@ from awkwardly.store.search.folding import fold
 from awkwardly.store.search.query import HAS_ATTACHMENT, Query
 
 STEP = 1000  # messages indexed in one transaction
+MOST_IN_MEMORY = 100_000  # messages, which take about 100 MB
 RANKED = (
     1000  # Only this many of the newest matches are ranked, which bounds the time that a common word takes.
 )
@@ -26,24 +28,48 @@ def is_complete(sql: sqlite3.Connection) -> bool:
 
 def extend(sql: sqlite3.Connection) -> int:
     """Index up to STEP messages that are new or have changed, and say how many."""
-    rows = sql.execute(
-        f"SELECT id, iif(erased, NULL, account), date FROM messages WHERE id IN ({_MISSING} LIMIT {STEP}) ORDER BY date"
-    ).fetchall()
+    rows = _missing(sql, f"LIMIT {STEP}")
     sql.executemany("UPDATE search_entries SET message = NULL WHERE message = ?", [row[:1] for row in rows])
+    _add(sql, sql, rows)
+    return len(rows)
+
+
+@contextmanager
+def in_memory(sql: sqlite3.Connection) -> Iterator[tuple[sqlite3.Connection, bool]]:
+    """A second index, of what the store's lacks and its disk cannot take, and whether that is all of it."""
+    rows = _missing(sql, f"ORDER BY 1 DESC LIMIT {MOST_IN_MEMORY}")
+    with closing(sqlite3.connect(":memory:")) as spare:
+        for (table,) in sql.execute(
+            "SELECT sql FROM sqlite_master WHERE name IN ('search', 'search_entries')"
+        ):
+            spare.execute(table)
+        for start in range(0, len(rows), STEP):
+            _add(spare, sql, rows[start : start + STEP])
+        yield spare, len(rows) < MOST_IN_MEMORY
+
+
+def _missing(sql: sqlite3.Connection, which: str) -> list[tuple[int, int | None, int]]:
+    return sql.execute(
+        f"SELECT id, iif(erased, NULL, account), date FROM messages WHERE id IN ({_MISSING} {which}) ORDER BY date"
+    ).fetchall()
+
+
+def _add(
+    index: sqlite3.Connection, store: sqlite3.Connection, rows: list[tuple[int, int | None, int]]
+) -> None:
     entry, texts = 0, []
     for row, account, date in rows:
         entry = max(entry + 1, date * PER_SECOND)
-        while not sql.execute(
+        while not index.execute(
             "INSERT OR IGNORE INTO search_entries VALUES (?, ?, ?, 0)", (entry, row, account)
         ).rowcount:
             entry += 1
-        texts.append((entry, *map(fold, _columns(contents.load(sql, row)))))
-    sql.executemany(
+        texts.append((entry, *map(fold, _columns(contents.load(store, row)))))
+    index.executemany(
         "INSERT INTO search (rowid, subject, sender, recipients, files, text, rest)"
         f" VALUES (?1, ?2, ?3, ?4, iif(?5 = '', '', ?5 || ' {HAS_ATTACHMENT}'), ?6, ?7)",
         texts,
     )
-    return len(rows)
 
 
 def clear(sql: sqlite3.Connection) -> None:
