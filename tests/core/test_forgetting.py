@@ -9,7 +9,7 @@ from mailbox_tools import make_maildir, traces
 
 from awkwardly import Assistant
 from awkwardly.errors import InputError, LockedError, MailboxError, NotFoundError
-from awkwardly.store import database, purging
+from awkwardly.store import database, forgetting, purging
 from awkwardly.watching.watch import watch
 
 SECRET = "The zanzibar merger closes on the ninth of May, can you confirm?"
@@ -174,6 +174,30 @@ def test_a_forget_that_meets_a_slow_reader_is_finished_by_any_later_command(
             later.status()
         assert traces(home, "zanzibar") == []
         assert other.forget(source=tmp_path / "mail") == 0
+
+
+@pytest.mark.parametrize("sender", [IVO, DANA])
+def test_others_may_write_while_traces_are_looked_for_and_their_mail_loses_them_too(
+    assistant, learn, home, conversation, monkeypatch, sender
+):
+    """A further message of the forgotten sender can be quoted in mail that has been looked at already."""
+    further = Mail("The okapi account is overdrawn again, sad to say.", "Account", sender)
+    quoting = further.answer("Oh dear.", by="quote", sender=ME, to=IVO)
+    late = conversation[0].answer("One more thought.", by="quote", after=50, sender=ME, to=IVO)
+    learn(*conversation, quoting)
+    rewrites, waiting = forgetting.rewrites, [further, late]
+
+    def looked_for(*given):
+        with Assistant() as other:
+            while waiting:
+                other.add(waiting.pop().raw)
+        return rewrites(*given)
+
+    monkeypatch.setattr(database, "LOCK_WAIT_SECONDS", 0)
+    monkeypatch.setattr(forgetting, "rewrites", looked_for)
+    assistant.forget(DANA)
+    assert traces(home, "zanzibar", "quetzal", "okapi") == ["okapi"] * (sender == IVO)
+    assert assistant.message(late.id).text == "One more thought."
 
 
 @pytest.mark.parametrize(

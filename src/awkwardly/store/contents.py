@@ -2,6 +2,7 @@
 
 import json
 import sqlite3
+from collections.abc import Iterator
 from dataclasses import fields
 from typing import Any, NamedTuple
 
@@ -52,6 +53,12 @@ def delete(sql: sqlite3.Connection, row: int) -> None:
 
 def load(sql: sqlite3.Connection, row: int) -> Message:
     return from_row(fetch(sql, row))
+
+
+def between(sql: sqlite3.Connection, after: int, last: int) -> Iterator[tuple[int, Message]]:
+    """The messages of a range of rows, each with its row."""
+    query = f"SELECT message, {', '.join(Row._fields)} FROM contents WHERE message > ? AND message <= ?"
+    return ((row, from_row(Row._make(content))) for row, *content in sql.execute(query, (after, last)))
 
 
 def fetch(sql: sqlite3.Connection, row: int, *, whole: bool = True) -> Row:

@@ -2,19 +2,24 @@
 
 import re
 import sqlite3
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+from array import array
+from bisect import bisect_right
+from collections.abc import Callable, Container, Iterable, Iterator, Sequence
+from dataclasses import replace
+from functools import lru_cache
 from itertools import filterfalse, pairwise
-from typing import Any
+from typing import Any, NamedTuple
 
 from awkwardly.mail.addresses import canonical
 from awkwardly.mail.message import NOBODY, Address, Message, Quote
 from awkwardly.mail.subjects import split_subject
 from awkwardly.mail.words import any_of
-from awkwardly.store import accounts, contents, derived, timeline
-from awkwardly.store.envelope import digest, envelope, letters
+from awkwardly.store import accounts, answers, contents, derived, timeline
+from awkwardly.store.envelope import Envelope, digest, envelope, letters
 
 TELLING = 16  # A clause needs this many letters to be recognised. Anybody might write a shorter one.
+AT_ONCE = 5000  # messages that are looked through in one go
+_RECENT_MARKS = 20_000  # whose answers are kept, since the same people and lines come again and again
 _ADDRESS = re.compile(r"[\w.+'-]{1,64}@[\w-]{1,63}(?:\.[\w-]{1,63})+")
 # A clause is found again after re-wrapping. Whole lines are marked too, since a heading can run into a clause.
 _CLAUSE = re.compile(r"(?:[^.,:;?!\n]++|\n(?![> ]{0,20}\n))++[.,:;?!]*")
@@ -24,23 +29,45 @@ _WROTE = re.compile(rf"(?<![a-zа-я]){any_of('wrote')}(?![a-zа-я]).{{0,100}}[
 _FORMER_SUBJECT = re.compile(r"[(\[]was:?(.*)", re.IGNORECASE)
 
 
-def forget_sender(sql: sqlite3.Connection, address: str) -> int:
-    """Erase their messages from every account, and say how many there were."""
+class Rewrite(NamedTuple):
+    """What stays of a message that had traces of erased mail."""
+
+    row: int
+    head: Envelope
+    content: contents.Row
+
+
+class Traces(NamedTuple):
+    """The rewrites that the messages up to a row need."""
+
+    rewrites: Sequence[Rewrite] = ()
+    last_row: int = 0
+
+
+def forget_sender(sql: sqlite3.Connection, address: str, found: Traces) -> int:
+    """Erase their messages from every account, and say how many there were. Traces beyond `found` are looked for."""
     sender = canonical(address)
-    sql.execute(
-        "INSERT OR IGNORE INTO forgotten VALUES (?, ?)", (digest(person_mark(sender)), digest(sender))
-    )
-    # By their origins, further copies are known even if a later parser finds another sender in them.
-    sql.execute(
-        "INSERT OR IGNORE INTO forgotten SELECT origin, ? FROM messages WHERE sender = ? AND origin IS NOT NULL",
-        (digest(sender), sender),
-    )
+    _remember_digests(sql, digests_of_sender(sql, sender), digest(sender))
     sql.execute("DELETE FROM standings WHERE who = ?", (sender,))
-    rows = [row for (row,) in sql.execute("SELECT id FROM messages WHERE sender = ?", (sender,))]
-    for name in {contents.load(sql, row).sender.name for row in rows}:
-        marks = [_name_mark(name), *(f"called {word}" for word in _WORD.findall(name.lower()))]
-        _remember(sql, filter(None, marks), digest(sender))
-    return _erase(sql, rows, digest(sender))
+    return _erase(sql, rows_of_sender(sql, sender), found)
+
+
+def rows_of_sender(sql: sqlite3.Connection, address: str) -> list[int]:
+    return [row for (row,) in sql.execute("SELECT id FROM messages WHERE sender = ?", (canonical(address),))]
+
+
+def digests_of_sender(sql: sqlite3.Connection, address: str) -> set[int]:
+    """What is remembered of them and of their messages."""
+    marks, origins = {person_mark(address)}, set()
+    for row in rows_of_sender(sql, address):
+        message = contents.load(sql, row)
+        name = message.sender.name
+        marks.update(
+            marks_of(message), [_name_mark(name)], (f"called {word}" for word in _WORD.findall(name.lower()))
+        )
+        # By their origins, further copies are known even if a later parser finds another sender in them.
+        origins.update(sql.execute("SELECT origin FROM messages WHERE id = ?", (row,)).fetchone())
+    return {*map(digest, marks - {""}), *origins - {None}}
 
 
 def forget_source(sql: sqlite3.Connection, location: str) -> int:
@@ -53,7 +80,9 @@ def forget_source(sql: sqlite3.Connection, location: str) -> int:
     ).fetchall()
     _remember(sql, [f"source {location}"], digest(location))
     sql.execute("DELETE FROM sources WHERE location = ?", (location,))
-    return _erase(sql, [row for (row,) in rows], digest(location))
+    for (row,) in rows:
+        _remember(sql, marks_of(contents.load(sql, row)), digest(location))
+    return _erase(sql, [row for (row,) in rows], Traces())
 
 
 def recall_source(sql: sqlite3.Connection, location: str) -> None:
@@ -69,19 +98,26 @@ def forget_everything(sql: sqlite3.Connection) -> int:
     return count
 
 
-def _erase(sql: sqlite3.Connection, rows: list[int], cause: int) -> int:
-    for row in rows:
-        _remember(sql, marks_of(contents.load(sql, row)), cause)
-        contents.delete(sql, row)
-    forgotten = Forgotten(sql)
-    for (row,) in sql.execute("SELECT id FROM messages").fetchall():
-        message = contents.load(sql, row)
+def rewrites(sql: sqlite3.Connection, forgotten: "Forgotten", after: int, last: int) -> Iterator[Rewrite]:
+    """For a range of rows. Nothing is written."""
+    for row, message in contents.between(sql, after, last):
         if (scrubbed := forgotten.scrub(message)) != message:
             head = timeline.head_of(sql, row)
             # Whether it answers or forwards, and what, is no trace of the forgotten mail, so that stays.
             fresh = envelope(scrubbed, head.date, head.sent)
             kept = {name: getattr(head, name) for name in ("prefix", "asks", "answers", "branch")}
-            contents.rewrite(sql, row, fresh._replace(**kept), contents.to_row(scrubbed))
+            yield Rewrite(row, fresh._replace(**kept), contents.to_row(scrubbed))
+
+
+def _erase(sql: sqlite3.Connection, rows: list[int], found: Traces) -> int:
+    for each in found.rewrites:
+        contents.rewrite(sql, *each)
+    for row in rows:
+        contents.delete(sql, row)
+    forgotten = Forgotten.in_memory(sql)
+    for after in range(found.last_row, answers.newest_row(sql), AT_ONCE):
+        for each in list(rewrites(sql, forgotten, after, after + AT_ONCE)):
+            contents.rewrite(sql, *each)
     for row, text in sql.execute("SELECT message, text FROM drafts").fetchall():
         if (scrubbed_text := forgotten.without_forgotten(text)) != text.strip():
             sql.execute("UPDATE drafts SET text = ? WHERE message = ?", (scrubbed_text, row))
@@ -93,9 +129,11 @@ def _erase(sql: sqlite3.Connection, rows: list[int], cause: int) -> int:
 
 
 def _remember(sql: sqlite3.Connection, marks: Iterable[str], cause: int) -> None:
-    sql.executemany(
-        "INSERT OR IGNORE INTO forgotten VALUES (?, ?)", [(digest(mark), cause) for mark in marks]
-    )
+    _remember_digests(sql, map(digest, marks), cause)
+
+
+def _remember_digests(sql: sqlite3.Connection, digests: Iterable[int], cause: int) -> None:
+    sql.executemany("INSERT OR IGNORE INTO forgotten VALUES (?, ?)", [(each, cause) for each in digests])
 
 
 def person_mark(address: str) -> str:
@@ -117,18 +155,35 @@ def marks_of(message: Message) -> Iterator[str]:
     yield from filter(None, map(_short_line_mark, message.text.split("\n")))
 
 
-@dataclass(frozen=True, slots=True)
 class Forgotten:
-    """The marks of erased mail. Each is looked up in the store, since a forgotten source can leave millions."""
+    """The marks of erased mail. `has` tells whether a digest is one of theirs; None: nothing was ever forgotten."""
 
-    sql: sqlite3.Connection | None  # None: nothing was ever forgotten
+    def __init__(self, has: Callable[[int], bool] | None) -> None:
+        self._has = has
+        self._holds = lru_cache(_RECENT_MARKS)(lambda mark: bool(mark and has and has(digest(mark))))
 
     @classmethod
     def load(cls, sql: sqlite3.Connection) -> "Forgotten":
-        return cls(sql if sql.execute("SELECT 1 FROM forgotten").fetchone() else None)
+        """For a few messages. Each mark is looked up in the store, since a forgotten source can leave millions."""
+
+        def has(mark: int) -> bool:
+            return bool(sql.execute("SELECT 1 FROM forgotten WHERE mark = ?", (mark,)).fetchone())
+
+        return cls(has if sql.execute("SELECT 1 FROM forgotten").fetchone() else None)
+
+    @classmethod
+    def in_memory(cls, sql: sqlite3.Connection, more: Container[int] = ()) -> "Forgotten":
+        """For going through the whole store, with the marks that are about to be added. Each takes eight bytes."""
+        stored = array("q", (mark for (mark,) in sql.execute("SELECT mark FROM forgotten ORDER BY mark")))
+
+        def has(mark: int) -> bool:
+            place = bisect_right(stored, mark)
+            return mark in more or (place > 0 and stored[place - 1] == mark)
+
+        return cls(has)
 
     def __bool__(self) -> bool:
-        return self.sql is not None
+        return self._has is not None
 
     def includes(self, address: str) -> bool:
         return self._holds(person_mark(address))
@@ -138,7 +193,7 @@ class Forgotten:
 
     def bars(self, sender: str, origin: int | None) -> bool:
         """Whether a message that arrives is from a forgotten person, and so must not be stored."""
-        return self.includes(sender) or self._holds_digest(origin)
+        return self.includes(sender) or bool(self._has and origin is not None and self._has(origin))
 
     def scrub(self, message: Message) -> Message:
         """The message without forgotten people, and without what it took from forgotten mail."""
@@ -149,9 +204,9 @@ class Forgotten:
             for header in ("to", "cc", "bcc", "reply_to", "followup_to")
         }
         addressed = any(kept != getattr(message, header) for header, kept in people.items())
-        message = replace(
-            message, **people, attachments=tuple(filterfalse(self._betrays, message.attachments))
-        )
+        attachments = tuple(filterfalse(self._betrays, message.attachments))
+        if addressed or attachments != message.attachments:
+            message = replace(message, **people, attachments=attachments)
         prefix, subject = split_subject(message.subject)
         former = _FORMER_SUBJECT.search(message.subject)
         if former and self._holds(f"subject {split_subject(former[1].strip(' )]'))[1]}"):
@@ -204,7 +259,7 @@ class Forgotten:
     def _introduces(self, line: str) -> bool:
         """Whether a line is an attribution, such as "Dana wrote:", that may name a forgotten person."""
         is_short_label = len(line) < 300 and line.rstrip().endswith((":", "："))
-        return is_short_label and bool(_WROTE.search(line)) and self._is_called(line)
+        return is_short_label and self._is_called(line) and bool(_WROTE.search(line))
 
     def _betrays(self, file_name: str) -> bool:
         """Whether an attachment is named by a forgotten address or subject, as attached mail usually is."""
@@ -249,21 +304,16 @@ class Forgotten:
             text = pattern.sub(lambda piece: "" if self._holds(_clause_mark(piece[0])) else piece[0], text)
         return text.strip()
 
-    def _holds(self, mark: str) -> bool:
-        return bool(mark) and self._holds_digest(digest(mark))
-
-    def _holds_digest(self, mark: int | None) -> bool:
-        return bool(
-            self.sql and self.sql.execute("SELECT 1 FROM forgotten WHERE mark = ?", (mark,)).fetchone()
-        )
-
 
 def _identity(message: Message) -> str:
     return f"message {message.message_id} {message.sender.email} {message.subject} {letters(message.text)}"
 
 
 def _addresses_in(text: str) -> set[str]:
-    return {found for word in text.split() if "@" in word for found in _ADDRESS.findall(word)}
+    lines = (line for line in text.split("\n") if "@" in line)
+    return {
+        found for line in lines for word in line.split() if "@" in word for found in _ADDRESS.findall(word)
+    }
 
 
 def _pieces(text: str) -> set[str]:
