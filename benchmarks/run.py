@@ -1,27 +1,35 @@
 """Awkwardly and its peers side by side, as the table of docs/speed.md.
 
-    python benchmarks/run.py [PART...]     # learn, large, search, warm, start, changes, install, http, imap; or all
+    python benchmarks/run.py [PART...] [--keep DIR]
 
+The parts are learn, large, far, search, forget, evaluate, mcp, warm, start, changes, install, http and imap; without
+any, all. With --keep, the home of 100,000 messages is kept, and later runs start from a copy of it.
 With AWKWARDLY_DATA it learns real mail, and otherwise invented mail. A peer that is not installed is left out.
 """
 
+import argparse
+import asyncio
 import json
 import lzma
 import os
 import shutil
 import statistics
+import sqlite3
 import subprocess
 import sys
 import tempfile
 import time
 import timeit
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from functools import cache, partial
 from itertools import islice
 from pathlib import Path
 
+import large_home
 import synthetic
-from timing import AWKWARDLY, Cost, cost, median_seconds
+from timing import AWKWARDLY, Cost, cost, median_seconds, medians
 
 from awkwardly import Assistant
 from awkwardly.mail.parse import parse_message
@@ -54,7 +62,7 @@ QUERIES = {
 }
 Row = tuple[str, str, str]
 scratch = tempfile.TemporaryDirectory()
-first_search: list[Cost] = []  # of the large home, which finishes its index
+options = argparse.Namespace(keep=Path(scratch.name))
 
 
 def fresh() -> Path:
@@ -76,18 +84,9 @@ def maildirs() -> dict[str, Path]:
     return {name: synthetic.write_maildir(fresh(), iter(mail)) for name, mail in found.items()}
 
 
-@cache
-def large_maildir() -> Path:
-    return synthetic.write_maildir(fresh(), synthetic.messages(100_000))
-
-
-@cache
 def large() -> Path:
-    """A home that has learned and indexed 100,000 messages."""
-    home = fresh()
-    cost(AWKWARDLY, "learn", large_maildir(), "--home", home)
-    first_search.append(cost(AWKWARDLY, "search", "roof", "--home", home))
-    return home
+    """A new copy of a home that has learned 100,000 messages."""
+    return large_home.copy(options.keep, fresh())
 
 
 def notmuch(maildir: Path, settings: Path | None = None) -> Cost:
@@ -99,33 +98,117 @@ def notmuch(maildir: Path, settings: Path | None = None) -> Cost:
 
 
 def learn() -> Iterator[Row]:
+    def learn_and_index(maildir: Path) -> Cost:
+        home = ("--home", fresh())
+        learned, indexed = cost(AWKWARDLY, "learn", maildir, *home), cost(AWKWARDLY, "search", "roof", *home)
+        ready.append(learned.seconds)
+        return learned._replace(seconds=learned.seconds + indexed.seconds)
+
     for name, maildir in maildirs().items():
-        count = sum(path.is_file() for path in maildir.rglob("*"))
+        count, ready = sum(path.is_file() for path in maildir.rglob("*")), []
         contestants = {
-            "ours": lambda maildir=maildir: cost(AWKWARDLY, "learn", maildir, "--home", fresh()),
-            "stdlib loop": lambda maildir=maildir: cost(sys.executable, "-c", BODY_LOOP, maildir),
+            "ours": partial(learn_and_index, maildir),
+            "stdlib loop": partial(cost, sys.executable, "-c", BODY_LOOP, maildir),
         }
         if shutil.which("notmuch"):
             contestants["`notmuch new`"] = partial(notmuch, maildir)
-        peers = dict(zip(contestants, median_seconds(5, *contestants.values()), strict=True))
-        ours = peers.pop("ours")
-        against = "; ".join(
-            f"{peer} {count / took:,.0f}/s ({took / ours:.1f}×)" for peer, took in peers.items()
-        )
-        yield f"`learn`, {name}, {count:,} files", f"{count / ours:,.0f}/s", against
+        peers = dict(zip(contestants, median_seconds(3, *contestants.values()), strict=True))
+        ends = {"a ready inbox": statistics.median(ready), "a finished index": peers.pop("ours")}
+        for end, ours in ends.items():
+            against = "; ".join(
+                f"{peer} {count / took:,.0f}/s ({took / ours:.1f}×)" for peer, took in peers.items()
+            )
+            yield f"`learn` to {end}, {name}, {count:,} files", f"{count / ours:,.0f}/s", against
 
 
 def large_store() -> Iterator[Row]:
-    for label, command in (("`learn` with nothing new", "learn"), ("`inbox`", "inbox")):
-        (took,) = median_seconds(5, lambda command=command: cost(AWKWARDLY, command, "--home", large()))
-        yield f"{label}, 100,000 messages", f"{took:.2f} s", ""
+    """Whole processes. The first use of a list or of `search` has mail to read or to index."""
+    with Assistant(home := large()) as assistant:
+        row = assistant.inbox(only_needed=True)[0].id
+    for command in ("learn", "inbox", "waiting", "todo", "search contract", f"snooze {row} monday"):
+        run = partial(cost, AWKWARDLY, *command.split(), "--home", home)
+        first, (later,) = run(), medians(7, run)
+        yield (
+            f"`{command.replace(row, 'ID')}`, 100,000 messages",
+            f"{later}; the first time {first.seconds:.2f} s",
+            "",
+        )
+
+
+def far() -> Iterator[Row]:
+    """The time until the usual window's rows appear, before and after that window has been listed once."""
+    home = ("--home", large())
+    for command in ("inbox --all", "waiting"):
+        run = partial(cost, AWKWARDLY, *command.split(), "--days", 3650, *home, to_first_output=True)
+        first, (later,) = run(), medians(5, run)
+        result = f"{later.first_output:.2f} s; the first time {first.first_output:.2f} s"
+        yield f"first rows of `{command} --days 3650`, 100,000 messages", result, ""
+
+
+def forget() -> Iterator[Row]:
+    """Senders by how much they write, while another writer changes a row ten times a second."""
+    for rank in (20, 500):
+        home, waits = large(), []
+        cost(AWKWARDLY, "search", "roof", "--home", home)
+        with closing(sqlite3.connect(home / "awkwardly.db")) as sql:
+            by_count = "SELECT sender, count(*) FROM messages GROUP BY sender ORDER BY 2 DESC"
+            sender, count = sql.execute(by_count).fetchall()[rank]
+        with Assistant(home) as other, ThreadPoolExecutor(1) as aside:
+            row = next(each.id for each in other.inbox() if each.sender != sender)
+            forgetting = aside.submit(cost, AWKWARDLY, "forget", sender, "--home", home)
+            while not forgetting.done():
+                waits.append(timeit.timeit(partial(other.done, row), number=1))
+                time.sleep(0.1)
+        result = f"{forgetting.result()}; another writer waits {max(waits):.1f} s at most"
+        yield f"`forget` the sender of {count} of 100,000 messages", result, ""
+
+
+def evaluate() -> Iterator[Row]:
+    yield "`evaluate`, 100,000 messages", str(cost(AWKWARDLY, "evaluate", "--json", "--home", large())), ""
+
+
+def mcp() -> Iterator[Row]:
+    """Over standard input and output, as an agent calls them."""
+    from mcp import Client, StdioServerParameters
+
+    async def timed(home: Path) -> list[Row]:
+        command = ["mcp", "--allow-drafts", "--home", str(home)]
+        started = time.perf_counter()
+        async with Client(
+            StdioServerParameters(command=AWKWARDLY, args=command, env=dict(os.environ))
+        ) as agent:
+            rows = [("`mcp`, until it answers", f"{time.perf_counter() - started:.2f} s", "")]
+            for tool, arguments in calls.items():
+                times = []
+                for _ in range(8):
+                    started = time.perf_counter()
+                    answer = await agent.call_tool(tool, arguments)
+                    times.append(1000 * (time.perf_counter() - started))
+                    if answer.is_error:
+                        sys.exit(f"{tool} failed: {answer.content}")
+                result = f"{statistics.median(times[1:]):.0f} ms; the first time {times[0]:,.0f} ms"
+                rows.append((f"MCP `{tool}`, 100,000 messages", result, ""))
+        return rows
+
+    with Assistant(home := large()) as assistant:
+        row = {"id": assistant.inbox(only_needed=True)[0].id}
+    calls = {
+        "inbox": {},
+        "waiting": {},
+        "todo": {},
+        "search": {"query": "contract"},
+        "thread": row,
+        "suggest": row,
+    }
+    calls |= {"snooze": row | {"when": "monday"}, "done": row}
+    yield from asyncio.run(timed(home))
 
 
 def search() -> Iterator[Row]:
     settings = fresh()
-    has_peer = shutil.which("notmuch") and notmuch(large_maildir(), settings)
+    has_peer = shutil.which("notmuch") and notmuch(large_home.maildir(options.keep), settings)
     with Assistant(large()) as assistant:
-        yield "the first `search` after importing 100,000 messages", f"{first_search[0].seconds:.1f} s", ""
+        assistant.search("roof")  # It finishes the index.
         for ours, theirs in QUERIES.items():
             took = statistics.median(timeit.repeat(partial(assistant.search, ours), number=1, repeat=15))
             against = ""
@@ -138,20 +221,18 @@ def search() -> Iterator[Row]:
                 f"{1000 * took:.1f} ms",
                 against,
             )
-    (whole,) = median_seconds(5, partial(cost, AWKWARDLY, "search", "contract", "--home", large()))
-    yield "`search contract`, whole process, 100,000 messages", f"{whole:.2f} s", ""
 
 
 def changes() -> Iterator[Row]:
-    """What follows an answer or a dismissal of the owner's. Each run changes the large home a little."""
-    home = ("--home", large())
+    """What follows an answer or a dismissal of the owner's."""
     with Assistant(large()) as assistant:
+        home = ("--home", assistant.home)
         sent = Path(assistant.sources()[0].location, ".Sent", "cur")
         ids = (item.id for item in assistant.inbox(only_needed=True))
 
         def after_answer() -> Cost:
             id = next(ids)
-            (sent / f"{id}:2,S").write_bytes(assistant.draft(id, "Will do, thanks."))
+            (sent / f"answer.{id}:2,S").write_bytes(assistant.draft(id, "Will do, thanks."))
             return cost(AWKWARDLY, "learn", *home)
 
         def after_dismissal() -> Cost:
@@ -159,6 +240,8 @@ def changes() -> Iterator[Row]:
             return cost(AWKWARDLY, "inbox", *home)
 
         learned, listed = median_seconds(5, after_answer, after_dismissal)
+        for answer in list(sent.glob("answer.*")):  # The Maildir may be kept.
+            answer.unlink()
     yield "`learn` after one more answer, 100,000 messages", f"{learned:.2f} s", ""
     yield "`inbox` after a dismissal, 100,000 messages", f"{listed:.2f} s", ""
 
@@ -207,9 +290,10 @@ def start() -> Iterator[Row]:
         lambda: cost(sys.executable, "-c", "import numpy, onnxruntime"),
         lambda: cost(AWKWARDLY, "--help"),
         lambda: cost(AWKWARDLY, "suggest", "--text", "Could you send me the slides by Friday?", *home),
+        lambda: cost(AWKWARDLY, "suggest", "--text", "Kannst du mir bis Freitag die Folien schicken?", *home),
         lambda: cost(AWKWARDLY, "filter", *home, stdin=message),
     )
-    for name, took in zip(("`suggest --text`", "`filter`"), ours, strict=True):
+    for name, took in zip(("`suggest --text`", "the same in German", "`filter`"), ours, strict=True):
         against = f"`import numpy, onnxruntime` {floor:.2f} s (ours takes {took / floor:.1f} times that)"
         yield f"{name}, whole process, 100,000 messages", f"{took:.2f} s", against
     yield "`--help`", f"{helped:.2f} s", ""
@@ -236,17 +320,24 @@ def main() -> None:
     rows = {
         "learn": learn,
         "large": large_store,
+        "far": far,
         "search": search,
+        "forget": forget,
+        "evaluate": evaluate,
+        "mcp": mcp,
         "warm": warm,
         "start": start,
         "changes": changes,
         "install": install,
     }
     scripts = {
-        "http": lambda: ["http_load.py"],
+        "http": lambda: ["http_load.py", "--keep", options.keep],
         "imap": lambda: ["imap_sync.py", next(iter(maildirs().values()))],
     }
-    chosen = sys.argv[1:] or [*rows, *scripts]
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("parts", nargs="*", metavar="PART")
+    parser.add_argument("--keep", type=Path, metavar="DIR")
+    chosen = parser.parse_args(namespace=options).parts or [*rows, *scripts]
     if not set(chosen) <= {*rows, *scripts}:
         sys.exit(__doc__)
     print("| work | Awkwardly | peer, and how much faster we are |\n|---|---|---|")
