@@ -185,6 +185,12 @@ class Assistant:
             owed = Owed(Results(account), "inbox", self._settings.days)
             return inbox_item(owed, owed.row_of(row))
 
+    def stored_as(self, message: AnyMessage) -> tuple[str, str] | None:
+        """The account and the id under which a copy of this message is stored, if one is."""
+        parsed = to_message(message)
+        with self._home.reading():
+            return self._home.copy_of(parsed)
+
     def is_open(self, id: str) -> bool:
         """Whether a message, of any age, is not dealt with: by the owner, by somebody else, or by a control."""
         with self._home.reading():

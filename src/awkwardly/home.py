@@ -13,9 +13,11 @@ from awkwardly.mail.addresses import canonical
 from awkwardly.mail.endings import ending_of
 from awkwardly.mail.message import Address, Message
 from awkwardly.replies.reply_set import FILE_NAME, ReplySet, load_reply_set
-from awkwardly.store import accounts, endings, lookup, owner
+from awkwardly.store import accounts, endings, lookup, owner, timeline
 from awkwardly.store.accounts import AccountRow
 from awkwardly.store.database import Database
+from awkwardly.store.envelope import arriving, short_id
+from awkwardly.store.intake import find_copy
 from awkwardly.store.sources import known_sources
 
 DEFAULT_ACCOUNT = "default"
@@ -89,6 +91,15 @@ class Home:
         """A stored message's account and row."""
         row, name = lookup.find(self.database.sql, id, self.only)
         return self.named(name), row
+
+    def copy_of(self, message: Message) -> tuple[str, str] | None:
+        """The account and the id of a stored copy. Of several accounts, the one that it is addressed to counts."""
+        sql, head, addressed = self.database.sql, arriving(message), self._row_for(message)
+        for row in sorted(self.rows(), key=lambda each: each != addressed):
+            known = find_copy(sql, row.id, head, message.message_id, message.text)
+            if known and not lookup.is_erased(sql, known.row):
+                return row.name, short_id(timeline.head_of(sql, known.row).key)
+        return None
 
     def to_write(self, name: str) -> Account:
         """The account of that name, made if need be, and told the addresses that were given as the owner's."""

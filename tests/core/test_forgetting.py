@@ -276,6 +276,18 @@ def test_mail_deleted_for_good_loses_its_text_and_regains_it_if_it_returns(
     assert assistant.message(secret.id).text == SECRET
 
 
+def test_mail_that_was_added_before_its_source_gave_it_is_erased_with_that_copy(assistant, home, maildir):
+    early = Mail("Is the kumquat deal still on?", "Kumquat", hours=20)
+    assistant.add(early.raw)
+    (copy := maildir / "cur/early:2,").write_bytes(early.raw)
+    assert assistant.learn().duplicates == 1
+    assert assistant.stored_as(early.raw) == ("default", assistant.item(early.id).id)
+    copy.unlink()
+    assistant.learn()
+    assert traces(home, "kumquat") == []
+    assert assistant.stored_as(early.raw) is None
+
+
 def test_a_deleted_answer_loses_its_text_and_still_counts(assistant, home, maildir, conversation, actions):
     secret = conversation[0]
     (answer := maildir / ".Sent/cur/1:2,S").write_bytes(secret.answer("Okey-dokey.", by="quote").raw)

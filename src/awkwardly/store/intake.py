@@ -106,7 +106,10 @@ class Intake:
         row = sources.outdated_copy(self._sql, folder, key)
         packed = self._wanted(packed, filing)
         if not isinstance(packed, str):
+            new_before = self._report.new
             row = self._store(packed, filing, row)
+            if self._report.new == new_before:
+                sources.drop_added_copy(self._sql, row)
         elif row is None:  # A stored message that the new parser refuses stays as it is.
             note_skipped(self._report, where, packed)
         sources.file_copy(self._sql, folder, key, row, filing, forgotten=packed == FORGOTTEN)

@@ -56,7 +56,7 @@ def find(sql: sqlite3.Connection, name: str, account: str | None) -> Found:
     found = [each for each in map(Found._make, rows) if account in (None, each.account)]
     if not found:
         raise NotFoundError(f"no message has the id {name!r}; `awkwardly inbox --all` shows the ids")
-    if not (found := [each for each in found if not _is_erased(sql, each.row)]):
+    if not (found := [each for each in found if not is_erased(sql, each.row)]):
         raise NotFoundError(
             f"the message {name!r} was deleted from your mailbox, so its text is erased here too"
         )
@@ -75,7 +75,7 @@ def names_promises(name: str) -> bool:
     return bool(short and short[2])
 
 
-def _is_erased(sql: sqlite3.Connection, row: int) -> bool:
+def is_erased(sql: sqlite3.Connection, row: int) -> bool:
     return bool(sql.execute("SELECT erased FROM messages WHERE id = ?", (row,)).fetchone()[0])
 
 

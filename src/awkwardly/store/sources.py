@@ -106,6 +106,11 @@ def file_copy(
         sql.execute("REPLACE INTO copies VALUES (?, ?, ?, ?, ?, ?)", copy)
 
 
+def drop_added_copy(sql: sqlite3.Connection, row: int) -> None:
+    """A message from `add` has turned up in a source. From now on it is archived and deleted with that copy."""
+    sql.execute("DELETE FROM copies WHERE message = ? AND +folder IS NULL", (row,))
+
+
 def refile_copy(sql: sqlite3.Connection, folder: int, key: str, filing: Filing) -> int | None:
     """Record a copy's new role and flags, and give the row of its message."""
     rows = sql.execute(
