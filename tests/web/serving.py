@@ -1,6 +1,5 @@
 """A small invented Maildir, and a real server on loopback in front of it."""
 
-import time
 from contextlib import contextmanager
 from itertools import count
 from threading import Thread
@@ -10,6 +9,7 @@ import httpx
 import pytest
 from invented import DANA, IVO, ME, Mail
 from mailbox_tools import make_maildir
+from waiting import eventually as eventually
 
 from awkwardly.web import server
 from awkwardly.web.app import application
@@ -46,13 +46,6 @@ def drafts_in(maildir):
 
 
 on_both_mailboxes = pytest.mark.parametrize("mailbox", ["maildir", "imap"], indirect=True)
-
-
-def eventually(condition, seconds=30):
-    deadline = time.monotonic() + seconds
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.05)
 
 
 @contextmanager
