@@ -22,6 +22,7 @@ from awkwardly.cli import (
     serve,
     service,
     store,
+    thunderbird,
     watch,
 )
 from awkwardly.cli.options import Account, Home
@@ -95,4 +96,5 @@ for command in (
 ):
     app.command()(command)
 app.add_typer(service.app, name="service")
+app.add_typer(thunderbird.app, name="thunderbird")
 app.add_typer(lab.app, name="lab")
