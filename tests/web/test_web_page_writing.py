@@ -57,3 +57,4 @@ def test_it_can_be_stopped_or_left_and_a_failure_keeps_the_instruction(page, mod
     expect(page.get_by_label("What the reply should say")).to_have_value("yes")
     expect(draft_box(page)).to_have_value("Yes, <b>gladly</b>, Zoë. Come at [number?].")
     expect(chips(page).first).to_be_visible()
+    assert not page.evaluate("dispatchEvent(new Event('beforeunload', {cancelable: true}))")

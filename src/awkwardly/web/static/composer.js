@@ -215,7 +215,13 @@ $("composer").addEventListener("input", () => {
 });
 $("composer").addEventListener("submit", (event) => event.preventDefault());
 kept.addEventListener("change", render);
-addEventListener("beforeunload", (event) => {
-  if (Date.now() - handedOverAt < 1000) return; // following a mailto: link only looks like leaving
-  if (hasUntoldFeedback() || hasUnkeptWords()) event.preventDefault();
-});
+
+/** The browser asks before the tab is closed or reloaded, while `wouldLose` says so. */
+export function askBeforeLeaving(wouldLose) {
+  addEventListener("beforeunload", (event) => {
+    if (Date.now() - handedOverAt < 1000) return; // following a mailto: link only looks like leaving
+    if (wouldLose()) event.preventDefault();
+  });
+}
+
+askBeforeLeaving(() => hasUntoldFeedback() || hasUnkeptWords());

@@ -1,7 +1,7 @@
 // A whole draft from the owner's language model. It streams into a box of its own, so typing can go on meanwhile.
 
 import { linesOf, postAbout, reasonOf } from "./api.js";
-import { takeWritten } from "./composer.js";
+import { askBeforeLeaving, takeWritten } from "./composer.js";
 import { $, announce, fill, h } from "./dom.js";
 import { quoted } from "./format.js";
 import { sentence } from "./parts.js";
@@ -79,3 +79,4 @@ $("writer").addEventListener("keydown", (event) => {
   if (stopper) stopper.abort();
   else $("reading").focus({ preventScroll: true });
 });
+askBeforeLeaving(() => states.some(({ stopper, instruction, text }) => stopper || (instruction.trim() && !text)));
