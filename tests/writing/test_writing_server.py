@@ -1,6 +1,7 @@
 """The request to the owner's language model, and what comes of its answer."""
 
 import json
+import os
 import socket
 import threading
 
@@ -184,3 +185,14 @@ def test_a_wrong_setting_is_named(server, home, settings, words):
     server.set_up(home, **settings)
     with pytest.raises(InputError, match=words):
         Assistant(home)
+
+
+@pytest.mark.skipif(
+    "AWKWARDLY_MODEL_URL" not in os.environ, reason="needs a real server (docs/development.md)"
+)
+def test_a_real_server_writes_a_letter(assistant, server, home):
+    server.set_up(
+        home, url=os.environ["AWKWARDLY_MODEL_URL"], model=os.environ["AWKWARDLY_MODEL"], timeout=600
+    )
+    written = assistant.write(ASKED, "yes, but not before Thursday").finish()
+    assert written.finished and "Thursday" in written.text
