@@ -13,8 +13,8 @@ import json
 import lzma
 import os
 import shutil
-import statistics
 import sqlite3
+import statistics
 import subprocess
 import sys
 import tempfile

@@ -25,17 +25,28 @@ def is_due(sql: sqlite3.Connection, now: float) -> bool:
 
 def purge(sql: sqlite3.Connection) -> bool:
     """Carry out all orders, outside a transaction. False if another program still reads the old pages."""
-    latest, rewritten = sql.execute("SELECT max(id), min(rewritten) FROM purges").fetchone()
-    if latest is None:
-        return True
-    if not rewritten:
-        sql.execute("BEGIN IMMEDIATE")
-        with sql:
+    sql.execute("BEGIN IMMEDIATE")  # It waits here if another program is already rewriting the file.
+    with sql:
+        latest, rewritten = sql.execute("SELECT max(id), min(rewritten) FROM purges").fetchone()
+        if latest is None:
+            return True
+        if not rewritten:
             sql.execute("INSERT INTO answered (answered) VALUES ('rebuild')")
             index.clear(sql)
+    if not rewritten:
         sql.execute("VACUUM")
         sql.execute("UPDATE purges SET rewritten = 1, due = 0 WHERE id <= ?", (latest,))
-    if sql.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]:
+    if not _empty_log(sql):
         return False
     sql.execute("DELETE FROM purges WHERE id <= ?", (latest,))
+    return True
+
+
+def _empty_log(sql: sqlite3.Connection) -> bool:
+    """SQLite waits for readers and writers, but not for another program that is emptying the log too."""
+    deadline = time.monotonic() + sql.execute("PRAGMA busy_timeout").fetchone()[0] / 1000
+    while sql.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]:
+        if time.monotonic() >= deadline:
+            return False
+        time.sleep(0.05)
     return True
