@@ -54,6 +54,15 @@ class Results:
             self.unsaved[stage][row] = Result(basis, state, stage.to_bytes(value))
         return value
 
+    def current(self, stage: MessageStage[Value], rows: Iterable[int]) -> dict[int, Value]:
+        """The values that these rows already have. None is made."""
+        stored = ((row, self._stored(stage, row)) for row in rows)
+        return {
+            row: stage.from_bytes(each.value)
+            for row, each in stored
+            if each and (each.basis, each.state) == self._stamp(stage)
+        }
+
     def suggestions(self, row: int) -> Suggestions:
         if self.verdict(row).warnings:
             return Suggestions(silent_because=WARNED)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from awkwardly import traits
-from awkwardly.encoder.reading import day_of, read
+from awkwardly.encoder.reading import day_of
 from awkwardly.evaluation.past import Case, Past
 from awkwardly.records import Verdict
 from awkwardly.store.timeline import DAY
@@ -23,7 +23,7 @@ def chased(past: Past, judged: Sequence[tuple[Case, Verdict]]) -> list[tuple[Cas
         if any(each.fate.replied_at is not None and each.fate.replied_at <= now for each, _ in earlier):
             earlier = []
         earlier = [pair for pair in earlier if now - pair[0].fate.date <= CHASED_WITHIN]
-        if earlier and verdict.asks and traits.is_chaser(read(case.message, past.owner)):
+        if earlier and verdict.asks and traits.is_chaser(past.reading(case)):
             first = next((pair for pair in earlier if pair[1].needs_reply), earlier[0])
             found[first[0].place] = first
         unanswered[matter] = [*earlier, (case, verdict)]

@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
-from functools import partial
 from itertools import islice
 from typing import NamedTuple
 
@@ -11,7 +10,9 @@ import numpy as np
 
 from awkwardly.derive import counting
 from awkwardly.derive.account import VOICE_REPLIES, Account
-from awkwardly.encoder.reading import read
+from awkwardly.derive.results import Results
+from awkwardly.derive.stages import ENCODE
+from awkwardly.encoder.reading import Reading, read
 from awkwardly.mail.message import Address, Message
 from awkwardly.ranking.features import Observation
 from awkwardly.ranking.personal import WEEK, WINDOW, Lesson, personal_layers, settled
@@ -27,7 +28,7 @@ MOST_JUDGED = 5000  # of the latest received messages; it bounds the time on any
 LATE_ANSWER = 4 * WEEK  # how far past the last judged message the text of an answer is looked for
 
 AT_ONCE = 500  # messages whose personal layers are in memory together
-READERS = 3  # threads; the encoder, which takes half of the time, runs without the interpreter's lock
+READERS = 3  # threads; the encoder, which takes most of the time, runs without the interpreter's lock
 
 
 class Case(NamedTuple):
@@ -55,6 +56,15 @@ class Past:
     later: int = 0  # the first case in the later half of the history
     earlier_replies: list[Message] = field(default_factory=list)  # sent before that case, newest first
     owner: tuple[Address, ...] = ()
+    readings: dict[int, Reading] = field(
+        default_factory=dict
+    )  # by row: those that were stored or have been made
+
+    def reading(self, case: Case) -> Reading:
+        """The encoder takes most of a replay's time, so it reads no message twice."""
+        if case.fate.row not in self.readings:
+            self.readings[case.fate.row] = read(case.message, self.owner)
+        return self.readings[case.fate.row]
 
     @property
     def scored(self) -> list[Case]:
@@ -88,7 +98,10 @@ def read_past(account: Account) -> Past:
     replies = map(contents.from_row, answers.latest(sql, row.id, most))
     earlier = islice((reply for reply in replies if reply.date and reply.date < middle), VOICE_REPLIES)
     arrivals = [(fate, seen[fate.row][1]) for fate in replayed]
-    return Past(row.name, len(fates), sent_dates, skipped, arrivals, cases, later, list(earlier), row.owner)
+    stored = Results(account).current(ENCODE, [case.fate.row for case in cases])
+    return Past(
+        row.name, len(fates), sent_dates, skipped, arrivals, cases, later, list(earlier), row.owner, stored
+    )
 
 
 def _walk(
@@ -121,7 +134,7 @@ def replay(starter: Starter, past: Past, progress: Callable[[int, int], None]) -
     with ThreadPoolExecutor(READERS) as readers:
         for start in range(0, len(past.cases), AT_ONCE):
             cases = {case.place: case for case in past.cases[start : start + AT_ONCE]}
-            readings = readers.map(partial(read, owner=past.owner), [case.message for case in cases.values()])
+            readings = readers.map(past.reading, cases.values())
             layers = personal_layers(starter, lessons[: max(cases) + 1], past.sent_dates, min(cases))
             for run, personal in layers:
                 for case in filter(None, map(cases.get, range(run.start, run.stop))):

@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from awkwardly.encoder.reading import read
 from awkwardly.evaluation.past import Past
 from awkwardly.evaluation.records import ActMatch, Matching
 from awkwardly.mail.message import Message
@@ -21,17 +20,19 @@ LEAST_REPLIES = 20
 
 def match(past: Past, reply_set: ReplySet) -> Matching | None:
     """None where too few replies open with a known act. Offering nothing counts as a miss."""
-    pairs = [(case.message, case.answer) for case in past.scored if case.answer]
+    pairs = [(case, case.answer) for case in past.scored if case.answer]
     acts = acts_of([answer for _, answer in pairs], reply_set)
-    labelled = [(message, act) for (message, _), act in zip(pairs, acts, strict=True) if act]
+    labelled = [(case, act) for (case, _), act in zip(pairs, acts, strict=True) if act]
     if len(labelled) < LEAST_REPLIES:
         return None
     voice = learn_voice(past.earlier_replies, reply_set)
     real = Counter(act for _, act in labelled)
     matched = Counter(
         act
-        for message, act in labelled
-        if any(offer.act == act for offer in suggest(message, read(message), reply_set, voice=voice))
+        for case, act in labelled
+        if any(
+            offer.act == act for offer in suggest(case.message, past.reading(case), reply_set, voice=voice)
+        )
     )
     usual = Counter(filter(None, acts_of(past.earlier_replies, reply_set))).most_common(MOST)
     return Matching(
