@@ -286,7 +286,19 @@ def test_snooze_reads_plain_words(when, wanted):
     assert f"{snoozed_until(when, datetime(2024, 3, 6, 10)):%m-%d %H:%M}" == wanted
 
 
-@pytest.mark.parametrize("when", ["", "whenever", "25:00", "2020-01-01", "0 days", datetime(2020, 1, 1)])
+@pytest.mark.parametrize(
+    "when",
+    [
+        "",
+        "whenever",
+        "25:00",
+        "2020-01-01",
+        "0 days",
+        datetime(2020, 1, 1),
+        "0001-01-01T00:00",
+        "9999-12-31T23:59-23:00",
+    ],
+)
 def test_snooze_refuses_what_is_no_coming_time(when):
     with pytest.raises(InputError):
         snoozed_until(when, datetime(2024, 3, 6, 10))

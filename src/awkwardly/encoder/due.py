@@ -62,7 +62,8 @@ def alternative_days(sentence: str, language: str) -> list[str]:
     for start, end in sorted(
         found.span() for meaning, found in _longest_matches(plain, known) if meaning != "no_day"
     ):
-        lead_in, clock = known.lead_in.search(plain, 0, start), known.clock.match(plain, end)
+        lead_in = known.lead_in.search(plain, max(start - _LOOK_BACK, 0), start)
+        clock = known.clock.match(plain, end)
         spans.append((lead_in.start() if lead_in else start, clock.end() if clock else end))
     gaps = [plain[one[1] : other[0]].strip(" ,、") for one, other in pairwise(spans)]
     if gaps and gaps[-1] and all(not gap or known.either.fullmatch(gap) for gap in gaps):

@@ -2,7 +2,7 @@
 
 import re
 from contextlib import suppress
-from datetime import datetime, time, timedelta
+from datetime import MAXYEAR, MINYEAR, datetime, time, timedelta
 from pathlib import Path
 
 from awkwardly.encoder.due import due_in
@@ -30,7 +30,9 @@ def snoozed_until(when: str | datetime, now: datetime) -> datetime | None:
                 f"cannot tell when {when!r} is; write it like monday, tomorrow 3pm, 2 hours, 14 march, or reply"
             )
         when = found
-    if when.timestamp() <= now.timestamp():
+    if when.year == MAXYEAR:  # In the calendar's first and last year, a change of time zone can overflow.
+        raise InputError(f"the year {MAXYEAR} is too far off; give an earlier time, or use done")
+    if when.year == MINYEAR or when.timestamp() <= now.timestamp():
         raise InputError(f"{when:%Y-%m-%d %H:%M} has passed; give a time that is still to come")
     return when.astimezone()
 

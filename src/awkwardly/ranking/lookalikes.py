@@ -13,6 +13,7 @@ WORDS = Path(__file__).with_name("warnings.toml")
 _ALIKE = 0.85  # one changed letter in seven, or one added to four
 _ALIKE_UNDER_ONE_NAME = 0.72
 _SHORTEST = 4  # Shorter names resemble each other by chance.
+_LONGEST = 253  # No domain is longer (RFC 1035, 2.3.4), and the comparison takes quadratic time.
 # Digits, and Cyrillic and Greek letters, with the Latin letters that they pass for.
 _TWINS = str.maketrans("015iаеорсхуіѕјοαν", "olslaeopcxylsjoav", "-._")
 
@@ -70,7 +71,7 @@ def _shape(text: str) -> str:
 
 
 def _alike(one: str, other: str, least: float) -> bool:
-    if min(len(one), len(other)) < _SHORTEST:
+    if not _SHORTEST <= min(len(one), len(other)) <= _LONGEST:
         return one == other
     if abs(len(one) - len(other)) > 3 or len(set(one) ^ set(other)) > 4:
         return False  # This spares the slow comparison for nearly all pairs.
