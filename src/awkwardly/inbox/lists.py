@@ -127,7 +127,7 @@ class _Lister(Generic[Item]):
                 if not self._resume(owed):
                     return
                 batch = owed.take(messages[start : start + BATCH])
-                self._is_long |= owed.read_ahead(batch) >= WORTH_HELP
+                self._is_long |= owed.read_ahead(batch, self.everything) >= WORTH_HELP
                 for done, conversation in enumerate(batch, self._total - self._pending - len(batch)):
                     if self._is_long:
                         self.progress(ListProgress(done, self._total))

@@ -102,12 +102,11 @@ class Owed:
             self.pending.pop(row, None)
         return batch
 
-    def read_ahead(self, batch: list[Conversation]) -> int:
+    def read_ahead(self, batch: list[Conversation], everything: bool = False) -> int:
         """Have spare cores begin to encode what the list will look at, and say how many messages that is."""
         openers = (reversed(self._openers(each, self._starts)) for each in batch)
-        wanted = (
-            [each.row for each in found if self._name == "todo" or not each.machine] for found in openers
-        )
+        with_automated = everything or self._name == "todo"
+        wanted = ([each.row for each in found if with_automated or not each.machine] for found in openers)
         return self.results.read_ahead(filter(None, wanted))
 
     def rows(self, conversation: Conversation, everything: bool = False) -> list[Row]:
