@@ -17,9 +17,10 @@ _LOOK_BACK = 40  # characters before a day, for words such as "by" or "last"
 _DAYS_AHEAD = {"today": 0, "tomorrow": 1, "in_two_days": 2}
 _ISO = "{year}-{month_number}-{day}"  # ISO 8601, in every language
 # Neither a letter nor a digit may touch a match, except where the match is in a script without spaces.
+# These two are compiled some fifty times. Ignoring case in them, or listing U+3000 to U+FFFF, would take 0.2 s.
 _START, _END = (
-    r"(?:(?<![0-9A-Za-zÀ-ӿ/])|(?=[\u3000-\uffff]))",
-    r"(?:(?![0-9A-Za-zÀ-ӿ/]|:\d)|(?<=[)\u3000-\uffff]))",
+    r"(?-i:(?<![0-9A-Za-zÀ-ӿ/])|(?=[^\x00-\u2fff]))",
+    r"(?-i:(?![0-9A-Za-zÀ-ӿ/]|:\d)|(?<=\)|[^\x00-\u2fff]))",
 )
 _NEVER = "(?!)"
 # Full-width digits and signs, and the apostrophes and spaces of word processors, each as one ASCII character.
