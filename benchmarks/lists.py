@@ -93,9 +93,8 @@ def main() -> None:
     print(f"{len(threads)} threads")
     for name in LISTS:
         right, missed, wrong = counts[name, True, True], counts[name, True, False], counts[name, False, True]
-        print(
-            f"{name}: recall {right / (right + missed):.2f} of {right + missed}, precision {right / (right + wrong):.2f}"
-        )
+        recall, precision = right / (right + missed), right / (right + wrong)
+        print(f"{name}: recall {recall:.2f} of {right + missed}, precision {precision:.2f}")
 
 
 if __name__ == "__main__":

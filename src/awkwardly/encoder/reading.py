@@ -14,7 +14,7 @@ from awkwardly.encoder.heads import FLAGS
 from awkwardly.encoder.language import ENGLISH, language_of_message
 from awkwardly.encoder.model import MULTILINGUAL, STARTER, Encoder, Scores
 from awkwardly.encoder.owed import asks_and_promises
-from awkwardly.encoder.passage import Passage, Role, following, passage_of
+from awkwardly.encoder.passage import Passage, following, passage_of
 from awkwardly.encoder.windows import MOST_WINDOWS
 from awkwardly.mail.message import Address, Machine, Message
 from awkwardly.records import Sentence
