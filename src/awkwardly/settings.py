@@ -14,7 +14,7 @@ from platformdirs import user_data_path
 from awkwardly.errors import InputError
 from awkwardly.mail.addresses import parse_addresses
 from awkwardly.mail.message import Address
-from awkwardly.mail.text import decode
+from awkwardly.mail.text import decode, is_garbled
 
 LONGEST_LOOK_BACK = 36_500  # days
 
@@ -56,8 +56,12 @@ def load_settings(home: Path) -> Settings:
         table = tomllib.loads(decode(path.read_bytes()))
     except (FileNotFoundError, NotADirectoryError):
         return Settings()
-    except (OSError, tomllib.TOMLDecodeError) as error:
-        raise InputError(f"cannot read {path}: {error}") from error
+    except OSError as error:
+        raise InputError(f"cannot read {path}: {error.strerror}; mend or remove it") from error
+    except tomllib.TOMLDecodeError as error:
+        raise InputError(f"{path} is not valid TOML: {error}; mend that line") from error
+    if is_garbled(str(table)):  # A name would otherwise stand garbled in the From of every draft.
+        raise InputError(f"{path} is not UTF-8 text: save it as UTF-8")
     me, days = table.pop("me", []), table.pop("days", Settings().days)
     model = table.pop("language_model", None)
     if table:
@@ -68,7 +72,11 @@ def load_settings(home: Path) -> Settings:
         raise InputError(f"{path}: days is {days!r}; give a number from 1 to 18250, without quotes")
     if not isinstance(me, str | list):
         raise InputError(f'{path}: me is {me!r}; give a list such as ["Sam Lee <sam@example.com>"]')
-    return Settings(own_addresses(me), days, None if model is None else _language_model(model, path))
+    try:
+        addresses = own_addresses(me)
+    except InputError as error:
+        raise InputError(f"{path}: under me, {error}") from error
+    return Settings(addresses, days, None if model is None else _language_model(model, path))
 
 
 def _language_model(table: Any, path: Path) -> LanguageModel:

@@ -134,6 +134,7 @@ def test_a_full_disk_loses_nothing_and_learning_resumes(store, assistant, tmp_pa
         b'me = ["Sam <sam@example.com>"]\ndays = 3\n',
         b'\xef\xbb\xbfme = "sam@example.com"\r\ndays = 3\r\n',
         'me = ["sam@example.com"]\r\ndays = 3'.encode("utf-16"),
+        '# für mich\nme = "sam@example.com"\ndays = 3'.encode("cp1252"),
     ],
 )
 def test_settings_are_read_as_people_save_them(home, tmp_path, saved):
@@ -148,14 +149,15 @@ def test_settings_are_read_as_people_save_them(home, tmp_path, saved):
 @pytest.mark.parametrize(
     ("saved", "cause"),
     [
-        ("days = ", "line 1|end of document"),
+        ("days = ", "(line 1|end of document).*mend that line"),
         ("dayz = 3", "'dayz'"),
         ('days = "3"', "without quotes"),
-        ('me = "sam"', "no address"),
+        ('me = "sam"', "config.toml: under me, 'sam' is no address"),
+        ('me = "Zoë <zoe@example.com>"', "save it as UTF-8"),
     ],
 )
 def test_a_bad_setting_is_named(home, saved, cause):
     home.mkdir()
-    (home / "config.toml").write_text(saved)
+    (home / "config.toml").write_text(saved, "cp1252")
     with pytest.raises(InputError, match=cause):
         Assistant()
