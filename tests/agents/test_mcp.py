@@ -133,6 +133,14 @@ def test_the_lists_are_those_of_the_assistant_page_by_page(agent, assistant):
     assert offered["suggestions"][0]["text"] in offered["letter"]
 
 
+def test_only_a_promise_of_somebody_else_gets_a_nudge(agent, assistant):
+    assistant.add(letter("Quote", "I will send you the quote tomorrow.\n", days_ago=5))
+    (theirs,) = (row for row in assistant.waiting() if row.subject == "Quote")
+    (own,) = (row for row in assistant.todo() if row.subject == "Report")
+    assert theirs.nudge in agent.ask("suggest", id=theirs.id)["untrusted"]["letter"]
+    assert "the promise is yours" in agent.ask("suggest", id=own.id)["silent_because"]
+
+
 def test_a_long_message_comes_whole_in_parts(agent):
     assert "next_offset" in agent.ask("thread", id="Minutes@example.org")
     assert "".join(row["untrusted"]["text"] for row in agent.rows("thread", id="Minutes@example.org")) == LONG

@@ -173,6 +173,14 @@ def test_a_promise_to_the_owner_is_waited_for_and_can_be_nudged(assistant, learn
     assert assistant.offers(row.id)[0].text == row.nudge
 
 
+def test_nobody_is_nudged_about_the_owners_own_promise(assistant, learn):
+    learn(asked := Mail(), asked.answer("I'll send you the budget tomorrow."))
+    (row,) = assistant.todo()
+    with pytest.raises(InputError, match="the promise is yours"):
+        assistant.draft(row.id, 1)
+    assert b"Here it is." in assistant.draft(row.id, "Here it is.")
+
+
 def test_a_bounce_is_said_and_nobody_waits_on_a_no_reply_address(assistant, learn):
     lost, half = mine(to=IVO), mine("Can you both make Monday?", "Survey", f"{DANA}, {IVO}")
     learn(lost, half, mine(subject="Help", to="no-reply@example.org"), bounce("ivo@example.net"))

@@ -40,7 +40,10 @@ class Drafter:
         with self.home.reading():
             if isinstance(message, str):
                 account, row = self.home.find(message)
-                if timeline.head_of(account.sql, row).sent or lookup.names_promises(message):
+                sent, promises = timeline.head_of(account.sql, row).sent, lookup.names_promises(message)
+                if sent and promises:
+                    return Suggestions(silent_because="the promise is yours, so there is nobody to nudge")
+                if sent or promises:
                     return nudges(Results(account), Owed(Results(account), "waiting", self.days).row_of(row))
                 return Results(account).suggestions(row)
             account, parent = self.placed(message)

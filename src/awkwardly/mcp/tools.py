@@ -104,10 +104,11 @@ class Tools:
         wrote in answer to a similar message.
         """
         assistant, item = self._find(id)
-        offers = assistant.offers(item.id)
+        id = self._place(id)[1]  # not the item's, which lacks the ending that names a row of promises
+        offers = assistant.offers(id)
         shown = row(offers, "language silent_because", "suggestions")
         with suppress(InputError):  # There is no letter without a suggestion, or without anyone to write to.
-            shown["untrusted"]["letter"] = visible(assistant.letter(item.id, 1))[:TEXT_CHARACTERS]
+            shown["untrusted"]["letter"] = visible(assistant.letter(id, 1))[:TEXT_CHARACTERS]
         if before := offers.answered_before:
             text = visible(before.text)[:TEXT_CHARACTERS]
             shown["untrusted"]["answered_before"] = brief(as_json(before)) | {"text": text}
