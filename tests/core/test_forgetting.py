@@ -8,7 +8,7 @@ from invented import DANA, IVO, ME, Mail, write_mailbox
 from mailbox_tools import make_maildir, traces
 
 from awkwardly import Assistant
-from awkwardly.errors import InputError, LockedError, MailboxError, NotFoundError
+from awkwardly.errors import InputError, LockedError, MailboxError, NotFoundError, StoreError
 from awkwardly.store import database, forgetting, purging
 from awkwardly.watching.watch import watch
 
@@ -156,6 +156,23 @@ def test_a_running_watch_leaves_a_forgotten_source_alone(assistant, home, tmp_pa
     assert timer.is_alive()  # The watch ended by itself.
     timer.cancel()
     assert assistant.sources() == [] and traces(home, "zanzibar", "lunch") == []
+
+
+def test_a_program_that_keeps_running_purges_once_the_disk_has_room(
+    assistant, learn, home, tmp_path, conversation, monkeypatch
+):
+    def refuse(self):
+        raise StoreError("the disk is full")
+
+    learn(*conversation)
+    with monkeypatch.context() as full:
+        full.setattr(database.Database, "purge", refuse)
+        full.setattr(database, "PURGE_PAUSE_SECONDS", 0)
+        with pytest.raises(StoreError):
+            assistant.forget(source=tmp_path / "mail")
+        assistant.status()
+    assistant.status()
+    assert traces(home, "zanzibar") == []
 
 
 def test_a_forget_that_meets_a_slow_reader_is_finished_by_any_later_command(

@@ -6,7 +6,7 @@ import subprocess
 import sys
 
 import pytest
-from invented import IVO, Mail
+from invented import DANA, IVO, ME, Mail
 
 from awkwardly.store.search import index
 
@@ -17,7 +17,7 @@ import json, sys
 from awkwardly import Assistant, AwkwardlyError
 with Assistant(sys.argv[1]) as assistant:
     hits = assistant.search("send")
-    said = [[row.subject for row in rows] for rows in (assistant.inbox(), assistant.todo(), hits)]
+    said = [[row.subject for row in rows] for rows in (assistant.inbox(), assistant.waiting(), hits)]
     try:
         assistant.done(hits[0].id)
     except AwkwardlyError as error:
@@ -35,7 +35,9 @@ def test_lists_and_search_still_answer(assistant, learn, home, tmp_path, monkeyp
     ):
         pytest.skip("needs Linux, with user namespaces")
     monkeypatch.setattr(index, "STEP", 1)  # `learn` then leaves one message out of the index.
-    learn(Mail(), Mail("Could you send me the keys?", "Keys", IVO))
+    learn(
+        Mail(), Mail("Could you send me the keys?", "Keys", IVO), Mail("Could you call me?", "Call", ME, DANA)
+    )
     if not with_log:  # With one, the files are as a crash leaves them.
         assistant.close()
     script = (
@@ -44,5 +46,5 @@ def test_lists_and_search_still_answer(assistant, learn, home, tmp_path, monkeyp
     )
     command = [*ALONE, "sh", "-c", script, "sh", disk, home, sys.executable, PROGRAM]
     *found, refusal = json.loads(subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout)
-    assert found == [["Budget", "Keys"], [], ["Budget", "Keys"], False]
+    assert found == [["Budget", "Keys"], ["Call"], ["Budget", "Keys"], False]
     assert "disk" in refusal.partition("awkwardly.db")[2] or "writable" in refusal

@@ -2,6 +2,7 @@
 
 import os
 import sqlite3
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -16,6 +17,7 @@ APPLICATION_ID = 0x41776B77  # "Awkw"
 # Step n takes a store from format n to n + 1. A released step never changes.
 MIGRATIONS = (Path(__file__).with_name("format-1.sql"), Path(__file__).with_name("format-2.sql"))
 LOCK_WAIT_SECONDS = 10
+PURGE_PAUSE_SECONDS = 600  # after one that failed; with a full disk, each try would slow a server's answers
 OLDEST_SQLITE = (3, 35)  # the first with RETURNING and DROP COLUMN
 
 _TROUBLES = {
@@ -51,7 +53,7 @@ class Database:
         self.path = home / FILE_NAME
         self._connection: sqlite3.Connection | None = None
         self._on_disk = False
-        self._cannot_purge = False
+        self._purge_paused_until = 0.0
         self._lock = RLock()
 
     @property
@@ -81,12 +83,16 @@ class Database:
     def impatient(self) -> Iterator[None]:
         """Within this block, a write does not wait for the lock, and its failure is ignored. Use it for caches."""
         with self._lock:
-            self.sql.execute("PRAGMA busy_timeout = 0")
+            self._wait_for_locks(0)
             try:
                 with suppress(StoreError):
                     yield
             finally:
-                self.sql.execute(f"PRAGMA busy_timeout = {1000 * LOCK_WAIT_SECONDS}")
+                self._wait_for_locks(LOCK_WAIT_SECONDS)
+
+    def _wait_for_locks(self, seconds: int) -> None:
+        if self._connection is not None:  # There is none after a full or read-only disk has refused a write.
+            self._connection.execute(f"PRAGMA busy_timeout = {1000 * seconds}")
 
     def purge(self) -> None:
         """Rewrite the file and empty its log, so that no deleted text lingers in either."""
@@ -103,13 +109,14 @@ class Database:
             if self._connection is not None and self._connection.in_transaction:
                 return
             with self.reading() as sql:
-                if not purging.is_due(sql, now) or self._cannot_purge:
+                if not purging.is_due(sql, now) or time.monotonic() < self._purge_paused_until:
                     return
             with self.impatient():
                 try:
                     self.purge()
-                except StoreError as error:  # With a full disk, each try would slow a server's every answer.
-                    self._cannot_purge = not isinstance(error, LockedError)
+                except StoreError as error:
+                    if not isinstance(error, LockedError):
+                        self._purge_paused_until = time.monotonic() + PURGE_PAUSE_SECONDS
 
     def size(self) -> int:
         return sum(path.stat().st_size for path in self.path.parent.glob(f"{FILE_NAME}*"))
