@@ -55,3 +55,13 @@ def test_a_failure_leaves_no_half_draft(server, tmp_path):
     with pytest.raises(InputError, match="in quotes"):
         reply(ASKED.id, "--write", "yes", "gladly")
     assert not list(tmp_path.glob("*.eml")) and len(server.requests) == 1
+
+
+@pytest.mark.parametrize("way", [["--write", "yes"], ["--edit"]])
+def test_a_draft_with_nobody_to_go_to_is_refused_before_anything_is_written(server, monkeypatch, way):
+    monkeypatch.setattr("awkwardly.cli.reply._edited", lambda text: pytest.fail("the editor was opened"))
+    everyone = "all@lists.example.org"
+    mail = Mail(sender=everyone, to=everyone, headers={"List-Post": f"<mailto:{everyone}>"})
+    with pytest.raises(InputError, match="reply to all"):
+        reply("-", *way, stdin=mail.raw)
+    assert not server.requests

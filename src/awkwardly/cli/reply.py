@@ -63,6 +63,8 @@ def reply(
         raise InputError("--json and --out - both need standard output; drop one")
     message = sys.stdin.buffer.read() if id == "-" else id
     with open_assistant(home, account, me) as assistant:
+        # If there is nobody to write to, that is said before the owner or the model has written anything.
+        assistant.draft(message, "", reply_all=reply_all, as_written=True)
         if write is None:
             for warning in assistant.triage(message).warnings if id == "-" else assistant.item(id).warnings:
                 err().print(f"Warning: {warning}", style="bold red")

@@ -23,6 +23,8 @@ _UNPRINTABLE = re.compile(
     "|[\x00-\x08\x0e-\x1f\x7f-\x9f\u00ad\u034f\u061c\u200b\u200e\u200f\u202a-\u202e\u2060-\u2069"
     "\ud800-\udfff\ufeff\ufff9-\ufffb\U000e0000-\U000e001f]"
 )
+# Tag characters and variation selectors show as nothing, yet a language model can read whole sentences in them.
+_UNSEEN = re.compile("[\U000e0000-\U000e0fff]")
 
 
 def printable(text: str) -> str:
@@ -36,6 +38,11 @@ def printable(text: str) -> str:
         if pattern.search(unusual):
             text = pattern.sub(stand_in, text)
     return text
+
+
+def visible(text: str) -> str:
+    """For a language model: the printable text, without what only a model would see."""
+    return _UNSEEN.sub("", printable(text))
 
 
 def one_line(text: str) -> str:

@@ -1,11 +1,10 @@
 """What a tool returns: JSON that fits a model's context, with every word that came from mail set apart."""
 
 import json
-import re
 from collections.abc import Callable, Sequence
 from typing import Any, TypeVar
 
-from awkwardly.mail.text import printable
+from awkwardly.mail.text import visible
 from awkwardly.records import as_json
 
 NOTICE = (
@@ -16,8 +15,6 @@ PAGE_CHARACTERS = 12_000
 TEXT_CHARACTERS = 3_000  # of a message's text in one row
 _FIELD_CHARACTERS = 300
 _LIST_ENTRIES = 10
-# Tag characters and variation selectors show as nothing, yet a model can read whole sentences in them.
-_UNSEEN = re.compile("[\U000e0000-\U000e0fff]")
 
 Row = dict[str, Any]
 Record = TypeVar("Record")
@@ -42,10 +39,6 @@ def brief(value: Any) -> Any:
     if isinstance(value, dict):
         return {name: brief(part) for name, part in value.items()}
     return value
-
-
-def visible(text: str) -> str:
-    return _UNSEEN.sub("", printable(text))
 
 
 def page(

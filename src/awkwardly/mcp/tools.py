@@ -11,8 +11,8 @@ from awkwardly.assistant import Assistant
 from awkwardly.errors import InputError
 from awkwardly.mail.addresses import canonical
 from awkwardly.mail.parse import parse_message
-from awkwardly.mail.text import printable
-from awkwardly.mcp.results import TEXT_CHARACTERS, Row, brief, page, result, row, visible
+from awkwardly.mail.text import printable, visible
+from awkwardly.mcp.results import TEXT_CHARACTERS, Row, brief, page, result, row
 from awkwardly.records import Hit, InboxItem, Listing, ThreadMessage, TodoItem, WaitingItem, as_json
 
 Id = Annotated[str, Field(description="The `id` of a row from any tool.")]

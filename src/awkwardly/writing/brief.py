@@ -66,15 +66,20 @@ class _Audience:
 
     def had(self, other: Message, readers: frozenset[str]) -> bool:
         """Whether these readers wrote or were sent that message. A forged sender is nobody whom we know."""
-        people = {canonical(each.email) for each in (other.sender, *other.to, *other.cc)}
-        if self.message.list_address:
-            return canonical(self.message.list_address) in (*people, canonical(other.list_address))
-        return readers <= people and not self.message.forged
+        return readers <= _people_of(other) and not self.message.forged
 
-    def may_see(self, other: Message, question: Message | None) -> bool:
-        """`question` is what `other` answers, which can show that a bare word or number is a secret."""
-        asked = f"{other.subject}\n{question.text if question else ''}"
-        return self.had(other, self.everyone) or not holds_secret(asked, _core(other))
+    def was_open_to_recipient(self, other: Message) -> bool:
+        """Who writes to a list is taken to read it. That is too little for a secret, since anybody may write."""
+        if self.message.list_address:
+            return canonical(self.message.list_address) in _people_of(other)
+        return self.had(other, self.to)
+
+    def may_see(self, other: Message, before: Iterable[Message]) -> bool:
+        """A question in any message `before` it can show that a bare word or number is a secret."""
+        answer, questions = _core(other), ["", *(each.text for each in before)]
+        return self.had(other, self.everyone) or not any(
+            holds_secret(f"{other.subject}\n{each}", answer) for each in questions
+        )
 
     def is_warned(self, other: Message) -> bool:
         account = self.account
@@ -82,7 +87,11 @@ class _Audience:
 
     def fit_to_repeat(self, pairs: Iterable[tuple[Message, Message]]) -> Iterable[tuple[Message, Message]]:
         """Of (received, reply) pairs. An answer to a scam may repeat it, so that is left out too."""
-        return (pair for pair in pairs if self.may_see(pair[1], pair[0]) and not self.is_warned(pair[0]))
+        return (
+            (received, reply)
+            for received, reply in pairs
+            if self.may_see(reply, [received]) and not self.is_warned(received)
+        )
 
 
 def brief_for(account: Account, message: Message, row: int | None, days: float) -> Brief:
@@ -123,14 +132,23 @@ def brief_for(account: Account, message: Message, row: int | None, days: float) 
 
 
 def _earlier(audience: _Audience, row: int | None) -> list[Message]:
-    """The thread's latest messages before this one. What was said behind the recipient's back is left out."""
+    """The thread's latest messages before this one.
+
+    Left out are what was said behind the recipient's back, warned mail, and answers to that, which may repeat it.
+    """
     account, message = audience.account, audience.message
-    thread = [contents.load(account.sql, each) for each in _rows_before(account, message, row)]
-    warned = [each for each in thread if audience.is_warned(each)]
+    rows = _rows_before(account, message, row)
+    thread = {each: contents.load(account.sql, each) for each in rows}
+    latest = rows[-_CANDIDATES:]
+    members = conversations.members(account.sql, [*latest, row] if row else latest)
+    near = {*latest, *(each.parent for each in members.values())}
+    warned = {each for each in rows if each in near and audience.is_warned(thread[each])}
     given = [
-        each
-        for question, each in zip([None, *thread], thread, strict=False)
-        if each not in warned and audience.had(each, audience.to) and audience.may_see(each, question)
+        thread[each]
+        for each in latest
+        if warned.isdisjoint((each, members[each].parent))
+        and audience.was_open_to_recipient(thread[each])
+        and audience.may_see(thread[each], [thread[before] for before in rows[: rows.index(each)]])
     ]
     # The recipient has what the message itself quotes or forwards, though it may be in no mailbox here.
     if (quote := message.quote) and quote.text and not warned:
@@ -142,11 +160,14 @@ def _earlier(audience: _Audience, row: int | None) -> list[Message]:
 
 
 def _rows_before(account: Account, message: Message, row: int | None) -> list[int]:
+    sql, account_id = account.sql, account.row.id
     if row is not None:
-        rows = conversations.thread(account.sql, account.row.id, row)
-        return rows[: rows.index(row)][-_CANDIDATES:]
-    parent = links.find_parent(account.sql, account.row.id, arriving(message))
-    return [*_rows_before(account, message, parent[0]), parent[0]] if parent else []
+        rows = conversations.thread(sql, account_id, row)
+        return rows[: rows.index(row)]
+    if not (parent := links.find_parent(sql, account_id, arriving(message))):
+        return []
+    rows = conversations.thread(sql, account_id, parent[0])
+    return rows[: rows.index(parent[0]) + 1] if parent[0] in rows else rows  # The parent may be erased.
 
 
 def _open_asks(account: Account, row: int | None, earlier: list[Message], days: float) -> list[str]:
@@ -166,6 +187,10 @@ def _usual_words(account: Account, replies: list[Message]) -> int:
 
 def _addresses(people: Iterable[Address]) -> frozenset[str]:
     return frozenset(canonical(each.email) for each in people)
+
+
+def _people_of(message: Message) -> frozenset[str]:
+    return _addresses((message.sender, *message.to, *message.cc, Address(message.list_address)))
 
 
 def _name(person: Address, unknown: str) -> str:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 
 from awkwardly.encoder.language import ENGLISH
+from awkwardly.mail.text import visible
 from awkwardly.replies.letters import FAMILIAR
 from awkwardly.writing.brief import Brief, Turn
 from awkwardly.writing.server import Chat
@@ -96,5 +97,5 @@ def _said(turn: Turn) -> str:
 
 
 def _section(title: str, texts: Iterable[str]) -> str:
-    body = _MARKUP.sub(r"\g<0> ", "\n".join(texts))
+    body = _MARKUP.sub(r"\g<0> ", visible("\n".join(texts)))
     return f"{title}:\n<mail>\n{body}\n</mail>" if body else ""
