@@ -49,7 +49,7 @@ from awkwardly.replies.voice import Cluster
 from awkwardly.settings import home_folder, load_settings, own_addresses
 from awkwardly.store import contents, corrections, database, derived, lookup, timeline
 from awkwardly.store.controls import digest_of_all, ended_snoozes, standings
-from awkwardly.store.envelope import origin_of
+from awkwardly.store.envelope import digest, origin_of
 from awkwardly.store.intake import Intake
 from awkwardly.store.lookup import Copy
 from awkwardly.store.sources import KnownSource, known_sources
@@ -386,8 +386,9 @@ class Assistant:
     def revision(self) -> int:
         """A number that changes whenever any process changes what the lists would show."""
         with self._home.reading() as sql:
-            changes = sum(row.revision for row in self._home.rows()) + ended_snoozes(sql, time.time())
-            return changes + self._home.reply_set.checksum
+            accounts = [row.revision for row in self._home.rows()]
+            state = accounts, ended_snoozes(sql, time.time()), self._home.reply_set.checksum
+        return digest(repr(state)) % 2**53  # JavaScript cannot hold a larger whole number.
 
     def pulse(self) -> Pulse:
         """`revision`, and what kind of change may have moved it."""

@@ -261,6 +261,13 @@ def test_done_covers_its_row_alone_teaches_nothing_and_survives_a_rebuild(assist
     assert [ask.text for ask in assistant.inbox()[0].asks] == [later.body]
 
 
+def test_a_request_stays_however_many_details_follow_it(assistant, learn):
+    first = Mail("Could you send me the budget by Friday?")
+    details = [again(first, f"The office is on floor {n}.", after=n) for n in range(1, 9)]
+    learn(first, *details)
+    assert first.body in [ask.text for row in assistant.inbox(only_needed=True) for ask in row.asks]
+
+
 def test_a_snooze_ends_at_its_time_or_when_somebody_writes(assistant, learn, monkeypatch):
     learn(one := Mail(), other := Mail("Can I borrow the van?", "Van", IVO))
     until = assistant.snooze(one.id, "2 hours")
@@ -271,6 +278,9 @@ def test_a_snooze_ends_at_its_time_or_when_somebody_writes(assistant, learn, mon
     assert needed(assistant) == [one.id] and assistant.revision() != revision
     assistant.add(again(other, "It would be for Saturday.").raw)
     assert len(needed(assistant)) == 2 and assistant.hidden() == []
+    revision = assistant.revision()
+    assistant.done(one.id)  # This takes the place of the snooze that has ended.
+    assert assistant.revision() != revision
 
 
 @pytest.mark.parametrize(
@@ -284,6 +294,9 @@ def test_a_snooze_ends_at_its_time_or_when_somebody_writes(assistant, learn, mon
         ("monday afternoon", "03-11 14:00"),
         ("next week", "03-11 08:00"),
         ("tonight", "03-06 18:00"),
+        ("tonight at 8", "03-06 20:00"),
+        ("tomorrow afternoon at 3:30", "03-07 15:30"),
+        ("tomorrow morning at 9", "03-07 09:00"),
         ("9:30", "03-07 09:30"),
         ("14 March at 17:45", "03-14 17:45"),
         ("2024-04-02", "04-02 08:00"),

@@ -203,8 +203,11 @@ class Owed:
             ]
         if len(fitting) <= MOST_OPENERS:
             return fitting
-        earlier = [member for member in fitting[:-MOST_OPENERS] if member.row in self._kept]
-        return earlier + fitting[-MOST_OPENERS:]
+        earlier, latest = fitting[:-MOST_OPENERS], fitting[-MOST_OPENERS:]
+        # The first one from or to the owner is read too, since that is where the request mostly stands.
+        owner = self._account.addresses
+        opening = next((each for each in earlier if each.sent or owner & set(each.recipients.split())), None)
+        return [member for member in earlier if member is opening or member.row in self._kept] + latest
 
     # Its open items
 

@@ -47,7 +47,9 @@ def _time_in(typed: str, now: datetime) -> datetime | None:
     hour, minute = _HOURS[daytime[1] if daytime else "morning"], 0
     if clock:
         hour, minute = int(clock[1] or clock[4] or clock[6]), int(clock[2] or clock[5] or 0)
-        hour = hour % 12 + 12 * (clock[3] == "p") if clock[3] and hour <= 12 else hour
+        is_after_noon = daytime is not None and _HOURS[daytime[1]] > 12
+        half = clock[3] or "p" * is_after_noon
+        hour = hour % 12 + 12 * (half == "p") if half and hour <= 12 else hour
     if hour > 23 or minute > 59:
         return None
     if rest := _DAYTIME.sub("", _CLOCK.sub("", typed)).strip(" ,"):
