@@ -120,6 +120,7 @@ def test_the_toolbar_button_counts_and_lists_and_its_rows_can_be_put_away_and_op
     thunderbird.expect("list", "h1", f"{len(subjects)} need an answer")
     assert thunderbird.texts("list", ".line span.cut") == subjects and MARKUP in subjects
     assert thunderbird.texts("list", "img, b") == []
+    assert "mo@example.net" in thunderbird.texts("list", ".address")
     eventually(lambda: badge() == str(len(subjects)))
     room = f"li:nth-child({subjects.index('Room') + 1})"
     thunderbird.click("list", f"{room} .done", "Done")

@@ -119,6 +119,26 @@ def test_the_bar_says_what_became_of_a_message(ask, assistant):
     assert {ask("read", raw=raw(mail))["state"]: mail for mail in mails.values()} == mails
 
 
+def test_an_old_request_from_a_muted_sender_is_not_said_to_be_dealt_with(ask, assistant):
+    assistant.add((old := replace(ROOM, subject="Hall", id="hall@example.net", hours=NOW - 24 * 30)).raw)
+    assistant.mute("ivo@example.net")
+    assert ask("read", raw=raw(old))["state"] == "muted"
+
+
+def test_an_earlier_message_of_a_snoozed_row_is_not_said_to_be_dealt_with(ask, assistant):
+    assistant.add((more := ROOM.answer("Can we have tea too?", sender=ROOM.sender, to=ME, after=0.5)).raw)
+    assistant.snooze(more.id, "reply")
+    bar = ask("read", raw=raw(ROOM))
+    assert bar["state"] == "snoozed"
+    ask("snooze", account=bar["account"], id=bar["id"], undo=True)
+    assert assistant.is_open(ROOM.id)
+
+
+def test_the_list_gives_a_strangers_address_beside_their_name(ask):
+    addresses = {row["subject"]: row["address"] for row in ask("inbox")["rows"]}
+    assert (addresses["Budget"], addresses["Room"]) == ("", "ivo@example.net")
+
+
 @pytest.mark.parametrize(
     ("kind", "body"),
     [

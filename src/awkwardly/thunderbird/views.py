@@ -48,6 +48,7 @@ class Row:
     id: str
     message_id: str
     who: str
+    address: str  # only where the name is not to be trusted, since anybody can choose any name
     subject: str
     ask: str
     due: date | None
@@ -103,8 +104,12 @@ def stored_bar(assistant: Assistant, message: Message, id: str) -> Bar:
             times_asked=item.times_asked,
             each_question="" if alone.warnings else assistant.questions(id).text,
         )
-    aside = next((each for each in assistant.hidden() if each.id == id), None)
-    return replace(shown, state=aside.why, until=aside.until) if aside else replace(shown, state="closed")
+    hidden, conversation = {each.id: each for each in assistant.hidden()}, assistant.conversation(id)
+    # A snooze on a later message covers this one too, and only that message's id can undo it.
+    later = (hidden[each] for each in conversation[conversation.index(id) :] if each in hidden)
+    if aside := next((each for each in later if each.id == id or each.why == "snoozed"), None):
+        return replace(shown, id=aside.id, state=aside.why, until=aside.until)
+    return replace(shown, state="muted" if item.kept_out == "muted" else "closed")
 
 
 def unless_encrypted(shown: Bar, message: Message, raw: bytes) -> Bar:
@@ -131,6 +136,7 @@ def inbox(assistant: Assistant, troubles: Iterable[str]) -> Inbox:
             id=item.id,
             message_id=item.message_id[:998],
             who=_line(item.sender_name or item.sender),
+            address=_line(item.sender) if item.sender_name and (item.stranger or item.warnings) else "",
             subject=_line(item.subject),
             ask=_line(item.asks[0].text if item.asks else item.preview),
             due=item.due,

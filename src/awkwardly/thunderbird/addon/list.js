@@ -26,6 +26,7 @@ function row(about) {
         about.warnings.map((title) => h("span.tag.danger", { title }, "May be a scam")),
         about.due && dueTag(about.due),
         pressureTags(about)),
+      about.address && h("span.cut.muted.address", {}, about.address),
       h("span.cut.muted", { dir: "auto" }, about.ask)),
     done);
   return item;
