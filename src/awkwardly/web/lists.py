@@ -23,42 +23,34 @@ Everything = Annotated[bool, Query(alias="all", description="Add the rest of the
 
 
 @dataclass(frozen=True, slots=True)
-class Inbox:
+class _Listed:
+    revision: int
+    as_of: datetime
+    mail_ended: bool
+    unfinished: bool
+    left_out: LeftOut
+    since: datetime
+
+
+@dataclass(frozen=True, slots=True)
+class Inbox(_Listed):
     """The list looks back from `as_of`: now or, if `mail_ended`, where an old export ends.
 
     It is `unfinished` while a `learn` runs or after one was cut short, and may then hold answered mail.
     It is too while much new mail is being read. It is then the list of its older `revision`, and more is coming.
     """
 
-    revision: int
     items: list[InboxItem]
-    as_of: datetime
-    mail_ended: bool
-    unfinished: bool
-    left_out: LeftOut
-    since: datetime
 
 
 @dataclass(frozen=True, slots=True)
-class Waiting:
-    revision: int
+class Waiting(_Listed):
     items: list[WaitingItem]
-    as_of: datetime
-    mail_ended: bool
-    unfinished: bool
-    left_out: LeftOut
-    since: datetime
 
 
 @dataclass(frozen=True, slots=True)
-class Todo:
-    revision: int
+class Todo(_Listed):
     items: list[TodoItem]
-    as_of: datetime
-    mail_ended: bool
-    unfinished: bool
-    left_out: LeftOut
-    since: datetime
 
 
 @dataclass(frozen=True, slots=True)
