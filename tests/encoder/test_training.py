@@ -17,6 +17,7 @@ from awkwardly.lab.encoder.evaluation import open_encoder  # noqa: E402
 from awkwardly.lab.encoder.examples import option_spans  # noqa: E402
 from awkwardly.lab.encoder.export import export  # noqa: E402
 from awkwardly.lab.encoder.labelled import effect_examples, message_examples  # noqa: E402
+from awkwardly.lab.encoder.lines import line_examples  # noqa: E402
 from awkwardly.lab.encoder.network import Batch  # noqa: E402
 from awkwardly.lab.encoder.recipe import Recipe, Step, train_encoder  # noqa: E402
 from awkwardly.lab.encoder.sources import Sources  # noqa: E402
@@ -172,3 +173,18 @@ def test_the_corpus_is_well_formed():
     assert len(read_written(CORPUS)) > 10_000
     assert sum(each.held_out for each in read_threads(CORPUS / "threads")) > 500
     assert len(list(read_follow_ups(CORPUS / "follow-ups", "*"))) > 5000
+
+
+def test_a_line_stands_alone_and_inside_harmless_mail_only(tmp_path):
+    write(
+        tmp_path / "threads" / "one.txt",
+        THREAD.replace("--- me >", "--- Lu Chen > me\nperson\nIt is blue.\n--- me >"),
+    )
+    write(tmp_path / "lines" / "one.txt", "grief My aunt has died.\n")
+    (thread,) = read_threads(tmp_path / "threads")
+    alone, *inside = line_examples(tmp_path / "lines", list(message_examples(thread)))
+    assert alone.passage.sentences == ("My aunt has died.",) and alone.flags["grief"] == 1
+    assert inside and all(each.passage.sentences[1:] == alone.passage.sentences for each in inside)
+    write(tmp_path / "lines" / "one.txt", "sad My aunt has died.\n")
+    with pytest.raises(InputError, match="line 1: unknown label 'sad'"):
+        list(line_examples(tmp_path / "lines", list(message_examples(thread))))

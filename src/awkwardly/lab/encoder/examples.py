@@ -31,6 +31,7 @@ class Example:
     options: Spans | None = None  # where the sentences name them
     effect: str = ""  # one of EFFECTS, where the context is an earlier ask or promise
     trust: float = 0.5  # the weight of its acts against the teacher's
+    taught: bool = True  # whether the teacher's acts count at all
     language: str = "en"
     held_out: bool = False
 

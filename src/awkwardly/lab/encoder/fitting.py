@@ -41,7 +41,7 @@ def lessons_of(examples: Sequence[Example], trainee: Trainee, teacher: Encoder) 
     lessons = []
     for example in examples:
         passage, wanted = example.passage, message_targets(example, heads, random)
-        if example.language == "en" and passage.role < Role.WRITER and example.flags:
+        if example.language == "en" and passage.role < Role.WRITER and example.flags and example.taught:
             if (excerpt := _excerpt(example)) not in opinions:
                 opinions[excerpt] = teacher.run(excerpt, 1).message
             _add_opinion(wanted, opinions[excerpt], example, heads)
@@ -103,7 +103,9 @@ def fit(trainee: Trainee, lessons: Sequence[Lesson], schedule: Schedule, checkpo
                 np.concatenate([each.tags for each in chosen]),
             )
         )
-        return _loss(network(batch), Outputs(message, sentences, tags), network.heads) / len(chosen)
+        given = network(batch)
+        with torch.autocast(device.type, enabled=False):
+            return _loss(given, Outputs(message, sentences, tags), network.heads) / len(chosen)
 
     # Batches are made of similar lengths. The jitter mixes kinds of text whose lengths differ a little.
     lengths = np.array([max(len(window.ids) for window in each.windows) for each in lessons])

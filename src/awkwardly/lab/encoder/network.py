@@ -133,7 +133,12 @@ class Network(nn.Module):
         told = GAIN * (self.names(batch.names) + self.roles(batch.roles))
         for number, layer in enumerate(self.layers):
             states = layer(states + told if number == self.shape.frozen else states, batch.filled)
+        with torch.autocast(
+            states.device.type, enabled=False
+        ):  # The heads are cheap, and need the precision.
+            return self._judge(states, batch)
 
+    def _judge(self, states: Tensor, batch: Batch) -> Outputs:
         groups, passages = len(batch.passage), int(batch.passage[-1]) + 1
         counts = torch.bincount(batch.group, minlength=groups)[:, None]
         means = states.new_zeros(groups, self.shape.width).index_add(0, batch.group, states) / counts

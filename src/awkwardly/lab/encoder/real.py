@@ -117,11 +117,12 @@ def answered_examples(labels: dict[str, dict[str, Any]], messages: dict[str, Mes
         text, intents = " ".join(passage.sentences), known.get("intents", ())
         named = (reply_set[name].act if name in reply_set else name for name in known["real"])
         real = sorted(reply_set.acts.keys() & named)
+        sensible = sorted({*known["sensible"], *acts_of(intents)})
         yield Example(
             passage,
-            {"machine": 0.0},
+            {"machine": 0.0, "fits": float(bool(real or sensible))},
             likely={act: 1 / len(real) for act in real},
-            sensible=sorted({*known["sensible"], *acts_of(intents)}),
+            sensible=sensible,
             intents=intents,
             options=None if _MAY_OFFER_CHOICE.search(text) else (),
             trust=0.3,  # one real reply says less about a text than the teacher does

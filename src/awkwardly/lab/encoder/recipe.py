@@ -1,7 +1,7 @@
 """The one recipe from which both encoders come: a start, and steps that each learn from a mixture of sources."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from shutil import copytree
 from typing import NamedTuple
@@ -28,6 +28,7 @@ class Recipe:
     rate: float = 3e-4
     batch: int = 32
     share: float = 1.0  # multiplies the passes over every source
+    bf16: bool = False  # three times as fast on a CPU that has bfloat16, and far slower on one that lacks it
     seed: int = 0
 
 
@@ -36,22 +37,22 @@ class Step(NamedTuple):
     pace: float = 1.0  # multiplies the recipe's rate
 
 
-# The labels of `enron-2` are for the mail of which the English encoder was least sure after its first step.
+_SCHEDULE = Schedule(epochs=1, final_rate=0.0, warmup=0.05, weight_decay=0.01, clip=1.0)
+# Real office mail comes first, and present-day mail last, since that is what users get.
 _ENGLISH = (
-    Step({"enron-1": 1.5, "lists": 1, "enron-1-effects": 1, "lists-effects": 1, "parakweet": 1, "messages": 0.3}),
-    Step({"threads": 2, "threads-effects": 2, "enron-1": 0.25, "lists": 0.1, "messages": 0.2}),
-    Step({"enron-1": 2, "enron-2": 3, "lists": 1.5, "threads": 2.5, "enron-1-effects": 2, "enron-2-effects": 2.5,
-          "lists-effects": 1, "threads-effects": 3, "messages": 1.5, "answered": 1, "parakweet": 1}),
-    Step({"follow-ups": 3, "addressing": 0.8, "enron-1": 0.4, "enron-2": 0.5, "lists": 0.2, "threads": 0.7,
-          "enron-1-effects": 0.5, "enron-2-effects": 0.5, "lists-effects": 0.3, "threads-effects": 1,
-          "messages": 0.4, "answered": 0.15}, pace=0.6),
+    Step({"enron-1": 2, "enron-2": 2.5, "enron-1-effects": 1.5, "enron-2-effects": 1.5, "answered": 2,
+          "parakweet": 1, "messages": 1}),
+    Step({"threads": 4, "threads-effects": 4, "follow-ups": 3, "addressing": 1, "lists": 2, "lists-effects": 1,
+          "enron-1": 1.2, "enron-2": 1.5, "enron-1-effects": 1, "enron-2-effects": 1, "answered": 1.2,
+          "messages": 1.5, "parakweet": 0.3}),
+    Step({"lines": 1.3, "threads": 1.2, "threads-effects": 1, "follow-ups": 1, "plain-follow-ups": 2.5,
+          "addressing": 0.3, "lists": 0.6, "enron-1": 1, "enron-2": 1, "enron-1-effects": 0.5,
+          "answered": 1, "messages": 0.7}, pace=0.6),
 )  # fmt: skip
 _MULTILINGUAL = (
-    Step({"messages": 1.5, "parakweet": 0.5}),
-    Step({"foreign": 2.5, "foreign-effects": 2, "threads": 1.3, "threads-effects": 1, "enron-1": 0.4,
-          "enron-1-effects": 0.3, "lists": 0.1, "messages": 0.5}),
-    Step({"follow-ups": 0.3, "foreign-follow-ups": 1, "addressing": 0.15, "foreign": 0.6, "foreign-effects": 0.3,
-          "threads": 0.1, "messages": 0.05}, pace=0.5),
+    Step({"messages": 1.5, "parakweet": 0.5, "enron-1": 0.6, "enron-1-effects": 0.4, "answered": 0.5}),
+    Step({"foreign": 4, "foreign-effects": 3, "foreign-follow-ups": 2, "threads": 2, "threads-effects": 1.5,
+          "follow-ups": 1, "addressing": 0.4, "enron-1": 0.2, "lists": 0.1, "messages": 0.6}),
 )  # fmt: skip
 PRESETS = {
     "english": (Recipe(), _ENGLISH),
@@ -78,8 +79,8 @@ def train_encoder(
         lessons = lessons_of(
             mixture(sources, scaled, recipe.seed + number), trainee, Encoder(work / "teacher")
         )
-        schedule = Schedule(
-            1, recipe.batch, pace * recipe.rate, 0.0, 0.05, weight_decay=0.01, clip=1.0, seed=recipe.seed
+        schedule = replace(
+            _SCHEDULE, batch_size=recipe.batch, rate=pace * recipe.rate, bf16=recipe.bf16, seed=recipe.seed
         )
         fit(trainee, lessons, schedule, work / CHECKPOINT)
         export(trainee, folder, asdict(recipe) | {"steps": steps[:number]})

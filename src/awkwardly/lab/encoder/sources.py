@@ -12,6 +12,7 @@ from awkwardly.lab.encoder import real
 from awkwardly.lab.encoder.addressing import addressed_examples
 from awkwardly.lab.encoder.examples import Example
 from awkwardly.lab.encoder.labelled import Thread, effect_examples, message_examples
+from awkwardly.lab.encoder.lines import line_examples
 from awkwardly.lab.encoder.threads import read_follow_ups, read_threads
 from awkwardly.lab.encoder.written import read_written
 from awkwardly.mail.message import Message
@@ -27,7 +28,9 @@ NAMES = (
     *(f"{name}-effects" for name in THREADED),
     "follow-ups",
     "foreign-follow-ups",
+    "plain-follow-ups",
     "addressing",
+    "lines",
     "messages",
     "answered",
     "parakweet",
@@ -50,11 +53,12 @@ class Sources:
                 real.answered_examples(real.read_reply_labels(self._data, self.corpus), self._messages)
             )
         if name.endswith("follow-ups"):
-            return list(
-                read_follow_ups(self.corpus / "follow-ups", "foreign" if "foreign" in name else "english")
-            )
-        if name == "addressing":
+            family = name.removesuffix("follow-ups").rstrip("-") or "english"
+            return list(read_follow_ups(self.corpus / "follow-ups", family))
+        if name in ("addressing", "lines"):
             known = [each for each in self.examples("threads") if not each.held_out]
+            if name == "lines":
+                return list(line_examples(self.corpus / "lines", known))
             return list(addressed_examples(known, _ADDRESSED))
         if name == "parakweet":
             return list(real.parakweet_examples(self._data))
@@ -116,7 +120,8 @@ def _varied(example: Example, fillers: Sequence[tuple[str, str]], random: Random
     everyday = example.flags.get("machine") == 0 and not example.flags.get("cold")
     if everyday and known and fillers and not example.options and random.random() < 0.2:
         place = random.choice((min(1, len(found) - 1), max(len(found) - 1, 1)))
-        added = [text for language, text in random.choices(fillers, k=3) if language == example.language]
+        drawn = random.choices(fillers, k=random.randint(2, 8))
+        added = [text for language, text in drawn if language == example.language]
         found[place:place] = added
         known[place:place] = [{"asks": 0.0, "promises": 0.0, "due": 0.0}] * len(added)
     return replace(example, passage=passage._replace(sentences=tuple(found)), sentences=known)
