@@ -80,6 +80,11 @@ def test_replies_are_in_the_writers_language_and_form(text, intent, expected):
     assert replies(text, intent)[:2] == expected
 
 
+def test_a_name_in_another_script_leaves_a_sentence_english():
+    assert language_of("Could you book 東京駅のホテル for Friday?") == "en"
+    assert language_of("Slack の招待を送ってください。") == "ja"
+
+
 def test_a_signature_has_no_say_and_a_quote_settles_a_few_words():
     assert language_of("Can we meet?\n\nViele Grüße\nUwe\nDas ist die Firma, und sie ist nicht hier.") == "en"
     quote = Quote("Kannst du mir bitte den Vertrag schicken?")

@@ -20,6 +20,7 @@ _FEW = 6  # words, up to which a hint counts
 _LAST_LATIN = "\u024f"
 _VIETNAMESE = range(0x1E00, 0x1F00)
 _KANA, _HAN = re.compile("[ぁ-ゖァ-ヺ]"), re.compile("[一-鿿]")
+_CHARACTERS_A_WORD = 2.5  # of Chinese or Japanese, that say as much as an English word
 _NOT_PROSE = re.compile(r"[!-~]*[@/\\_=\d][!-~]*")
 _DRAWN_OUT = re.compile(r"([a-z])\1\1+")  # "sooo"
 _PARTICLES = frozenset(("de", "del", "della", "der", "di", "du", "el", "la", "le", "von"))  # of surnames
@@ -45,8 +46,10 @@ def language_of(text: str, hint: str = "") -> str:
     if not foreign and unknown < 3 and sample.isascii():
         return hint if hint and votes[hint] >= english else ENGLISH
     han, kana = len(_HAN.findall(sample)), len(_KANA.findall(sample))
-    if han + kana > english:
+    if han + kana > _CHARACTERS_A_WORD * english:
         return "ja" if 20 * kana > han or (hint == "ja" and han < 10) else "zh"
+    if (han or kana) and english >= max(votes.values(), default=0):
+        return ENGLISH  # It only has a name or a quotation in those scripts.
     most, second, *_ = sorted([*votes.values(), 0, 0], reverse=True)
     if foreign > english and most >= max(1.5 * second, second + 1, 0.2 * len(words)):
         return max(votes, key=votes.__getitem__)
