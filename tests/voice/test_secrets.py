@@ -2,7 +2,8 @@ import pytest
 from invented import DANA, IVO, Mail, write_mailbox
 
 from awkwardly import Assistant
-from awkwardly.replies.secrets import holds_secret
+from awkwardly.mail.message import Address, Message
+from awkwardly.replies.secrets import holds_secret, may_repeat
 
 
 @pytest.mark.parametrize(
@@ -37,6 +38,18 @@ def test_secrets(question, answer):
 )
 def test_everyday_facts(question, answer):
     assert not holds_secret(question, answer)
+
+
+@pytest.mark.parametrize(
+    ("question", "answer", "offered"),
+    [
+        ("What is the wiki's password?", "sunflower", False),
+        ("Which commit broke it?", "It was 3fa9c1d2.", True),
+    ],
+)
+def test_a_list_gets_its_own_answers_again_unless_they_speak_of_a_secret(question, answer, offered):
+    on_list = Message(question, question, sender=Address("ivo@example.org"), list_address="all@example.org")
+    assert may_repeat(on_list, Message(answer, answer, to=(Address("all@example.org"),)), on_list) == offered
 
 
 def test_a_secret_is_offered_only_to_the_person_who_got_it(tmp_path):

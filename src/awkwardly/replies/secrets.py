@@ -27,10 +27,10 @@ _KEY_IN_LINK = re.compile(
 
 def holds_secret(question: str, answer: str) -> bool:
     """It errs towards yes, since an answer that is withheld costs only some typing."""
-    lists, both = word_lists(_WORDS), f"{question[:_LOOKED_AT]}\n{answer}"
-    words, prose = terms(both), _INTERNATIONAL_PHONE.sub(" ", LINK.sub(" ", answer))
-    if words & lists["secrets"] or any(each in both for each in lists["unspaced"]):
+    if _speaks_of_secret(question, answer):
         return True
+    lists, words = word_lists(_WORDS), terms(f"{question[:_LOOKED_AT]}\n{answer}")
+    prose = _INTERNATIONAL_PHONE.sub(" ", LINK.sub(" ", answer))
     if words & lists["numbered"] and not words & lists["harmless"] and _SHORT_NUMBER.search(prose):
         return True
     if _LONG_NUMBER.search(prose) and not words & lists["telephone"]:
@@ -41,12 +41,19 @@ def holds_secret(question: str, answer: str) -> bool:
     return any(_KEY_IN_LINK.search(link[:500]) or terms(link) & lists["private_links"] for link in links)
 
 
+def _speaks_of_secret(question: str, answer: str) -> bool:
+    lists, both = word_lists(_WORDS), f"{question[:_LOOKED_AT]}\n{answer}"
+    return bool(terms(both) & lists["secrets"]) or any(each in both for each in lists["unspaced"])
+
+
 def may_repeat(received: Message, reply: Message, message: Message) -> bool:
     """Whether the owner's `reply` to `received` may be offered as the answer to `message`."""
     had_it = {canonical(each.email) for each in (*reply.to, *reply.cc) if each.email}
+    question, answer = f"{received.subject}\n{received.text}", split_courtesies(reply.text)[1]
     if message.list_address and canonical(message.list_address) in had_it:
-        return True
+        # A list has seen its own code and links, but anybody can write to it and ask for its password.
+        return not _speaks_of_secret(question, answer)
     readers = {canonical(each.email) for each in (message.sender, *message.reply_to)}
     if not message.list_address and readers <= had_it:
         return True
-    return not holds_secret(f"{received.subject}\n{received.text}", split_courtesies(reply.text)[1])
+    return not holds_secret(question, answer)
