@@ -3,7 +3,6 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
-from shutil import copytree
 from typing import NamedTuple
 
 import torch
@@ -28,6 +27,7 @@ class Recipe:
     rate: float = 3e-4
     batch: int = 32
     share: float = 1.0  # multiplies the passes over every source
+    averaged: int = 1  # The result is the mean of so many last steps, which softens the last one's bias.
     bf16: bool = False  # three times as fast on a CPU that has bfloat16, and far slower on one that lacks it
     seed: int = 0
 
@@ -55,7 +55,7 @@ _MULTILINGUAL = (
           "follow-ups": 1, "addressing": 0.4, "enron-1": 0.2, "lists": 0.1, "messages": 0.6}),
 )  # fmt: skip
 PRESETS = {
-    "english": (Recipe(), _ENGLISH),
+    "english": (Recipe(averaged=2), _ENGLISH),
     "multilingual": (
         Recipe("sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2", 6, 54_000, rate=2e-4),
         _MULTILINGUAL,
@@ -67,14 +67,17 @@ def train_encoder(
     sources: Sources, teacher: Path, out: Path, work: Path, recipe: Recipe, steps: Sequence[Step]
 ) -> None:
     """Write an encoder folder to `out`. A run that was cut short goes on from what it left in `work`."""
+    if not 0 < recipe.averaged <= len(steps):
+        raise InputError(
+            f"averaged is {recipe.averaged}: give a number from 1 to {len(steps)}, the last step"
+        )
     export(from_folder(teacher), work / "teacher", {})
-    folder = None
-    for number, (passes, pace) in enumerate(steps, 1):
-        start, folder = folder, work / f"step-{number}"
+    folders = [work / f"step-{number}" for number in range(1, len(steps) + 1)]
+    for number, (folder, (passes, pace)) in enumerate(zip(folders, steps, strict=True), 1):
         if (folder / SETTINGS).exists():
             continue
         torch.manual_seed(recipe.seed)
-        trainee = from_folder(start) if start else _start(recipe, teacher)
+        trainee = from_folder(folders[number - 2]) if number > 1 else _start(recipe, teacher)
         scaled = {name: recipe.share * count for name, count in passes.items()}
         lessons = lessons_of(
             mixture(sources, scaled, recipe.seed + number), trainee, Encoder(work / "teacher")
@@ -85,9 +88,15 @@ def train_encoder(
         fit(trainee, lessons, schedule, work / CHECKPOINT)
         export(trainee, folder, asdict(recipe) | {"steps": steps[:number]})
         (work / CHECKPOINT).unlink()
-    if folder is None:
-        raise InputError("the recipe has no step: give at least one")
-    copytree(folder, out, dirs_exist_ok=True)
+    last = [from_folder(each) for each in folders[-recipe.averaged :]]
+    export(_mean(last), out, asdict(recipe) | {"steps": steps})
+
+
+def _mean(trainees: Sequence[Trainee]) -> Trainee:
+    weights = [each.network.state_dict() for each in trainees]
+    mean = {name: torch.stack([each[name] for each in weights]).mean(0) for name in weights[0]}
+    trainees[0].network.load_state_dict(mean)
+    return trainees[0]
 
 
 def _start(recipe: Recipe, teacher: Path) -> Trainee:
