@@ -4,32 +4,35 @@ from pathlib import Path
 
 from awkwardly.encoder.reading import Effect, Reading
 from awkwardly.encoder.wordlists import terms, word_lists
-from awkwardly.mail.message import Message
+from awkwardly.mail.message import Machine, Message
 
-NEEDS, _NEEDS_UNSAID = 0.5, 0.9
+NEEDS, _NEEDS_UNSAID = 0.5, 0.85  # for a message with a sentence that asks, and for one without
 MAY_NEED = 0.15  # From here up to NEEDS, the owner's habits decide.
 AUTOMATED = 0.2
-SENSITIVE = 0.15  # a breezy reply to a death costs far more than a missing one
+SENSITIVE = 0.12  # a breezy reply to a death costs far more than a missing one
 GRIEF, SHARED = 0.5, 0.45
-STAKES = 0.15  # a holding reply where a yes was harmless costs one key
+STAKES = 0.08  # a holding reply where a yes was harmless costs one key
 # On `scam`: words alone raise a warning from SCAM on, and the lower two count beside other signs.
-SCAM_HINT, SCAM_LIKELY, SCAM, SCAM_FROM_KNOWN = 0.08, 0.2, 0.35, 0.65
+SCAM_HINT, SCAM_LIKELY, SCAM, SCAM_FROM_KNOWN = 0.05, 0.12, 0.25, 0.65
 NOTICE, _SURE_NOTICE = 0.4, 0.7  # for mail that reads as automated, and for mail that does not
-COLD, URGENT, CHASER = 0.4, 0.4, 0.4
-_MAY_CHASE, _SURE_CHASER = 0.1, 0.6
+_OWN_NOTICE = 0.15  # for automated mail that is no mass mailing, and so concerns the owner's own account
+_MAY_BE_COLD, COLD, _SURELY_COLD = 0.3, 0.6, 0.98  # a client taken for a pitch costs more than a row too many
+_SHORTEST_PITCH = 80  # bytes of text; most pitches have to say what they sell
+URGENT, CHASER = 0.15, 0.2
+_MAY_CHASE, _SURE_CHASER = 0.1, 0.5
 EVENT = 0.5  # that "I'll be there" would fit
 # How likely it must be that a later message ends an ask or a promise. It depends on who wrote that message.
 ENDS_FROM_ASKED = 0.3  # whoever was asked, and writes back, has usually answered
 ENDS_ONE_OF_SEVERAL = 0.5
 ENDS_BESIDE_NEW_ASK = 0.8  # in an answer that asks something of a third person
 ENDS_FROM_PROMISER = 0.35
-_WITHDRAWS, _GOT_IT = 0.25, 0.85  # from the asker: "never mind", and "thanks, I have it"
+_WITHDRAWS, _GOT_IT = 0.45, 0.85  # from the asker: "never mind", and "thanks, I have it"
 _WITHDRAWS_ONE_OF_SEVERAL = 0.7
 ENDS_FROM_OTHERS = 0.55  # a bystander or a program
 ENDS_FROM_ELSEWHERE = 0.45  # a message outside the conversation, whose words show the same matter
 DEFERS = 0.5
 LEAVES = 0.7  # the owner's answer passed over one ask of several, or only asked back
-_HINT, _SUSPECT, _SORRY, _LIKELY, _SURE = 0.01, 0.02, 0.3, 0.5, 0.75
+_HINT, _SUSPECT, _SORRY, _LIKELY, _SURE = 0.02, 0.03, 0.3, 0.5, 0.75
 _WORDS = Path(__file__).with_name("traits.toml")
 _LOOKED_AT = 1500  # characters in which a question mark counts
 
@@ -84,7 +87,12 @@ def asks(message: Message, reading: Reading) -> bool:
     """Whether a person asks the reader for an answer or an action."""
     # News and thanks often seem to want an answer, though none of their sentences asks for one.
     least = NEEDS if reading.asks or is_urgent(reading) or is_chaser(reading) else _NEEDS_UNSAID
-    return reading.needs > least and not is_automated(message, reading)
+    if (
+        reading.sensitive >= _LIKELY
+    ):  # A solicitor's letter or grave family news seldom asks in so many words.
+        least = 0 if reading.shared >= SHARED else MAY_NEED
+    # The encoder's `needs` leaves pitches out, but whether to do so is for `is_cold` to decide.
+    return reading.needs + reading.cold > least and not is_automated(message, reading)
 
 
 def is_notice(message: Message, reading: Reading) -> bool:
@@ -93,11 +101,23 @@ def is_notice(message: Message, reading: Reading) -> bool:
         return not asks(message, reading)
     if asks(message, reading) or not is_automated(message, reading):
         return reading.notice >= _SURE_NOTICE and reading.notice > reading.needs
-    return bool(reading.asks) or reading.notice >= NOTICE
+    return bool(reading.asks) or reading.notice >= (
+        NOTICE if message.machine == Machine.BULK else _OWN_NOTICE
+    )
 
 
-def is_cold(reading: Reading) -> bool:
-    return reading.cold >= COLD and reading.cold > min(reading.needs, _SURE)
+def is_cold(message: Message, reading: Reading) -> bool:
+    return reading.cold >= (_SURELY_COLD if _is_unlike_pitch(message) else COLD)
+
+
+def may_be_cold(message: Message, reading: Reading) -> bool:
+    """Too little to keep a message off the list, but enough to suggest no stock reply."""
+    return reading.cold >= (_SURELY_COLD if _is_unlike_pitch(message) else _MAY_BE_COLD)
+
+
+def _is_unlike_pitch(message: Message) -> bool:
+    """The owner's own contact form invites strangers, who often open with praise, as a pitch does."""
+    return bool(message.form) or len(message.text.encode()) < _SHORTEST_PITCH
 
 
 def is_urgent(reading: Reading) -> bool:
@@ -118,7 +138,7 @@ def chases_reader(message: Message, reading: Reading) -> bool:
 
 def may_still_want(reading: Reading) -> bool:
     """Such a message takes nothing back, though "Sorry to chase" begins much like "Sorry, never mind"."""
-    return reading.needs > NEEDS or reading.chaser >= _MAY_CHASE
+    return reading.needs > _LIKELY or reading.chaser >= _MAY_CHASE
 
 
 def is_taken_back(effect: Effect, alone: bool) -> bool:

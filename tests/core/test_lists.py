@@ -66,6 +66,20 @@ def test_another_guests_answer_leaves_an_invitation_open(assistant, learn):
     assert assistant.is_open(asked.id)
 
 
+def test_a_postscript_gets_the_replies_of_the_request_that_it_follows(assistant, learn):
+    learn(asked := Mail("Could you send me the budget?"))
+    detail = again(asked, "I should add that it is for the spring quarter.")
+    assert assistant.suggest(detail.raw).replies == assistant.suggest(asked.raw).replies
+    assert "will_do" not in [
+        each.act for each in assistant.suggest(again(asked, "Never mind, found it.").raw)
+    ]
+
+
+def test_grave_family_news_is_listed_though_it_asks_nothing(assistant, learn):
+    learn(news := Mail("Dad had a stroke this morning and is in intensive care. Mum is with him.", "Dad"))
+    assert needed(assistant) == [news.id]
+
+
 def test_a_message_that_still_asks_withdraws_nothing(assistant, learn, monkeypatch):
     monkeypatch.setattr("awkwardly.derive.results.effect_on", lambda *_: Effect(0, 0, 0, 1))
     learn(asked := Mail(), again(asked, "Sorry to trouble you. Could you send it today?"))
@@ -76,7 +90,7 @@ def test_an_invitation_closes_after_its_day_but_a_deadline_does_not(assistant, l
     dinner = Mail("Would you like to come to dinner with us on Tuesday?", "Dinner")
     report = Mail("Please send me the report by Tuesday.", "Report", IVO)
     learn(dinner, report)
-    assert len(needed(assistant)) == 2
+    assert len(needed(assistant)) == len(needed(assistant, days=36500)) == 2
     assistant.add(Mail("The office is closed today.", "Closed", hours=4 * DAY).raw)
     assert needed(assistant) == [report.id]
 

@@ -8,9 +8,9 @@ from tokenizers import Tokenizer
 
 from awkwardly.encoder.heads import BEGINS, CONTINUES, NO_OPTION, tagged_spans
 from awkwardly.encoder.model import GRAPH, MULTILINGUAL, SETTINGS, STARTER, TOKENIZER, Encoder
-from awkwardly.encoder.passage import Passage, passage_of
+from awkwardly.encoder.passage import Names, Passage, passage_of
 from awkwardly.encoder.reading import GIST, effect_on, read, starter_encoder
-from awkwardly.encoder.windows import WINDOW, Splitter
+from awkwardly.encoder.windows import OWNERS_NAME, WINDOW, Splitter, _names_in
 from awkwardly.errors import ModelError
 from awkwardly.mail.message import Address, Message
 from awkwardly.mail.parse import to_message
@@ -23,6 +23,12 @@ FILLER = "The garden has done well this year and the beans were early. " * 30
 def mail(text, to="Sam Reed <sam@example.com>", sender="Ada Lowe <ada@example.org>", headers=""):
     head = f"From: {sender}\nTo: {to}\nDate: Wed, 11 Nov 2026 23:30:00 -0800\nSubject: Allotment\n{headers}"
     return to_message(f"{head}Content-Type: text/plain; charset=utf-8\n\n{text}\n".encode())
+
+
+def test_a_handle_that_begins_with_the_owners_name_is_theirs():
+    names = Names(owner=frozenset({"sam"}))
+    assert list(_names_in("Ready, @samr?", names)) == [(8, 11, OWNERS_NAME)]
+    assert not list(_names_in("Write to ivo@samples.example", names))
 
 
 def test_a_request_is_found_wherever_it_is_buried():

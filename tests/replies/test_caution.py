@@ -74,8 +74,13 @@ def test_relief_gets_no_condolences():
 
 
 def test_a_pitch_gets_a_no_or_nothing():
-    assert shown({"happy_to_meet": 0.9, "not_interested": 0.9}, cold=0.9, needs=0.1) == ["not_interested"]
-    assert shown({"happy_to_meet": 0.9}, cold=0.9, needs=0.1) == []
+    fitting = {"happy_to_meet": 0.9, "not_interested": 0.9}
+    assert shown(fitting, cold=0.99) == ["not_interested"]
+    assert shown({"happy_to_meet": 0.9}, cold=0.99) == []
+
+
+def test_a_few_words_are_a_pitch_only_beyond_doubt():
+    assert shown({"happy_to_meet": 0.9}, cold=0.9) == ["happy_to_meet"]
 
 
 def test_silence_where_nothing_fits_or_someone_else_is_asked():

@@ -13,8 +13,8 @@ from awkwardly.records import Sentence
 MOST = 4  # of each kind
 # Chosen on the labelled mail that training holds out. `awkwardly lab encoder evaluate` shows their effect.
 ASKS, OWN_ASKS, PROMISES, DUE = 0.45, 0.4, 0.4, 0.3
-_MAIN_ASK = 0.15  # enough for the best sentence of a message that, as a whole, wants something
-_WANTS = 0.5
+_MAIN_ASK = 0.1  # enough for the best sentence of a message that, as a whole, wants something
+_WANTS = 0.4
 _SENTENCES_SHARE = 0.6  # of an ask's chance; the rest is the chance that its whole message wants something
 
 Found = tuple[Sentence, ...]
@@ -27,13 +27,13 @@ def asks_and_promises(
     written: date,
     language: str,
 ) -> tuple[Found, Found, Found]:
-    """The asks of the reader, those of other people, and the promises, each with the surest first."""
+    """The asks of the reader, those of other people, and the promises, each the surest first, then in order."""
     asking, for_owner, promising, dated = (1 / (1 + np.exp(-log_odds))).T
     sentences, is_own = passage.sentences, passage.role == Role.WRITER
     # With nobody else to read it, a request is the owner's, by whatever name it calls them.
     if is_own or (passage.role == Role.ALONE and not passage.names.others):
         for_owner = np.ones_like(asking)
-    wants = flags["needs"] if is_own else max(flags["needs"], flags["notice"])
+    wants = flags["needs"] if is_own else max(flags["needs"], flags["notice"], flags["cold"])
     of_reader = (asking * for_owner) ** _SENTENCES_SHARE * wants ** (1 - _SENTENCES_SHARE)
     asks = _surest(of_reader, ASKS) or (_surest(of_reader, _MAIN_ASK)[:1] if wants > _WANTS else [])
     if is_own and min(wants, of_reader.max(initial=0)) < OWN_ASKS:
@@ -56,4 +56,5 @@ def asks_and_promises(
 
 
 def _surest(chances: NDArray[np.float32], least: float) -> list[int]:
-    return [each for each in np.argsort(-chances, kind="stable")[:MOST].tolist() if chances[each] > least]
+    found = [each for each in np.argsort(-chances, kind="stable")[:MOST].tolist() if chances[each] > least]
+    return found[:1] + sorted(found[1:])

@@ -118,6 +118,7 @@ def _names_in(text: str, names: Names) -> Iterator[tuple[int, int, int]]:
                 end = start + len(name)
                 unspaced = not name[0].islower()  # Chinese and Japanese
                 whole = not (lower[start - 1 : start].isalpha() or lower[end : end + 1].isalpha())
-                if unspaced or (whole and (start < 7 or not text[start : start + 1].islower())):
+                is_handle = lower[max(start - 2, 0) : start].lstrip() == "@"  # "@danao", on a forge or a chat
+                if unspaced or is_handle or (whole and (start < 7 or not text[start : start + 1].islower())):
                     yield start, end, whose
                 start = lower.find(name, end)

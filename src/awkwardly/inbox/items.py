@@ -119,8 +119,8 @@ class Walker:
             item.paused = False
             if is_chaser:
                 item.chased, item.put_off_in = item.chased + 1, None
-        elif item.is_owners and self._is_about_event(item):
-            pass  # Everybody who is invited answers for themselves.
+        elif item.is_owners and (self._is_about_event(item) or self._results.reading(opener.row).options):
+            pass  # Everybody who is invited, or is given a choice, answers for themselves.
         else:
             item.closed = _ends(self._effect(item, later)) >= traits.ENDS_FROM_OTHERS
 

@@ -67,6 +67,7 @@ class Owed:
         self.mail_ended = last < now - days * DAY
         self.as_of = last if self.mail_ended else now
         self.today = date.fromtimestamp(self.as_of)
+        self._last_mails_day = date.fromtimestamp(min(last, now))
         self.left_out = LeftOut()
         self.since = self.start_of(days)
         self.unfinished = False  # A `learn` was running or cut short, so a row may only seem unanswered.
@@ -79,7 +80,8 @@ class Owed:
         self.unfinished |= self._account.changed_from is not None
         self.asides = Asides(self._sql, self._account.id)
         self._elsewhere = Elsewhere(results, self.since, self.as_of - REACH)
-        self._walker = Walker(results, self._elsewhere, self.today)
+        # An event has passed only once later mail is stored, since mail that moves it may not be learned yet.
+        self._walker = Walker(results, self._elsewhere, self._last_mails_day)
 
     def resume(self, now: Account) -> None:
         """Go on in a later transaction, before which the account may have changed."""

@@ -81,7 +81,7 @@ def judge(
         reasons = [objection]
     if not reasons:
         reasons = ["you usually answer mail like this" if needs_reply else "you rarely answer mail like this"]
-    cold = traits.is_cold(reading) and not value["to_person.written"] and not message.machine
+    cold = traits.is_cold(message, reading) and not value["to_person.written"] and not message.machine
     verdict = Verdict(reply, forward, needs_reply, tuple(reasons), reading.asks, reading.promises)
     return _kept_out(verdict, "cold") if cold else verdict
 

@@ -8,7 +8,7 @@ from awkwardly.encoder.reading import Reading
 MOST = 3
 _NEAR_TIE = 0.1  # the weight of being likely in the choice of the first reply
 _COURTESIES = frozenset({"thanks", "praise", "welcome", "well_wishes", "amused"})
-_EVASION = 0.25  # what a courtesy loses where the message asks for something
+_EVASION = 0.5  # what a courtesy loses where the message asks for something
 # The refusals that answer the same question as each acceptance, the most usual first.
 REFUSALS = {
     "yes": ("no",),
@@ -28,10 +28,8 @@ class Thresholds:
     """Thresholds on an act's chance of being sensible. `awkwardly lab encoder evaluate` shows their effect."""
 
     least: float = 0.4  # of any reply, however likely
-    least_on_a_list: float = 0.3  # in its place, for a list's mail that is meant for the owner
-    least_for_bystander: float = 0.4  # and for a list's other mail
-    fits: float = 0.5  # on the chance that any stock reply fits
-    fits_for_bystander: float = 0.5
+    least_on_a_list: float = 0.3  # in its place, where a message's fitting replies are fewer and less sure
+    fits: float = 0.3  # on the chance that any stock reply fits
     instead: float = 0.3  # of a reply that goes first in place of one that claims a fact or a deed
     par: float = 0.9  # of a second or third reply that is never the answer; a likely one needs less
     openness: float = 1.5  # how far that falls where a message could be answered in many ways

@@ -52,13 +52,10 @@ def suggest(
         wording = Wording(message, reading, reply_set, manner, voice and voice.speaking(manner))
         if bystander:
             wording.unfitting.update(_not_for_bystander(message, reply_set))
-            thresholds = replace(
-                thresholds, least=thresholds.least_for_bystander, fits=thresholds.fits_for_bystander
-            )
-        elif message.list_address:
+        if message.list_address:
             thresholds = replace(thresholds, least=thresholds.least_on_a_list)
         snippet = snippet_for(reading, voice.snippets) if voice else None
-        replies, reason = _everyday(wording, snippet, thresholds), NOTHING_FITS
+        replies, reason = _everyday(message, wording, snippet, thresholds), NOTHING_FITS
     distinct = {reply.text.rstrip(".!。！ ").lower(): reply for reply in reversed(replies)}.values()
     shown = tuple(reply for reply in dict.fromkeys(replies) if reply in distinct)[:MOST]
     return Suggestions(shown, None if shown else reason, language=manner.language)
@@ -74,12 +71,15 @@ def _not_for_bystander(message: Message, reply_set: ReplySet) -> list[str]:
     return [each.name for each in reply_set if each.act in _ONLY_FOR_A_PARTY]
 
 
-def _everyday(wording: Wording, snippet: Suggestion | None, thresholds: Thresholds) -> list[Suggestion]:
+def _everyday(
+    message: Message, wording: Wording, snippet: Suggestion | None, thresholds: Thresholds
+) -> list[Suggestion]:
     reading = wording.reading
-    if traits.is_cold(
-        reading
-    ):  # It might be a new client after all, so a no is offered only where it is sure to fit.
-        declines = reading.sensible["not_interested"] >= thresholds.refusal
+    if traits.may_be_cold(message, reading):
+        # It might be a new client after all, so a no is offered only where it is sure to fit.
+        declines = (
+            traits.is_cold(message, reading) and reading.sensible["not_interested"] >= thresholds.refusal
+        )
         return [*filter(None, [snippet, wording.best("not_interested") if declines else None])]
     replies = (wording.choices() or wording.by_act(thresholds)) if reading.fits >= thresholds.fits else []
     if own := wording.by_example():

@@ -19,6 +19,7 @@ _PLAIN = re.compile(r"[\w$£€#][\w $£€#%&+:.,'/()–-]*")
 _LEADING = re.compile(r"^(?:on|at|by|via|for|with|either|or|to) ", re.I)
 _TO_CLAUSE_END = re.compile(r"(?:[\w'-]*)(?: [\w'-]+){0,2}(?= or |[.,?!;]|$)")
 _ABOUT_THE_PAST = re.compile(r"(?:was|were|did(?! you want)) .* or ", re.I)
+_OPEN_QUESTION = re.compile(r"(?:^|[.!?,] )(?:Which|What|Where|When|Who) [^,:.?!-]*[,:]$")
 _ROUGHLY = re.compile(r" or (?:so|two|more|less|thereabouts)\b")
 _DETERMINER = r"(?:the|an?|my|your|our)"
 _NAME = r"[\w$£€][\w'-]*"
@@ -70,6 +71,8 @@ def _candidates(reading: Reading, found: list[str], certain: bool) -> Iterator[S
     """The surest first."""
     text = reading.text
     spans = [(start, _completed(text, end)) for start, end in _joined(text, reading.options)]
+    if len(spans) > 2 and _OPEN_QUESTION.search(text, 0, spans[0][1] + 1):
+        del spans[0]  # In "Which do you want for lunch, soup or salad?", the options follow the comma.
     marked = [text[start:end] for start, end in spans]
     if len(marked) > 1:
         marked[0] = _in_parallel(text[: spans[0][0]], marked[0], marked[-1])
