@@ -26,6 +26,7 @@ def shown(fitting, list_address="", bystander=False, **chances):
         "likely": {act: each / total for act, each in acts.items()},
         "intents": {name: 1.0 if name in fitting else 0.001 for name in reading.intents},
         "fits": 1.0,
+        "needs": 1.0,
         "asks": ASKS,
     }
     reading = replace(reading, **CALM | set_by_hand | chances)
@@ -58,7 +59,7 @@ def test_a_fact_that_could_be_checked_does_not_lead():
 
 def test_grave_news_of_the_owners_family_gets_its_request_answered():
     fitting = {"sorry_to_hear": 0.9, "will_call": 0.9}
-    assert shown(fitting, sensitive=0.9, shared=0.9) == ["will_call"]
+    assert shown(fitting, sensitive=0.9, shared=0.9) == ["quick_call"]
     assert shown(fitting, sensitive=0.9, shared=0.9, asks=()) == []
 
 

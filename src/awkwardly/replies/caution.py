@@ -78,11 +78,11 @@ def to_grave_news(wording: Wording) -> list[Suggestion]:
 def _to_grave_request(wording: Wording) -> Suggestion | None:
     reading = wording.reading
     act = max(_GRAVE_REQUESTS, key=reading.sensible.__getitem__)
-    if not reading.asks or traits.has_stakes(reading) or reading.fits < _SURE:
+    if not reading.asks or traits.has_stakes(reading) or min(reading.needs, reading.fits) < _SURE:
         return None
     wants_call = reading.sensible["will_do"] + reading.sensible["call"] >= _SURE
     if act == "will_do" and wants_call and reading.intents["will_call"] >= _CALL:
-        return Suggestion(wording.manner.phrase("call_now"), act, "will_call")
+        return Suggestion(wording.manner.phrase("call_now"), "call", "quick_call")
     if reading.sensible[act] < _SURE:
         return None
     # "Will do!" and "Count me in!" are too bright.

@@ -20,7 +20,7 @@ SNIPPET = "snippet"  # the intent of each
 TIMES, PEOPLE = 3, 2  # An answer is a snippet once it was given this often, and to this many people.
 MOST_SNIPPETS, _EXAMPLES = 20, 4
 # The least cosine of a request and an earlier one: with a word that several of those had, with any of their words.
-_WITH_KEY_WORD, _WITH_ANY_WORD = 0.62, 0.8
+_WITH_KEY_WORD, _WITH_ANY_WORD = 0.7, 0.8
 _LOOKED_AT, _LONGEST = 600, 240  # characters of a reply, and of a snippet
 
 _AMOUNT = r"[$£€] ?\d[\d,.]*(?<![,.])|\d[\d,.]{0,12} ?(?:[$£€]|(?i:eur|usd|gbp|chf|euros?|dollars|pounds)\b)"
