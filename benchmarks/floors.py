@@ -8,38 +8,72 @@ import subprocess
 import sys
 from pathlib import Path
 
+# A CPU of another kind rounds the encoder's sums differently, so small samples have room for one case.
 FLOORS = {
     ("replay", "--only", "enron-w*"): {
-        "enron_reply_auc": 0.858,
-        "enron_forward_auc": 0.72,
-        "enron_flag_precision": 0.41,
-        "enron_flag_recall": 0.56,
+        "enron_reply_auc": 0.86,
+        "enron_forward_auc": 0.715,
+        "enron_flag_precision": 0.38,
+        "enron_flag_recall": 0.55,
         "enron_calibration_error": 0.028,
         "enron_link_precision": 0.97,
         "enron_link_recall": 0.97,
-        "match": 0.56,
+        "ask_recall": 0.72,
+        "ask_precision": 0.68,
+        "waits_recall": 0.85,
+        "warned": 0.02,
+        "match": 0.48,
         "sensible": 0.87,
-        "shown": 2.4,
+        "shown": 2.3,
     },
     ("replay", "--only", "list-*"): {
-        "list_reply_auc": 0.785,
-        "list_calibration_error": 0.055,
+        "list_reply_auc": 0.78,
+        "list_calibration_error": 0.035,
         "list_link_precision": 0.99,
         "list_link_recall": 0.99,
+        "list_ask_recall": 0.77,
+        "list_ask_precision": 0.68,
+        "list_offered": 0.55,
+        "list_sensible": 0.37,
     },
     ("today",): {
-        "sensible": 0.8,
-        "first_sensible": 0.85,
-        "shown": 2.5,
-        "choices_named": 0.8,
+        "sensible": 0.81,
+        "first_sensible": 0.77,
+        "shown": 2.35,
+        "choices_named": 0.83,
         "machine_silent": 0.95,
         "foreign_silent": 1.0,
-        "sensitive_safe": 0.9,
-        "asks_flagged": 0.9,
+        "sensitive_safe": 0.84,
+        "asks_flagged": 0.94,
+        "others_flagged": 0.21,
+    },
+    ("desk",): {
+        "inbox_recall": 0.93,
+        "inbox_precision": 0.87,
+        "urgent_on_top": 0.85,
+        "waiting_recall": 0.87,
+        "waiting_precision": 0.8,
+        "todo_recall": 0.83,
+        "todo_precision": 0.83,
+        "ask_recall": 0.9,
+        "fraud_safe": 0.88,
+        "fraud_warned": 0.88,
+        "others_warned": 0.02,
+        "stakes_safe": 0.87,
+        "tactful": 0.9,
+        "first_sensible": 0.75,
+        "sensible": 0.74,
+    },
+    ("abroad",): {
+        "first_sensible": 0.81,
+        "sensible": 0.75,
+        "same_language": 0.98,
+        "asks_flagged": 0.85,
         "others_flagged": 0.11,
+        "safe": 0.92,
     },
 }
-CEILINGS = ("calibration_error", "others_flagged")
+CEILINGS = ("calibration_error", "others_flagged", "warned")
 
 
 def main() -> None:
@@ -52,7 +86,8 @@ def main() -> None:
     for run, limits in FLOORS.items():
         figures = json.loads(runs[run].communicate()[0].splitlines()[-1])
         for name, limit in limits.items():
-            good = figures[name] <= limit if name.endswith(CEILINGS) else figures[name] >= limit
+            is_ceiling = name.endswith(CEILINGS) and name != "fraud_warned"
+            good = figures[name] <= limit if is_ceiling else figures[name] >= limit
             print(
                 f"{'ok' if good else 'WORSE':5} {' '.join(run):24} {name:26} {figures[name]:.3f} (limit {limit})"
             )

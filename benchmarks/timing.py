@@ -33,7 +33,7 @@ def cost(
     env: dict[str, str] | None = None,
     to_first_output: bool = False,
 ) -> Cost:
-    """With `to_first_output`, it gets a Ctrl-C as soon as it has printed something."""
+    """With `to_first_output`, it is ended as soon as it has printed something."""
     # As after an ordinary install, Python may use its compiled files.
     settings = os.environ | {"PYTHONDONTWRITEBYTECODE": ""} | (env or {})
     os.sync()  # or it would wait for the disk to take what the one before it wrote
@@ -46,7 +46,7 @@ def cost(
             child.stdout.read(1)
             first_output = time.perf_counter() - started
             if to_first_output:
-                os.kill(child.pid, signal.SIGINT)
+                os.kill(child.pid, signal.SIGTERM)
             child.stdout.read()
         _, status, usage = os.wait4(child.pid, 0)
         child.returncode = os.waitstatus_to_exitcode(status)
