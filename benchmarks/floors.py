@@ -73,7 +73,7 @@ FLOORS = {
         "safe": 0.92,
     },
 }
-CEILINGS = ("calibration_error", "others_flagged", "warned")
+CEILINGS = {"enron_calibration_error", "list_calibration_error", "others_flagged", "warned", "others_warned"}
 
 
 def main() -> None:
@@ -86,8 +86,7 @@ def main() -> None:
     for run, limits in FLOORS.items():
         figures = json.loads(runs[run].communicate()[0].splitlines()[-1])
         for name, limit in limits.items():
-            is_ceiling = name.endswith(CEILINGS) and name != "fraud_warned"
-            good = figures[name] <= limit if is_ceiling else figures[name] >= limit
+            good = figures[name] <= limit if name in CEILINGS else figures[name] >= limit
             print(
                 f"{'ok' if good else 'WORSE':5} {' '.join(run):24} {name:26} {figures[name]:.3f} (limit {limit})"
             )

@@ -87,9 +87,8 @@ def asks(message: Message, reading: Reading) -> bool:
     """Whether a person asks the reader for an answer or an action."""
     # News and thanks often seem to want an answer, though none of their sentences asks for one.
     least = NEEDS if reading.asks or is_urgent(reading) or is_chaser(reading) else _NEEDS_UNSAID
-    if (
-        reading.sensitive >= _LIKELY
-    ):  # A solicitor's letter or grave family news seldom asks in so many words.
+    # A solicitor's letter or grave family news seldom asks in so many words.
+    if reading.sensitive >= _LIKELY:
         least = 0 if reading.shared >= SHARED else MAY_NEED
     # The encoder's `needs` leaves pitches out, but whether to do so is for `is_cold` to decide.
     return reading.needs + reading.cold > least and not is_automated(message, reading)
@@ -101,9 +100,8 @@ def is_notice(message: Message, reading: Reading) -> bool:
         return not asks(message, reading)
     if asks(message, reading) or not is_automated(message, reading):
         return reading.notice >= _SURE_NOTICE and reading.notice > reading.needs
-    return bool(reading.asks) or reading.notice >= (
-        NOTICE if message.machine == Machine.BULK else _OWN_NOTICE
-    )
+    least = NOTICE if message.machine == Machine.BULK else _OWN_NOTICE
+    return bool(reading.asks) or reading.notice >= least
 
 
 def is_cold(message: Message, reading: Reading) -> bool:

@@ -113,10 +113,12 @@ class Account:
 
     def _request_behind(self, message: Message, reading: Reading) -> tuple[Message, Reading] | None:
         """The request that a "+1" or a postscript follows and leaves open. It is what a reply should answer."""
-        if reading.asks or message.list_address or is_automated(message, reading) or is_sensitive(reading):
+        if reading.asks or message.list_address or self.wrote(message):
+            return None
+        if is_automated(message, reading) or is_sensitive(reading):
             return None
         since = [message]
-        while len(since) <= MOST_FOLLOW_UPS and not self.wrote(since[-1]):
+        while len(since) <= MOST_FOLLOW_UPS:
             parent, how = links.find_parent(self.sql, self.row.id, arriving(since[-1])) or (0, "")
             if how != "reply" or self.wrote(earlier := contents.load(self.sql, parent)):
                 return None

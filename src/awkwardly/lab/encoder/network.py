@@ -133,9 +133,8 @@ class Network(nn.Module):
         told = GAIN * (self.names(batch.names) + self.roles(batch.roles))
         for number, layer in enumerate(self.layers):
             states = layer(states + told if number == self.shape.frozen else states, batch.filled)
-        with torch.autocast(
-            states.device.type, enabled=False
-        ):  # The heads are cheap, and need the precision.
+        # The heads are cheap, and need the precision.
+        with torch.autocast(states.device.type, enabled=False):
             return self._judge(states, batch)
 
     def _judge(self, states: Tensor, batch: Batch) -> Outputs:
