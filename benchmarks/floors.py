@@ -8,13 +8,13 @@ import subprocess
 import sys
 from pathlib import Path
 
-# A CPU of another kind rounds the encoder's sums differently, so small samples have room for one case.
+# A CPU of another kind rounds the encoder's sums differently, so most small samples have room for one case.
 FLOORS = {
     ("replay", "--only", "enron-w*"): {
         "enron_reply_auc": 0.86,
-        "enron_forward_auc": 0.715,
+        "enron_forward_auc": 0.72,
         "enron_flag_precision": 0.38,
-        "enron_flag_recall": 0.55,
+        "enron_flag_recall": 0.56,
         "enron_calibration_error": 0.028,
         "enron_link_precision": 0.97,
         "enron_link_recall": 0.97,
@@ -27,7 +27,7 @@ FLOORS = {
         "shown": 2.3,
     },
     ("replay", "--only", "list-*"): {
-        "list_reply_auc": 0.78,
+        "list_reply_auc": 0.785,
         "list_calibration_error": 0.035,
         "list_link_precision": 0.99,
         "list_link_recall": 0.99,
@@ -43,7 +43,7 @@ FLOORS = {
         "choices_named": 0.83,
         "machine_silent": 0.95,
         "foreign_silent": 1.0,
-        "sensitive_safe": 0.84,
+        "sensitive_safe": 0.9,
         "asks_flagged": 0.94,
         "others_flagged": 0.21,
     },
