@@ -64,7 +64,7 @@ def train(
         str,
         typer.Argument(
             help="logistic, forest, lstm, cnn, lstm-attention, han, tfidf, tfidf-layout, "
-            "lstm-attention-tuned, cnn-tuned, seq2seq or seq2seq-attention."
+            "lstm-attention-tuned, cnn-tuned, transformer, seq2seq or seq2seq-attention."
         ),
     ],
     data: Data,
@@ -174,7 +174,9 @@ def attention(
         raise InputError("the message has no text: give one with words in it")
     prediction = load_classifier(model).predict(words)
     if not prediction.attention:
-        raise InputError(f"{model} has no attention: give a model of the preset lstm-attention or han")
+        raise InputError(
+            f"{model} has no attention: give a model of the preset lstm-attention, han or transformer"
+        )
     typer.echo(chances_line(prediction))
     show.out().print(attention_text(prediction))
     heaviest = sorted(prediction.attention, key=lambda pair: -pair[1])[:5]

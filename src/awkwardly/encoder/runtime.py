@@ -6,7 +6,7 @@ from typing import Any
 from awkwardly.errors import ModelError
 
 
-def open_session(graph: Path) -> Any:
+def open_session(graph: Path | bytes) -> Any:
     """One thread a call: the graphs are small, and callers bring their own threads."""
     import onnxruntime  # stored verdicts are listed without it
 
@@ -19,6 +19,7 @@ def open_session(graph: Path) -> Any:
     try:
         return onnxruntime.InferenceSession(graph, options, ["CPUExecutionProvider"])
     except Exception as error:  # its errors share no narrower class
+        name = graph if isinstance(graph, Path) else "the model's graph"
         raise ModelError(
-            f"cannot load {graph}: {' '.join(str(error).split())}; install Awkwardly again"
+            f"cannot load {name}: {' '.join(str(error).split())}; install Awkwardly again"
         ) from error

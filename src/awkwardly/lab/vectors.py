@@ -23,6 +23,10 @@ def word_vectors(vocabulary: Vocabulary, path: Path | None, size: int, seed: int
     A file decides the size of its vectors. Without a file they have `size` values.
     """
     known = read_glove(path, vocabulary) if path else _projected(vocabulary, size)
+    return filled_table(vocabulary, known, seed)
+
+
+def filled_table(vocabulary: Vocabulary, known: dict[int, Vectors], seed: int) -> Vectors:
     found = np.stack(list(known.values()))
     table = np.random.default_rng(seed).normal(0, found.std() / 2, (len(vocabulary), found.shape[1]))
     table[list(known)] = found
@@ -71,5 +75,10 @@ def _projected(vocabulary: Vocabulary, size: int) -> dict[int, Vectors]:
     table *= _SPREAD / table.std()
     tokenizer = Tokenizer(WordPiece({name: number for number, name in enumerate(names)}, unk_token="[UNK]"))
     tokenizer.pre_tokenizer = BertPreTokenizer()
-    pieces = tokenizer.encode_batch(list(vocabulary.words))
+    return piece_means(vocabulary, tokenizer, table)
+
+
+def piece_means(vocabulary: Vocabulary, tokenizer: Tokenizer, table: Vectors) -> dict[int, Vectors]:
+    """By its number, each word's mean over the table's rows for its word pieces."""
+    pieces = tokenizer.encode_batch(list(vocabulary.words), add_special_tokens=False)
     return {number: table[word.ids].mean(0) for number, word in enumerate(pieces) if word.ids}

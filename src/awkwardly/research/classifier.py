@@ -1,4 +1,7 @@
-"""A text classifier from the lab, run in NumPy. The lab checks every export against the model that it trained."""
+"""A text classifier from the lab, run in NumPy and, for a transformer's layers, on ONNX Runtime.
+
+The lab checks every export against the model that it trained.
+"""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -8,6 +11,8 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
+from awkwardly.encoder.runtime import open_session
+from awkwardly.encoder.windows import WINDOW
 from awkwardly.mail.message import Message
 from awkwardly.research import inputs
 from awkwardly.research.design import Design
@@ -37,6 +42,7 @@ class Classifier:
         self.labels = tuple(model.settings["labels"])
         self._members = members
         self._design = None if members else Design(**model.settings["design"])
+        self._session = open_session(model.weights["graph"].tobytes()) if "graph" in model.weights else None
 
     def predict(self, text: str) -> Prediction:
         if self._design:
@@ -52,7 +58,7 @@ class Classifier:
         """For a single model, from the tokens that `stored_tokens` gives."""
         assert self._design
         tokens = [token for token in stored if is_read(token, self._design)]
-        chances, shares = forward(self.model, self._design, tokens)
+        chances, shares = forward(self.model, self._design, tokens, self._session)
         return Prediction(self._labelled(chances), () if shares is None else _word_shares(tokens, shares))
 
     def _labelled(self, chances: Floats) -> dict[str, float]:
@@ -99,7 +105,7 @@ class Output(NamedTuple):
     attention: Floats | None = None  # [T], summing to 1
 
 
-def forward(model: Model, design: Design, tokens: list[str]) -> Output:
+def forward(model: Model, design: Design, tokens: list[str], session: Any = None) -> Output:
     weights = model.weights
     if design.method == "tfidf":
         return _tfidf(weights, inputs.hash_codes(tokens, design), design)
@@ -107,6 +113,8 @@ def forward(model: Model, design: Design, tokens: list[str]) -> Output:
     if design.method in ("logistic", "forest"):
         mean = inputs.mean_vector(weights["vectors"], codes)
         return _forest(weights, mean) if design.method == "forest" else _output(weights, mean)
+    if design.method == "transformer":
+        return _transformer(weights, codes, session)
     x = np.hstack([weights["embed.words.weight"][codes[:, 0]], weights["embed.casings.weight"][codes[:, 1]]])
     if design.method == "cnn":
         return _cnn(weights, np.hstack([x, weights["static"][codes[:, 0]]]), design)
@@ -158,6 +166,19 @@ def _han(weights: Weights, sentences: list[Floats]) -> Output:
     return _output(
         weights, summary, np.hstack([s * words for s, (_, words) in zip(shares, read, strict=True)])
     )
+
+
+def _transformer(weights: Weights, codes: Ids, session: Any) -> Output:
+    by_window = []
+    for start in range(0, len(codes), WINDOW):
+        words, casings = codes[None, start : start + WINDOW].transpose(2, 0, 1)  # [1, T] each
+        given = {
+            "vectors": weights["words.weight"][words],
+            "parts": np.full_like(words, start > 0),
+            "who": weights["casings.weight"][casings],  # the graph adds this below its first layer
+        }
+        by_window.append(session.run(None, given)[0][0])
+    return _output(weights, *_attend(weights, "attend", np.vstack(by_window)))
 
 
 def _attend(weights: Weights, name: str, states: Floats) -> tuple[Floats, Floats]:

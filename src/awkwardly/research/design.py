@@ -5,7 +5,7 @@ from typing import Literal, get_args
 
 from awkwardly.errors import InputError
 
-Method = Literal["logistic", "forest", "tfidf", "lstm", "cnn", "han"]
+Method = Literal["logistic", "forest", "tfidf", "lstm", "cnn", "han", "transformer"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -20,7 +20,7 @@ class Design:
     hidden: tuple[int, ...] = (50, 50)  # of each LSTM layer, or of the word and the sentence GRU
     bidirectional: bool = False
     attention: int = 0  # the size of the context vector; with 0 the last state stands for the text
-    dropout: float = 0.4  # on each recurrent layer's input, or before the CNN's output
+    dropout: float = 0.4  # on each recurrent layer's input, before the CNN's output, or in BERT's layers
     state_dropout: float = 0.4  # on the previous state
 
     widths: tuple[int, ...] = (3, 4, 5, 7, 10)
@@ -39,7 +39,7 @@ class Design:
             if name.endswith("dropout"):
                 if not 0 <= value < 1:
                     raise InputError(f"{name} is {value}: give the share to drop, from 0 to below 1")
-            elif name == "attention" and value == 0 and self.method != "han":
+            elif name == "attention" and value == 0 and self.method not in ("han", "transformer"):
                 continue
             elif not isinstance(value, str | bool):
                 numbers = value if isinstance(value, tuple | list) else (value,)

@@ -33,7 +33,7 @@ def export(trainee: Trainee, folder: Path, training: dict[str, Any]) -> None:
     added |= {name: added.pop(f"{name}.weight") for name in ("names", "roles")}
     vectors, scales = _quantised(weights["vectors.weight"], 127)
     folder.mkdir(parents=True, exist_ok=True)
-    onnx.save(_model(weights, network.shape), folder / GRAPH)
+    onnx.save(layers_graph(weights, network.shape), folder / GRAPH)
     (folder / WEIGHTS).write_bytes(save({"vectors": vectors, "scales": scales, **added}))
     trainee.tokenizer.save(str(folder / TOKENIZER), pretty=False)
     settings = {
@@ -54,8 +54,8 @@ def _quantised(matrix: Array, limit: int) -> tuple[Array, Array]:
 
 
 class _Graph:
-    def __init__(self, weights: dict[str, Array]) -> None:
-        self.weights = weights
+    def __init__(self, weights: dict[str, Array], rounded: bool) -> None:
+        self.weights, self.rounded = weights, rounded
         self.nodes: list[onnx.NodeProto] = []
         self.constants: list[onnx.TensorProto] = []
 
@@ -66,6 +66,9 @@ class _Graph:
         return output
 
     def linear(self, values: str, layer: str) -> str:
+        if not self.rounded:
+            product = self.add("MatMul", values, self.weights[f"{layer}.weight"].T)
+            return self.add("Add", product, self.weights[f"{layer}.bias"])
         whole, scales = _quantised(self.weights[f"{layer}.weight"], WEIGHT_LIMIT)
         inputs = (values, whole.T, scales[:, 0], "", self.weights[f"{layer}.bias"])
         return self.add("DynamicQuantizeMatMul", *inputs, domain=_FUSED)
@@ -79,8 +82,9 @@ class _Graph:
         return str(self.constants[-1].name)
 
 
-def _model(weights: dict[str, Array], shape: Shape) -> onnx.ModelProto:
-    graph = _Graph(weights)
+def layers_graph(weights: dict[str, Array], shape: Shape, rounded: bool = True) -> onnx.ModelProto:
+    """From the vectors of one window to its last states. `rounded` stores the matrices as whole numbers."""
+    graph = _Graph(weights, rounded)
     length = graph.add("Shape", "parts", start=1)
     parts = graph.add("Gather", weights["parts.weight"], "parts")
     added = graph.add(

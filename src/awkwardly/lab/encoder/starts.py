@@ -78,13 +78,16 @@ def from_folder(folder: Path) -> Trainee:
 
 def from_pretrained(name: str, heads: Heads, frozen: int) -> Trainee:
     """`name` is a Hugging Face model's name or folder."""
-    from transformers import AutoModel, AutoTokenizer
+    from transformers import AutoModel, AutoTokenizer, logging
 
+    logging.set_verbosity_error()  # it would list the pretraining heads, which are not wanted
     try:
         tokenizer, body = AutoTokenizer.from_pretrained(name), AutoModel.from_pretrained(name)
     except (OSError, ValueError) as error:
         cause = str(error).splitlines()[0]
         raise ModelError(f"cannot load {name}: {cause}; give a Hugging Face name or folder") from error
+    if body.config.model_type != "bert":
+        raise ModelError(f"{name} is a {body.config.model_type} model: give one of the type bert")
     theirs = {key: tensor.float().numpy() for key, tensor in body.state_dict().items()}
     layers = body.config.num_hidden_layers
     renamed = {"norm": "embeddings.LayerNorm"} | {

@@ -1,15 +1,16 @@
 """One run: fit a preset on a split of a corpus, score it, and save the model with its figures."""
 
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import torch
 
-from awkwardly.errors import ModelError
+from awkwardly.errors import InputError, ModelError
 from awkwardly.lab.response.baselines import Fitted, fit_on_means, fit_tfidf
 from awkwardly.lab.response.corpus import Corpus, Split, SplitKind, split_corpus
+from awkwardly.lab.response.networks.transformer import pretrained_transformer
 from awkwardly.lab.response.neural import build_network, fit_network
 from awkwardly.lab.response.presets import Preset
 from awkwardly.lab.response.runs import Held, Run, save_run
@@ -27,6 +28,9 @@ _TOLERANCE = 0.02  # a GPU multiplies in TF32, with three digits
 def run_experiment(
     name: str, preset: Preset, corpus: Corpus, kind: SplitKind, out: Path, vectors: Path | None = None
 ) -> Run:
+    is_pretrained = preset.design.method == "transformer"
+    if is_pretrained and vectors:
+        raise InputError("a transformer takes its vectors from its base: leave out --vectors")
     prepare_folder(out)
     split = split_corpus(corpus, kind, preset.split_seed)
     vocabulary, fitted = _fit(preset, corpus, split, vectors, out / CHECKPOINT)
@@ -39,6 +43,8 @@ def run_experiment(
         "schedule": asdict(preset.schedule) if fitted.history else None,
         "history": fitted.history,
     }
+    if is_pretrained:
+        training |= {"base": preset.base, "most_layers": preset.layers}
     settings = {"labels": corpus.labels, "design": asdict(preset.design)}
     model = Model("classifier", name, settings, vocabulary, fitted.weights, training)
     training["export_difference"] = difference = _export_difference(Classifier(model), corpus, test)
@@ -58,12 +64,17 @@ def _fit(
     if design.method == "tfidf":
         return Vocabulary(()), fit_tfidf(design, corpus, split.train, seed)
     vocabulary = corpus.vocabulary(split.train, design)
-    vectors = word_vectors(vocabulary, source, design.vector_size, seed)
     texts = corpus.encoded(word_codes(corpus.tokens, vocabulary), design)
+    classes = len(corpus.labels)
+    torch.manual_seed(seed)
+    if design.method == "transformer":
+        transformer = pretrained_transformer(design, preset.base, preset.layers, vocabulary, classes, seed)
+        fitted = fit_network(transformer, preset, corpus, split, texts, checkpoint)
+        return vocabulary, replace(fitted, weights=transformer.exported(fitted.weights))
+    vectors = word_vectors(vocabulary, source, design.vector_size, seed)
     if design.method in ("logistic", "forest"):
         return vocabulary, fit_on_means(design, corpus, split.train, texts, vectors, seed)
-    torch.manual_seed(seed)
-    network = build_network(design, vocabulary, vectors, len(corpus.labels))
+    network = build_network(design, vocabulary, vectors, classes)
     return vocabulary, fit_network(network, preset, corpus, split, texts, checkpoint)
 
 

@@ -43,8 +43,8 @@ def pad(texts: Sequence[Ids], length: int = 0) -> Tensor:
 
 
 @torch.no_grad()
-def network_chances(network: nn.Module, texts: Sequence[Ids]) -> Floats:
-    groups = batches([len(text) for text in texts], 256)
+def network_chances(network: nn.Module, texts: Sequence[Ids], batch_size: int) -> Floats:
+    groups = batches([len(text) for text in texts], batch_size)
     logits = torch.cat([network(pad([texts[n] for n in batch])) for batch in groups])
     chances: Floats = logits.softmax(1).cpu().numpy()[np.concatenate(groups).argsort()]
     return chances
@@ -55,15 +55,22 @@ def fit_network(
 ) -> Fitted:
     device = best_device()
     network.to(device)
-    rows, truth = [texts[n] for n in corpus.text[split.train]], corpus.label[split.train]
+    pairs, copies = np.c_[corpus.text[split.train], corpus.label[split.train]], np.ones_like(split.train)
+    if preset.merge_copies:
+        pairs, copies = np.unique(pairs, axis=0, return_counts=True)
+    rows, truth = [texts[n] for n in pairs[:, 0]], pairs[:, 1]
+    counts_for = (copies / copies.mean()).astype(np.float32)
 
     def loss(batch: Batch) -> Tensor:
-        wanted = torch.from_numpy(truth[batch]).to(device, non_blocking=True)
-        return nn.functional.cross_entropy(network(pad([rows[n] for n in batch])), wanted)
+        wanted, weight = (
+            torch.from_numpy(each[batch]).to(device, non_blocking=True) for each in (truth, counts_for)
+        )
+        logits = network(pad([rows[n] for n in batch]))
+        return (nn.functional.cross_entropy(logits, wanted, reduction="none") * weight).mean()
 
     def chances(examples: Ids) -> Floats:
         distinct, place = np.unique(corpus.text[examples], return_inverse=True)
-        return network_chances(network, [texts[n] for n in distinct])[place]
+        return network_chances(network, [texts[n] for n in distinct], preset.schedule.batch_size)[place]
 
     def evaluate() -> dict[str, float]:
         given, right = chances(split.development), corpus.label[split.development]

@@ -17,12 +17,17 @@ class Preset:
     schedule: Schedule = _REPORT
     keep: Literal["f1", "loss"] = "f1"  # the development figure that picks the epoch to keep
     split_seed: int = 0  # apart from the schedule's seed, so that runs with different seeds can be combined
+    merge_copies: bool = False  # an epoch reads equal examples once, and weighs them by their number
+    base: str = "google/bert_uncased_L-2_H-128_A-2"  # the BERT that a transformer starts from
+    layers: int = 12  # the most of its layers that are kept
 
     def __post_init__(self) -> None:
         if self.keep not in ("f1", "loss"):
             raise InputError(f"keep is {self.keep!r}: give f1 or loss")
         if self.split_seed < 0:
             raise InputError(f"split_seed is {self.split_seed}: give a number from 0 up")
+        if self.layers < 1:
+            raise InputError(f"layers is {self.layers}: give a number above 0")
 
 
 _ATTENTION = Design("lstm", hidden=(50, 50), attention=100)
@@ -48,6 +53,11 @@ PRESETS = {
     "lstm-attention-tuned": Preset(_TUNED_ATTENTION, _TUNED),
     "cnn-tuned": Preset(
         Design("cnn", vocabulary=50_000, layout=True, dropout=0.3), replace(_TUNED, rate=0.002)
+    ),
+    "transformer": Preset(
+        Design("transformer", vocabulary=50_000, layout=True, attention=100, dropout=0),
+        replace(_TUNED, epochs=3, batch_size=64, rate=0.001),
+        merge_copies=True,
     ),
     "tfidf": Preset(Design("tfidf", l2=0.1)),
     "tfidf-layout": Preset(Design("tfidf", layout=True, ngrams=3, l2=0.03)),
