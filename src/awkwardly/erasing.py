@@ -5,6 +5,7 @@ import time
 from collections.abc import Sequence
 from contextlib import suppress
 
+from awkwardly import pool
 from awkwardly.derive import stages
 from awkwardly.errors import InputError, MailboxError
 from awkwardly.home import Home
@@ -21,6 +22,7 @@ from awkwardly.store.survey import survey
 TURN_SECONDS = 0.15
 
 
+@pool.allowed()
 def forget(home: Home, senders: Sequence[Address], location: str | None) -> int:
     """Erase these senders or this source or, with neither, everything."""
     with home.reading() as sql:

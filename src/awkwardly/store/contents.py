@@ -23,6 +23,10 @@ class Row(NamedTuple):
 
 _WHOLE = f"SELECT {', '.join(Row._fields)} FROM contents WHERE message = ?"
 _BRIEF = _WHOLE.replace("body", "NULL")
+_HEAD = [name for name in Envelope._fields if name != "key"]
+_OLD, _NEW = f"({', '.join(_HEAD)})", f"(:{', :'.join(_HEAD)})"
+# Even equal values would be written into each of the table's many indexes.
+_NEW_HEAD = f"UPDATE messages SET {_OLD} = {_NEW} WHERE id = :row AND {_OLD} IS NOT {_NEW}"
 _DETAILS = [(each.name, each.default) for each in fields(Message) if each.name not in Row._fields]
 _encode = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), check_circular=False).encode
 
@@ -33,8 +37,7 @@ def save(sql: sqlite3.Connection, row: int, content: Row) -> None:
 
 def rewrite(sql: sqlite3.Connection, row: int, head: Envelope, content: Row) -> None:
     """Replace what is stored of a message, apart from its key."""
-    columns = ", ".join(f"{name} = :{name}" for name in Envelope._fields if name != "key")
-    sql.execute(f"UPDATE messages SET {columns} WHERE id = :row", head._asdict() | {"row": row})
+    sql.execute(_NEW_HEAD, head._asdict() | {"row": row})
     sql.execute("DELETE FROM contents WHERE message = ?", (row,))
     sql.execute("DELETE FROM answered WHERE rowid = ?", (row,))
     save(sql, row, content)

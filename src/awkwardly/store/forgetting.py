@@ -18,13 +18,15 @@ from awkwardly.store import accounts, answers, contents, derived, timeline
 from awkwardly.store.envelope import Envelope, digest, envelope, letters
 
 TELLING = 16  # A clause needs this many letters to be recognised. Anybody might write a shorter one.
-AT_ONCE = 5000  # messages that are looked through in one go
+AT_ONCE = 2500  # messages that are looked through in one go
 _RECENT_MARKS = 20_000  # whose answers are kept, since the same people and lines come again and again
 _ADDRESS = re.compile(r"[\w.+'-]{1,64}@[\w-]{1,63}(?:\.[\w-]{1,63})+")
 # A clause is found again after re-wrapping. Whole lines are marked too, since a heading can run into a clause.
 _CLAUSE = re.compile(r"(?:[^.,:;?!\n]++|\n(?![> ]{0,20}\n))++[.,:;?!]*")
 _LINE = re.compile(r"[^\n]+")
 _WORD = re.compile(r"[^\W\d_]{2,}")
+_LABEL_END = re.compile(r"[:：]\s*$", re.MULTILINE)
+_HEADERS = ("to", "cc", "bcc", "reply_to", "followup_to")
 _WROTE = re.compile(rf"(?<![a-zа-я]){any_of('wrote')}(?![a-zа-я]).{{0,100}}[:：]\s*$", re.IGNORECASE)
 _FORMER_SUBJECT = re.compile(r"[(\[]was:?(.*)", re.IGNORECASE)
 
@@ -110,6 +112,7 @@ def rewrites(sql: sqlite3.Connection, forgotten: "Forgotten", after: int, last: 
 
 
 def _erase(sql: sqlite3.Connection, rows: list[int], found: Traces) -> int:
+    derived.clear(sql)
     for each in found.rewrites:
         contents.rewrite(sql, *each)
     for row in rows:
@@ -121,7 +124,6 @@ def _erase(sql: sqlite3.Connection, rows: list[int], found: Traces) -> int:
     for row, text in sql.execute("SELECT message, text FROM drafts").fetchall():
         if (scrubbed_text := forgotten.without_forgotten(text)) != text.strip():
             sql.execute("UPDATE drafts SET text = ? WHERE message = ?", (scrubbed_text, row))
-    derived.clear(sql)
     for account in accounts.every(sql):
         accounts.mark_changed(sql, account.id, accounts.BEGINNING)
         derived.mark_rewritten(sql, account.id)
@@ -197,16 +199,19 @@ class Forgotten:
 
     def scrub(self, message: Message) -> Message:
         """The message without forgotten people, and without what it took from forgotten mail."""
-        if self._holds(_identity(message)):  # This is the erased message itself, returning from a new source.
-            return message
-        people: dict[str, Any] = {
-            header: tuple(each for each in getattr(message, header) if not self._is_person(each))
-            for header in ("to", "cc", "bcc", "reply_to", "followup_to")
+        scrubbed = self._without_traces(message)
+        # The erased message itself, when it returns from a new source, stays whole.
+        return message if scrubbed is message or self._holds(_identity(message)) else scrubbed
+
+    def _without_traces(self, message: Message) -> Message:
+        addressed: dict[str, Any] = {
+            header: tuple(filterfalse(self._is_person, people))
+            for header in _HEADERS
+            if (people := getattr(message, header)) and any(map(self._is_person, people))
         }
-        addressed = any(kept != getattr(message, header) for header, kept in people.items())
         attachments = tuple(filterfalse(self._betrays, message.attachments))
         if addressed or attachments != message.attachments:
-            message = replace(message, **people, attachments=attachments)
+            message = replace(message, **addressed, attachments=attachments)
         prefix, subject = split_subject(message.subject)
         former = _FORMER_SUBJECT.search(message.subject)
         if former and self._holds(f"subject {split_subject(former[1].strip(' )]'))[1]}"):
@@ -276,6 +281,8 @@ class Forgotten:
 
     def _quotes_short_line(self, body: str, borrowed_subject: bool) -> bool:
         """Anybody might write a short line, so it counts only beside the forgotten subject or name."""
+        if not (borrowed_subject or _LABEL_END.search(body)):
+            return False
         lines = body.split("\n")
         return (borrowed_subject or any(map(self._introduces, lines))) and any(
             self._holds(_short_line_mark(line))
@@ -310,7 +317,7 @@ def _identity(message: Message) -> str:
 
 
 def _addresses_in(text: str) -> set[str]:
-    lines = (line for line in text.split("\n") if "@" in line)
+    lines = (line for line in text.split("\n") if "@" in line) if "@" in text else ()
     return {
         found for line in lines for word in line.split() if "@" in word for found in _ADDRESS.findall(word)
     }

@@ -25,17 +25,15 @@ class Survey:
 
 def survey(database: Database, sender: str) -> Survey:
     with database.reading() as sql:
-        last = answers.newest_row(sql)
-        basis, marks = _basis(sql, sender, last), forgetting.digests_of_sender(sql, sender)
-    with pool.allowed():
-        if last > AT_ONCE:
+        if (last := answers.newest_row(sql)) > 2 * AT_ONCE:
             pool.start(__name__)
-        look = partial(_rewrites, database.path.parent, marks)
-        tasks = [
-            pool.offer(partial(look, after, min(after + AT_ONCE, last))) for after in range(0, last, AT_ONCE)
-        ]
-        # The helpers take tasks from the front, so this process starts at the back.
-        found = [each for task in reversed(tasks) for each in task.result()]
+        basis, marks = _basis(sql, sender, last), forgetting.digests_of_sender(sql, sender)
+    look = partial(_rewrites, database.path.parent, marks)
+    tasks = [
+        pool.offer(partial(look, after, min(after + AT_ONCE, last))) for after in range(0, last, AT_ONCE)
+    ]
+    # The helpers take tasks from the front, so this process starts at the back.
+    found = [each for task in reversed(tasks) for each in task.result()]
     return Survey(sender, Traces(sorted(found), last), basis)
 
 
