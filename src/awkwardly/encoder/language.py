@@ -2,8 +2,8 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable
-from functools import cache
+from collections.abc import Callable, Sequence
+from functools import cache, lru_cache
 from threading import Lock
 
 from awkwardly.encoder.wordlists import WORD, word_lists
@@ -19,7 +19,7 @@ _ENOUGH = 8  # words, after which the paragraphs that follow are not read, since
 _FEW = 6  # words, up to which a hint counts
 _LAST_LATIN = "\u024f"
 _VIETNAMESE = range(0x1E00, 0x1F00)
-_KANA, _HAN = re.compile("[ぁ-ゖァ-ヺ]"), re.compile("[一-鿿]")
+_KANA, _HAN = "[ぁ-ゖァ-ヺ]", "[一-鿿]"
 _CHARACTERS_A_WORD = 2.5  # of Chinese or Japanese, that say as much as an English word
 _NOT_PROSE = re.compile(r"[!-~]*[@/\\_=\d][!-~]*")
 _DRAWN_OUT = re.compile(r"([a-z])\1\1+")  # "sooo"
@@ -34,7 +34,11 @@ def language_of(text: str, hint: str = "") -> str:
 
     Text with nothing to go by, such as a name or a number, is in the hint's language, or else in English.
     """
-    words = _opening_words(text)
+    return _language_of(_opening_words(text), hint)
+
+
+@lru_cache(maxsize=16)  # the verdict, the replies and their manner each ask it of one message
+def _language_of(words: tuple[str, ...], hint: str = "") -> str:
     hint = hint if len(words) <= _FEW else ""
     votes, foreign, unknown = _votes(words)
     english = votes.pop(ENGLISH, 0)
@@ -45,7 +49,7 @@ def language_of(text: str, hint: str = "") -> str:
     sample = " ".join(words)
     if not foreign and unknown < 3 and sample.isascii():
         return hint if hint and votes[hint] >= english else ENGLISH
-    han, kana = len(_HAN.findall(sample)), len(_KANA.findall(sample))
+    han, kana = len(re.findall(_HAN, sample)), len(re.findall(_KANA, sample))
     if han + kana > _CHARACTERS_A_WORD * english:
         return "ja" if 20 * kana > han or (hint == "ja" and han < 10) else "zh"
     if (han or kana) and english >= max(votes.values(), default=0):
@@ -58,15 +62,14 @@ def language_of(text: str, hint: str = "") -> str:
 
 def language_of_message(message: Message, earlier: Callable[[], str] = lambda: "") -> str:
     """A few words are settled by the message that they quote, or by the language of the writer's `earlier` mail."""
-    text = message.text or message.subject
-    if len(words := _opening_words(text)) > _FEW:
-        return language_of(text)
+    if len(words := _opening_words(message.text or message.subject)) > _FEW:
+        return _language_of(words)
     votes, foreign, _ = _votes(words)
     if not foreign and votes.pop(ENGLISH, 0) > max(votes.values(), default=0):
-        return language_of(text)
+        return _language_of(words)
     quote = message.quote
-    return language_of(
-        text, language_of(quote.text) if quote and quote.text and not quote.forwarded else earlier()
+    return _language_of(
+        words, language_of(quote.text) if quote and quote.text and not quote.forwarded else earlier()
     )
 
 
@@ -80,7 +83,7 @@ def may_be_foreign(text: str) -> bool:
     return 2 * foreign > english
 
 
-def _opening_words(text: str) -> list[str]:
+def _opening_words(text: str) -> tuple[str, ...]:
     """The words of the first paragraphs. A sign-off ends them: what follows it is often in another language."""
     words: list[str] = []
     said = False  # anything more than a greeting
@@ -88,17 +91,18 @@ def _opening_words(text: str) -> list[str]:
         enough = len(words) >= _ENOUGH
         if (not line and enough) or (said and (line == "--" or is_closing(line) or _is_signed(line))):
             break
-        found = WORD.findall(" ".join(part for part in line.split() if not _NOT_PROSE.fullmatch(part[:40])))
+        prose = (part for part in line.split() if part.isalpha() or not _NOT_PROSE.fullmatch(part[:40]))
+        found = WORD.findall(" ".join(prose))
         said = said or (bool(found) and (bool(words) or not line.endswith((",", ":"))))
         words += found
-    return words
+    return tuple(words)
 
 
 def _is_signed(line: str) -> bool:
     return line[:1].isupper() and line[-1].isalpha() and is_name(line)
 
 
-def _votes(words: list[str]) -> tuple[dict[str, float], float, float]:
+def _votes(words: Sequence[str]) -> tuple[dict[str, float], float, float]:
     """The weight of each language's words, of all that cannot be English, and of those in no list."""
     votes: dict[str, float] = defaultdict(float)
     foreign = unknown = 0.0
