@@ -1,27 +1,23 @@
 """The one facade: every command is a method here."""
 
-import email.message
 import os
 import time
 from collections.abc import Callable, Sequence
 from datetime import datetime
 from typing import TYPE_CHECKING, Self, TypeAlias
 
-from awkwardly import erasing, learning, searching
 from awkwardly.derive import stages
 from awkwardly.derive.results import Results
 from awkwardly.encoder.reading import read
 from awkwardly.errors import InputError, NotFoundError
 from awkwardly.home import Home
 from awkwardly.inbox import controls, kept_drafts, lists
-from awkwardly.inbox.drafts import Drafter, IdOrMessage
 from awkwardly.inbox.owed import Owed
 from awkwardly.inbox.rows import inbox_item, thread
 from awkwardly.inbox.when import snoozed_until
 from awkwardly.mail.message import Message
 from awkwardly.mail.parse import parse_message, to_message
 from awkwardly.mailboxes.login import Login
-from awkwardly.mailboxes.opening import source_at
 from awkwardly.ranking.highlights import highlights
 from awkwardly.records import (
     DraftState,
@@ -55,11 +51,16 @@ from awkwardly.store.lookup import Copy
 from awkwardly.store.sources import KnownSource, known_sources
 from awkwardly.store.watch_state import WatchState
 
+# What only a few commands need is imported by their methods, since it would add a tenth to the start of all.
 if TYPE_CHECKING:
+    import email.message
+
     from awkwardly.evaluation import Evaluation
+    from awkwardly.inbox.drafts import Drafter, IdOrMessage
+    from awkwardly.learning import Location
     from awkwardly.writing.stream import Writing
 
-AnyMessage: TypeAlias = bytes | email.message.Message | str | Sequence[str] | Message
+AnyMessage: TypeAlias = "bytes | email.message.Message | str | Sequence[str] | Message"
 
 
 class Assistant:
@@ -95,7 +96,7 @@ class Assistant:
 
     def learn(
         self,
-        *sources: learning.Location,
+        *sources: "Location",
         since: datetime | None = None,
         login: Login | None = None,
         progress: Callable[[Learned], None] = lambda _: None,
@@ -105,6 +106,8 @@ class Assistant:
 
         With `only_known`, a source that has been forgotten meanwhile raises ForgottenError instead of returning.
         """
+        from awkwardly import learning
+
         days = self._settings.days
         return learning.learn(self._home, sources, since, login or Login(), days, progress, only_known)
 
@@ -176,6 +179,8 @@ class Assistant:
         self, query: str, limit: int = 50, *, progress: Callable[[int], None] = lambda _: None
     ) -> Hits:
         """Stored mail that matches, best first. `progress` is called if much mail has to be indexed first."""
+        from awkwardly import searching
+
         return searching.search(self._home, query, limit, progress)
 
     def item(self, id: str) -> InboxItem:
@@ -249,11 +254,11 @@ class Assistant:
         with self._home.reading() as sql:
             return standings(sql)
 
-    def offers(self, message: IdOrMessage) -> Suggestions:
+    def offers(self, message: "IdOrMessage") -> Suggestions:
         """The suggestions that `choose`, `letter` and `draft` count: for the owner's own message, the nudge."""
         return self._drafter.offers(message)
 
-    def questions(self, message: IdOrMessage) -> Questions:
+    def questions(self, message: "IdOrMessage") -> Questions:
         """For a message with several asks, each with a short answer or a gap. Give its `text` to `letter`."""
         return self._drafter.questions(message)
 
@@ -266,7 +271,7 @@ class Assistant:
             derived.mark_changed(sql, account.row.id, stages.VOICE.name)
         return chosen
 
-    def letter(self, message: IdOrMessage, reply: int | str | None = None) -> str:
+    def letter(self, message: "IdOrMessage", reply: int | str | None = None) -> str:
         """A reply between the greeting and the sign-off that the owner usually gives this correspondent.
 
         `reply` is a suggestion's number or a text; with neither, it is all suggestions, one a line.
@@ -281,7 +286,7 @@ class Assistant:
             settings = self._settings.language_model
         return settings.model if settings else None
 
-    def write(self, message: IdOrMessage, instruction: str = "") -> "Writing":
+    def write(self, message: "IdOrMessage", instruction: str = "") -> "Writing":
         """A whole letter from the owner's language model. Iterate over it for its pieces, or `finish` it.
 
         What forbids it raises InputError here, and the server's troubles raise LanguageModelError on the way.
@@ -292,7 +297,7 @@ class Assistant:
 
     def draft(
         self,
-        message: IdOrMessage,
+        message: "IdOrMessage",
         reply: int | str | None = None,
         *,
         reply_all: bool = False,
@@ -326,6 +331,8 @@ class Assistant:
 
     def takes_drafts(self, id: str) -> bool:
         """Whether `save_draft` has somewhere to put a draft for this message. No server is asked."""
+        from awkwardly.mailboxes.opening import source_at
+
         return any(source_at(copy.source).is_writable() for copy in self.copies(id))
 
     def intents(self) -> dict[str, tuple[Cluster, ...]]:
@@ -355,6 +362,8 @@ class Assistant:
         everything: bool = False,
     ) -> int:
         """Erase a sender, a source or everything from the whole home, and say how many messages went."""
+        from awkwardly import erasing
+
         if (sender is not None) + (source is not None) + everything != 1:
             raise InputError("say what to forget: one sender, one source, or everything")
         location = None if source is None else self.source_named(source)
@@ -364,6 +373,8 @@ class Assistant:
 
     def source_named(self, typed: str | os.PathLike[str]) -> str | None:
         """The location of the source that a path or an IMAP account means, if it is known or was forgotten."""
+        from awkwardly import erasing
+
         return erasing.source_named(self._home, typed, self.sources())
 
     def accounts(self) -> list[str]:
@@ -397,5 +408,7 @@ class Assistant:
             return Pulse(self.revision(), digest_of_all(sql), learning)
 
     @property
-    def _drafter(self) -> Drafter:
+    def _drafter(self) -> "Drafter":
+        from awkwardly.inbox.drafts import Drafter
+
         return Drafter(self._home, self._settings.days)

@@ -180,6 +180,15 @@ def test_help_loads_no_heavy_library():
     assert process(code=code).stdout.strip() == b"[]"
 
 
+def test_a_suggestion_loads_nothing_that_only_other_commands_need(home):
+    unneeded = {"awkwardly.learning", "awkwardly.mailboxes.files", "email.message", "numpy.ma"}
+    code = (
+        "import sys, awkwardly; assert awkwardly.Assistant().suggest('Could you send me the slides by Friday?');"
+        f"print(sorted({unneeded} & set(sys.modules)))"
+    )
+    assert process(code=code).stdout.strip() == b"[]"
+
+
 def test_what_was_typed_is_kept_when_the_draft_cannot_be_saved(learned, monkeypatch, tmp_path):
     monkeypatch.setenv(
         "VISUAL", f"{sys.executable} -c \"import sys; open(sys.argv[1], 'w').write('Typed.')\""

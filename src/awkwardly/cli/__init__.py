@@ -32,8 +32,9 @@ def main() -> None:
 
 def _run() -> None:
     try:
-        from awkwardly.cli.app import app
+        from awkwardly.cli.app import app, keep_only
 
+        keep_only("".join(sys.argv[1:2]))
         app(prog_name="awkwardly")
     except KeyboardInterrupt:
         sys.exit(130)

@@ -98,3 +98,11 @@ for command in (
 app.add_typer(service.app, name="service")
 app.add_typer(thunderbird.app, name="thunderbird")
 app.add_typer(lab.app, name="lab")
+
+
+def keep_only(name: str) -> None:
+    """Drop the other commands, if this is one. Typer builds all before it runs any, which takes 10 ms."""
+    if named := [
+        each for each in app.registered_commands if each.callback and each.callback.__name__ == name
+    ]:
+        app.registered_commands, app.registered_groups = named, []

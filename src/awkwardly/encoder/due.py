@@ -16,11 +16,13 @@ _FURTHEST = timedelta(days=270)  # a day without a year that is further ahead th
 _LOOK_BACK = 40  # characters before a day, for words such as "by" or "last"
 _DAYS_AHEAD = {"today": 0, "tomorrow": 1, "in_two_days": 2}
 _ISO = "{year}-{month_number}-{day}"  # ISO 8601, in every language
-# Neither a letter nor a digit may touch a match, except where the match is in a script without spaces.
-# These two are compiled some fifty times. Ignoring case in them, or listing U+3000 to U+FFFF, would take 0.2 s.
-_START, _END = (
-    r"(?-i:(?<![0-9A-Za-zÀ-ӿ/])|(?=[^\x00-\u2fff]))",
-    r"(?-i:(?![0-9A-Za-zÀ-ӿ/]|:\d)|(?<=\)|[^\x00-\u2fff]))",
+# What starts and ends a match: neither a letter nor a digit may touch it.
+_EDGES = r"(?<![^\W_]|/)", r"(?:(?![^\W_]|/|:\d)|(?<=\)))"
+# In a script without spaces, its own letters may. These ranges are slow to compile, and far slower if case is ignored.
+_UNSPACED = r"[^\x00-\u2fff]"
+_UNSPACED_EDGES = (
+    rf"(?-i:(?<![0-9A-Za-zÀ-ӿ/])|(?={_UNSPACED}))",
+    rf"(?-i:(?![0-9A-Za-zÀ-ӿ/]|:\d)|(?<=\)|{_UNSPACED}))",
 )
 _NEVER = "(?!)"
 # Full-width digits and signs, and the apostrophes and spaces of word processors, each as one ASCII character.
@@ -170,6 +172,7 @@ def _language(code: str) -> _Language | None:
     if not path.exists():
         return None
     table = tomllib.loads(path.read_text("utf-8"))
+    start, end = _UNSPACED_EDGES if re.search(_UNSPACED, table["weekdays"][0]) else _EDGES
     names = {"weekday": table["weekdays"], "month": table["months"], "count": table["numbers"]}
     names["day"] = table.get("days", [_NEVER])
     parts = {"month_number": r"\d\d?", "year": r"(?:19|20)\d\d|(?<=[/.-])\d\d"}
@@ -179,20 +182,20 @@ def _language(code: str) -> _Language | None:
 
     def compiled(form: str) -> re.Pattern[str]:
         filled = re.sub(r"\{([a-z_]+)\}", lambda part: f"(?P<{part[1]}>{parts[part[1]]})", form)
-        return re.compile(f"{_START}(?:{filled}){_END}", re.I)
+        return re.compile(f"{start}(?:{filled}){end}", re.I)
 
-    def beside(key: str, start: str, end: str) -> re.Pattern[str]:
-        return re.compile(f"{start}(?:{table.get(key, _NEVER)}){end}", re.I)
+    def beside(key: str, left: str, right: str) -> re.Pattern[str]:
+        return re.compile(f"{left}(?:{table[key]}){right}" if key in table else _NEVER, re.I)
 
     forms = [(meaning, form) for meaning, each in table["forms"].items() for form in each]
     return _Language(
         [(meaning, compiled(form)) for meaning, form in (*forms, ("date", _ISO))],
         {part: [re.compile(name, re.I) for name in each] for part, each in names.items()},
-        before_deadline=beside("before_deadline", _START, " ?$"),
-        before_past=beside("before_past", _START, " ?$"),
-        after_deadline=beside("after_deadline", " ?", _END),
-        after_past=beside("after_past", " ?", _END),
-        lead_in=beside("lead_in", _START, " $"),
-        clock=beside("clock", "(?:,? ?(?:", f"){_END})+"),
+        before_deadline=beside("before_deadline", start, " ?$"),
+        before_past=beside("before_past", start, " ?$"),
+        after_deadline=beside("after_deadline", " ?", end),
+        after_past=beside("after_past", " ?", end),
+        lead_in=beside("lead_in", start, " $"),
+        clock=beside("clock", "(?:,? ?(?:", f"){end})+"),
         either=beside("either", "", ""),
     )

@@ -61,7 +61,7 @@ class Encoder:
         numbers = np.concatenate([window.sentence for window in windows])
 
         # The pieces outside the sentences are pooled as one more sentence, the first.
-        read = np.unique(numbers)
+        read = np.array(sorted(set(numbers.tolist())))  # np.unique would take 5 ms to import numpy.ma
         members = (numbers == read[:, None]).astype(np.float32)  # (sentences read, pieces)
         counts = members.sum(1)
         means = members @ states / counts[:, None]
@@ -79,7 +79,7 @@ class Encoder:
         places = np.concatenate([np.column_stack([window.start, window.end]) for window in windows])
         options = [
             (number, *span)
-            for number in np.unique(numbers[tags > 0]).tolist()
+            for number in sorted(set(numbers[tags > 0].tolist()))
             for span in tagged_spans(
                 tags[numbers == number].tolist(),
                 places[numbers == number].tolist(),

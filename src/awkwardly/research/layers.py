@@ -1,9 +1,12 @@
 """Neural network layers in NumPy, with the weights laid out as PyTorch has them."""
 
+from typing import TYPE_CHECKING
+
 import numpy as np
 from numpy.typing import NDArray
 
-from awkwardly.research.folder import Weights
+if TYPE_CHECKING:  # Triage needs only `sigmoid` and `softmax`.
+    from awkwardly.research.folder import Weights
 
 Floats = NDArray[np.floating]
 
@@ -25,7 +28,7 @@ def one_against_rest(log_odds: Floats) -> Floats:
     return softmax(-np.logaddexp(0, -log_odds))
 
 
-def linear(weights: Weights, name: str, x: Floats) -> Floats:
+def linear(weights: "Weights", name: str, x: Floats) -> Floats:
     product: Floats = x @ weights[f"{name}.weight"].T
     return product + weights[f"{name}.bias"] if f"{name}.bias" in weights else product
 

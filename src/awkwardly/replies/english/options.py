@@ -42,7 +42,8 @@ _DAY = rf"(?:{_NAMED_DAY})(?: (?:{_DAY_PART}))?|tonight|this (?:{_DAY_PART})|(?:
 _CLOCK = r"\d\d?(?:[:.]\d\d)? ?(?:[ap]m|[ap]\.m\.?|o'clock)|\d\d?:\d\d|noon|midday"
 _HOUR = r"\d\d?(?:[:.]\d\d)?(?![\d-])"
 _DAY_FIRST = rf"(?:{_DAY})(?:,? (?:at )?(?:{_CLOCK})| at {_HOUR})?"
-_WHEN = re.compile(rf"(?<![\w:.-])(?:{_DAY_FIRST}|(?:{_CLOCK})(?: (?:on )?(?:{_DAY}))?)(?![\w'-])", re.I)
+# It takes 3 ms to compile, which `re` does on first use.
+_WHEN = rf"(?i)(?<![\w:.-])(?:{_DAY_FIRST}|(?:{_CLOCK})(?: (?:on )?(?:{_DAY}))?)(?![\w'-])"
 _BETWEEN_CHOICES = re.compile(r"(?:,|,? or)(?: on| at| maybe| perhaps)? ", re.I)
 
 
@@ -161,7 +162,7 @@ def _names_something(option: str) -> bool:
 
 
 def times_in(text: str) -> list[str]:
-    return _WHEN.findall(text)
+    return re.findall(_WHEN, text)
 
 
 def proposed_time(sentence: str) -> str | None:
@@ -169,7 +170,7 @@ def proposed_time(sentence: str) -> str | None:
     lists = word_lists(DETAILS)
     moving = not terms(sentence).isdisjoint(lists["rescheduling"])
     proposed = []
-    for found in _WHEN.finditer(sentence):
+    for found in re.finditer(_WHEN, sentence):
         before = ["", *WORD.findall(sentence[: found.start()].lower())][-1]
         if before == "to" if moving else before not in lists["not_proposing"]:
             proposed.append(found[0])
@@ -178,7 +179,7 @@ def proposed_time(sentence: str) -> str | None:
 
 def alternative_times(sentence: str) -> tuple[str, ...]:
     """The days or times of a plain list that has an "or": "Monday, Tuesday or Friday"."""
-    found = list(_WHEN.finditer(sentence))
+    found = list(re.finditer(_WHEN, sentence))
     gaps = [sentence[one.end() : other.start()] for one, other in pairwise(found)]
     if gaps and "or" in gaps[-1] and all(_BETWEEN_CHOICES.fullmatch(gap) for gap in gaps):
         return tuple(each[0] for each in found)

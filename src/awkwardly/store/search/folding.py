@@ -10,9 +10,7 @@ _NOT_ASCII = re.compile(r"[^\x00-\x7f]")
 _ACCENTS = re.compile("[\u0300-\u036f\u0591-\u05c7\u064b-\u065f\u3099\u309a\u00ad]")  # and the soft hyphen
 _STROKED = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe"})
 # Thai, Lao, Myanmar, Khmer, Korean, Japanese and Chinese do not put a space after each word.
-_UNSPACED = re.compile(
-    "[\u0e00-\u0eff\u1000-\u11ff\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\U00020000-\U0003ffff]"
-)
+_UNSPACED = "[\u0e00-\u0eff\u1000-\u11ff\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\U00020000-\U0003ffff]"
 
 
 def fold(text: str) -> str:
@@ -33,4 +31,4 @@ def _folded(character: str) -> str:
     ):  # The index keeps private characters for its own marks.
         return " "
     plain = _ACCENTS.sub("", unicodedata.normalize("NFKD", character).casefold()).translate(_STROKED)
-    return f" {plain} " if _UNSPACED.match(plain) else plain
+    return f" {plain} " if re.match(_UNSPACED, plain) else plain
