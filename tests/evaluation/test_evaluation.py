@@ -9,11 +9,13 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from invented import ME, Mail, history, write_mailbox
+from mailbox_tools import make_maildir
 from selectolax.lexbor import LexborHTMLParser
 from typer.testing import CliRunner
 
 from awkwardly import Assistant
 from awkwardly.cli.app import app
+from awkwardly.encoder.reading import UNREAD
 from awkwardly.errors import InputError
 from awkwardly.evaluation import past
 from awkwardly.evaluation.figures import auc_range, top_quarter
@@ -121,6 +123,44 @@ def test_a_large_mailbox_is_judged_on_its_latest_mail(assistant, found, monkeypa
     bounded = assistant.evaluate(lambda *step: steps.append(step))
     assert (bounded.judged, bounded.last, steps[-1]) == (60, found.last, (60, 60))
     assert bounded.growth[0].history > 120
+
+
+def test_automated_mail_that_is_never_answered_is_left_unread_without_moving_the_figures(tmp_path):
+    def notice(hours, sender):
+        text = f"Please confirm your booking number {hours} by Friday."
+        return Mail(text, f"Booking {hours}", sender, hours=hours, headers={"Precedence": "bulk"})
+
+    ignored = [notice(hours, "news@shop.example") for hours in range(5, 1400, 40)]
+    desk = [notice(hours, "help@desk.example") for hours in range(7, 1400, 100)]
+    with learned(tmp_path, [*history()[0], *ignored, *desk, *(each.answer() for each in desk)]) as assistant:
+        with assistant._home.reading():
+            (account,) = assistant._home.in_view()
+            known = past.read_past(account)
+        unread = {case.head.sender for case in known.scored if known.readings.get(case.fate.row) is UNREAD}
+        assert unread == {"news@shop.example"}
+        quick, whole = (
+            past.replay(account.ranker.starter, each, lambda *_: None)
+            for each in (known, replace(known, readings={}))
+        )
+    assert [each.needs_reply for each in quick] == [each.needs_reply for each in whole]
+    assert [each.reply for each in quick] == pytest.approx([each.reply for each in whole], abs=0.02)
+
+
+def test_mail_that_was_deleted_is_not_judged_by_its_missing_text(tmp_path):
+    mails, answered = history()
+    files = {f"{'.Sent/' * (mail.sender == ME)}cur/{n}:2,": mail.raw for n, mail in enumerate(mails)}
+    for folder in ("Maildir", "Maildir/.Sent"):
+        make_maildir(tmp_path / folder)
+    root = make_maildir(tmp_path / "Maildir", files)
+    unanswered = [n for n, mail in enumerate(mails) if mail.sender != ME and mail.id not in answered]
+    with Assistant(tmp_path / "home") as assistant:
+        assistant.learn(root)
+        for number in unanswered[-30:-20]:
+            (root / f"cur/{number}:2,").unlink()
+        assistant.learn()
+        with assistant._home.reading():
+            cases = past.read_past(assistant._home.in_view()[0]).cases
+    assert len(cases) > 100 and all(case.message.text for case in cases)
 
 
 def test_the_voice_knows_only_replies_from_before_the_judged_mail(assistant, found):

@@ -73,7 +73,7 @@ class Effect(NamedTuple):
 USUALLY_ANSWERED, USUALLY_FORWARDED = 0.08, 0.05
 _BY_MACHINE = {"needs": 0.0, "machine": 1.0, "answered": USUALLY_ANSWERED, "forwarded": USUALLY_FORWARDED}
 # Automatic replies and delivery reports ask nothing, so their text is not worth the time.
-_UNREAD = Reading(
+UNREAD = Reading(
     **dict.fromkeys(FLAGS, 0.0) | _BY_MACHINE,
     asks=(),
     asks_of_others=(),
@@ -104,7 +104,7 @@ def read(
 ) -> Reading:
     """Read a message as its `owner` would. Any number of threads may call this at once."""
     if message.machine and message.machine not in _MAY_BE_NOTICE:
-        return _UNREAD
+        return UNREAD
     passage = passage_of(message, owner)
     language = language or language_of_message(message)
     windows = _NOTICE_WINDOWS if message.machine else MOST_WINDOWS

@@ -1,25 +1,27 @@
 """The latest mail as it looked on arrival, what became of it, and the verdict that it would have had then."""
 
-from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
-from itertools import islice
+from functools import partial
+from itertools import chain, islice
 from typing import NamedTuple
 
 import numpy as np
 
+from awkwardly import pool
 from awkwardly.derive import counting
 from awkwardly.derive.account import VOICE_REPLIES, Account
+from awkwardly.derive.readings import WORTH_HELP
 from awkwardly.derive.results import Results
 from awkwardly.derive.stages import ENCODE
-from awkwardly.encoder.reading import Reading, read
+from awkwardly.encoder.reading import UNREAD, Reading, read
 from awkwardly.mail.message import Address, Message
-from awkwardly.ranking.features import Observation
+from awkwardly.ranking.features import NAMES, Observation
 from awkwardly.ranking.personal import WEEK, WINDOW, Lesson, personal_layers, settled
 from awkwardly.ranking.starter import Starter
 from awkwardly.ranking.verdict import judge
 from awkwardly.records import Verdict
-from awkwardly.store import answers, contents, timeline
+from awkwardly.store import answers, contents, lookup, timeline
 from awkwardly.store.accounts import BEGINNING
 from awkwardly.store.envelope import Envelope
 from awkwardly.store.timeline import Fate
@@ -28,7 +30,8 @@ MOST_JUDGED = 5000  # of the latest received messages; it bounds the time on any
 LATE_ANSWER = 4 * WEEK  # how far past the last judged message the text of an answer is looked for
 
 AT_ONCE = 500  # messages whose personal layers are in memory together
-READERS = 3  # threads; the encoder, which takes most of the time, runs without the interpreter's lock
+READ_TOGETHER = 20  # messages in one task for a helper process
+_SENDER_ANSWERED = NAMES.index("sender.answered")
 
 
 class Case(NamedTuple):
@@ -56,14 +59,9 @@ class Past:
     later: int = 0  # the first case in the later half of the history
     earlier_replies: list[Message] = field(default_factory=list)  # sent before that case, newest first
     owner: tuple[Address, ...] = ()
-    readings: dict[int, Reading] = field(
-        default_factory=dict
-    )  # by row: those that were stored or have been made
+    readings: dict[int, Reading] = field(default_factory=dict)  # by row; `replay` adds those that are missing
 
     def reading(self, case: Case) -> Reading:
-        """The encoder takes most of a replay's time, so it reads no message twice."""
-        if case.fate.row not in self.readings:
-            self.readings[case.fate.row] = read(case.message, self.owner)
         return self.readings[case.fate.row]
 
     @property
@@ -79,7 +77,10 @@ def read_past(account: Account) -> Past:
     ]
     sent_dates = timeline.sent_dates(sql, row.id, BEGINNING)
     _, end = timeline.span(sql, row.id) or (0, 0)
-    known = np.flatnonzero(settled([fate.date for fate in fates], sent_dates, end))
+    # Deleted mail has lost its text, and that loss, which came later, would give away that it went unanswered.
+    erased = lookup.erased_rows(sql)
+    has_text = np.array([fate.row not in erased for fate in fates], bool)
+    known = np.flatnonzero(settled([fate.date for fate in fates], sent_dates, end) & has_text)
     if not len(known):
         return Past(row.name, len(fates), sent_dates)
     judged: list[int] = known[known > known[-1] - MOST_JUDGED].tolist()
@@ -98,9 +99,15 @@ def read_past(account: Account) -> Past:
     replies = map(contents.from_row, answers.latest(sql, row.id, most))
     earlier = islice((reply for reply in replies if reply.date and reply.date < middle), VOICE_REPLIES)
     arrivals = [(fate, seen[fate.row][1]) for fate in replayed]
-    stored = Results(account).current(ENCODE, [case.fate.row for case in cases])
+    readings = Results(account).current(ENCODE, [case.fate.row for case in cases])
+    # Most mail is automated. If its sender has never had an answer, it needs none, whatever the encoder reads in it.
+    readings |= {
+        case.fate.row: UNREAD
+        for case in cases
+        if case.message.machine and not arrivals[case.place][1].features[_SENDER_ANSWERED]
+    }
     return Past(
-        row.name, len(fates), sent_dates, skipped, arrivals, cases, later, list(earlier), row.owner, stored
+        row.name, len(fates), sent_dates, skipped, arrivals, cases, later, list(earlier), row.owner, readings
     )
 
 
@@ -123,23 +130,37 @@ def _walk(
     return seen, answer_rows
 
 
+@pool.allowed()
 def replay(starter: Starter, past: Past, progress: Callable[[int, int], None]) -> list[Verdict]:
     """A verdict for each case, from a personal layer that knew only the mail before it."""
+    new_readings = _begin_reading([case for case in past.cases if case.fate.row not in past.readings], past)
     fates, seen = zip(*past.arrivals, strict=True)
     wording = starter.wording([each.terms for each in seen])
     lessons = list(
         map(Lesson, fates, seen, starter.prior(np.stack([each.features for each in seen]), wording))
     )
     verdicts = []
-    with ThreadPoolExecutor(READERS) as readers:
-        for start in range(0, len(past.cases), AT_ONCE):
-            cases = {case.place: case for case in past.cases[start : start + AT_ONCE]}
-            readings = readers.map(past.reading, cases.values())
-            layers = personal_layers(starter, lessons[: max(cases) + 1], past.sent_dates, min(cases))
-            for run, personal in layers:
-                for case in filter(None, map(cases.get, range(run.start, run.stop))):
-                    verdicts.append(
-                        judge(starter, personal, seen[case.place], case.message, next(readings), past.owner)
-                    )
-                progress(len(verdicts), len(past.cases))
+    for start in range(0, len(past.cases), AT_ONCE):
+        cases = {case.place: case for case in past.cases[start : start + AT_ONCE]}
+        for run, personal in personal_layers(starter, lessons[: max(cases) + 1], past.sent_dates, min(cases)):
+            for case in filter(None, map(cases.get, range(run.start, run.stop))):
+                if case.fate.row not in past.readings:
+                    past.readings[case.fate.row] = next(new_readings)
+                verdicts.append(
+                    judge(starter, personal, seen[case.place], case.message, past.reading(case), past.owner)
+                )
+            progress(len(verdicts), len(past.cases))
     return verdicts
+
+
+def _begin_reading(cases: list[Case], past: Past) -> Iterator[Reading]:
+    """Their readings in order. The encoder takes most of a replay's time, so spare cores begin at once."""
+    if len(cases) >= WORTH_HELP:
+        pool.start(__name__)
+    batches = (cases[start : start + READ_TOGETHER] for start in range(0, len(cases), READ_TOGETHER))
+    tasks = [pool.offer(partial(_read_all, [case.message for case in each], past.owner)) for each in batches]
+    return chain.from_iterable(task.result() for task in tasks)
+
+
+def _read_all(messages: list[Message], owner: tuple[Address, ...]) -> list[Reading]:
+    return [read(message, owner) for message in messages]

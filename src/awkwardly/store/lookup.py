@@ -79,6 +79,10 @@ def is_erased(sql: sqlite3.Connection, row: int) -> bool:
     return bool(sql.execute("SELECT erased FROM messages WHERE id = ?", (row,)).fetchone()[0])
 
 
+def erased_rows(sql: sqlite3.Connection) -> set[int]:
+    return {row for (row,) in sql.execute("SELECT id FROM messages WHERE erased")}
+
+
 def copies_of(sql: sqlite3.Connection, row: int) -> list[Copy]:
     rows = sql.execute(
         "SELECT location, name, key, role FROM copies JOIN folders ON folders.id = folder"
