@@ -43,11 +43,11 @@ def warnings(
     sender = known.contact(message.sender.email)
     trusted = bool(sender and sender.written)
     signs = [
-        _imitation(message, sender, known),
         _forgery(message, trusted, known),
         _diversion(message, trusted, known),
         _wording(message, reading, trusted),
     ]
+    signs.insert(0, _imitation(message, sender, known, ALARM - sum(sign.weight for sign in signs)))
     if sum(sign.weight for sign in signs) < ALARM:
         return ()
     return tuple(sign.text for sign in signs if sign.text)
@@ -81,7 +81,8 @@ class _Known:
         return next((each for each in known if imitates_domain(domain, each)), None)
 
 
-def _imitation(message: Message, sender: Contact | None, known: _Known) -> Sign:
+def _imitation(message: Message, sender: Contact | None, known: _Known, lacking: int) -> Sign:
+    """`lacking` is the weight that the other signs lack for an alarm."""
     address, name = canonical(message.sender.email), message.sender.name
     since = min(sender.since, known.now) if sender else known.now
     answered, is_new = bool(sender and sender.written), known.now - since < NEW_FOR
@@ -96,6 +97,10 @@ def _imitation(message: Message, sender: Contact | None, known: _Known) -> Sign:
     if twin := next((each for each in namesakes if imitates_address(address, each.address)), None):
         weight = ALARM if twin.written and is_new and not (answered or message.list_address) else DOUBTFUL
         return Sign(weight, f"{address} looks like {twin.address}, but is another address")
+    if (
+        lacking > DOUBTFUL
+    ):  # The signs below could not raise one, and comparing with every known domain is slow.
+        return _NO_SIGN
     if not answered and (domain := known.imitated_domain(domain_of(address))):
         return Sign(DOUBTFUL, f"{domain_of(address)} looks like {domain}, but is another domain")
     # Lists and notifications put a person's name on an address of their own.
