@@ -135,4 +135,5 @@ def _read(path: str, key: str, filing: Filing) -> Copy | Skipped:
     if raw.startswith(b"From "):  # procmail leaves the envelope line in
         raw = raw.partition(b"\n")[2]
     delivered = _DELIVERED.match(key)
-    return Copy(key, filing, raw, int(delivered[0] if delivered else Path(path).stat().st_mtime))
+    received = delivered[0] if delivered else os.stat(path).st_mtime  # noqa: PTH116 - a Path is slow to make
+    return Copy(key, filing, raw, int(received))
