@@ -84,7 +84,7 @@ def suggest(
     else:
         from awkwardly.cli.rows import show_suggestions
 
-        show_suggestions(suggestions, margin=0)
+        show_suggestions(suggestions)
 
 
 def _classify(model: str, message: "Message", json: bool) -> None:

@@ -1,9 +1,9 @@
 """How messages, replies and accounts look in a terminal."""
 
 import textwrap
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from datetime import date, datetime
-from typing import Any
+from typing import Any, TypeAlias
 
 from rich.segment import Segments
 from rich.text import Text
@@ -25,6 +25,7 @@ from awkwardly.records import (
     WaitingItem,
 )
 
+Lines: TypeAlias = Iterator[Text]
 MARGIN, FACT_MARGIN = 6, 11
 PAST_ANSWER_CHARACTERS, ASK_CHARACTERS = 200, 210
 LONGEST_NAME, LEAST_SUBJECT = 24, 22
@@ -43,57 +44,73 @@ def show_inbox(items: Listing[InboxItem], everything: bool) -> None:
     for place, item in enumerate(items):
         if place == needed:
             out().print(f"\n{len(items) - needed:,} more, which can do without", style="bold")
-        chance = Text(percent(item.reply), "bold green" if item.needs_reply else "dim")
-        _row(chance, _named(item.sender_name, item.sender, item.stranger), item, items)
-        _quoted(item.asks)
-        marks = ["urgent"] * item.urgent + ["VIP"] * item.vip + _pressure(item.due, item.times_asked, items)
-        _marks(marks, [f"in {item.account}"] * several + list(item.reasons))
-        show_warnings(item.warnings)
-        if item.overdue and item.usual_delay is not None:
-            _indented(Text(f"You usually answer them in about {duration(item.usual_delay)}.", "yellow"))
-        if item.needs_reply:
-            show_suggestions(item.suggestions)
+        _print(_inbox_lines(item, items, several))
     hint = "awkwardly reply ID N writes a draft; done, snooze or dismiss ID hides a row." if needed else ""
     _footer(hint or "awkwardly inbox --all lists all unanswered mail." * (not everything), items.left_out)
+
+
+def _inbox_lines(item: InboxItem, items: Listing[InboxItem], with_account: bool) -> Lines:
+    chance = Text(percent(item.reply), "bold green" if item.needs_reply else "dim")
+    yield from _row(chance, _named(item.sender_name, item.sender, item.stranger), item, items)
+    yield from _quoted(item.asks)
+    marks = ["urgent"] * item.urgent + ["VIP"] * item.vip + _pressure(item.due, item.times_asked, items)
+    yield from _marks(marks, [f"in {item.account}"] * with_account + list(item.reasons))
+    for warning in item.warnings:
+        yield from _indented(Text(f"Warning: {one_line(warning)}", "bold red"))
+    if item.overdue and item.usual_delay is not None:
+        yield from _indented(
+            Text(f"You usually answer them in about {duration(item.usual_delay)}.", "yellow")
+        )
+    if item.needs_reply:
+        yield from _suggestion_lines(item.suggestions, MARGIN)
 
 
 def show_waiting(items: Listing[WaitingItem]) -> None:
     _heading(f"Waiting on {counted(len(items), 'answer')}" if items else "You are waiting on nobody", items)
     for item in items:
-        _row(Text("late" * item.overdue, "bold yellow"), _named(item.to_name, item.to), item, items)
-        _quoted(item.asks)
-        _quoted(item.promises, "They wrote ")
-        if others := [each.name or each.address for each in item.people[1:]]:
-            _indented(Text(one_line(f"also asked: {', '.join(others)}"), "dim"))
-        marks = [f"bounced for {each}" for each in item.bounced] + _pressure(
-            item.due, item.times_asked, items
-        )
-        _marks(marks, [f"usually answers in about {duration(item.usual_delay)}"] if item.usual_delay else [])
-        if item.overdue and item.nudge:
-            _choice("1", Text(item.nudge))
+        _print(_waiting_lines(item, items))
     hint = "awkwardly reply ID 1 writes the nudge; awkwardly done ID stops waiting."
     _footer(hint * bool(items), items.left_out)
+
+
+def _waiting_lines(item: WaitingItem, items: Listing[WaitingItem]) -> Lines:
+    yield from _row(Text("late" * item.overdue, "bold yellow"), _named(item.to_name, item.to), item, items)
+    yield from _quoted(item.asks)
+    yield from _quoted(item.promises, "They wrote ")
+    if others := [each.name or each.address for each in item.people[1:]]:
+        yield from _indented(Text(one_line(f"also asked: {', '.join(others)}"), "dim"))
+    marks = [f"bounced for {each}" for each in item.bounced] + _pressure(item.due, item.times_asked, items)
+    usual = [f"usually answers in about {duration(item.usual_delay)}"] if item.usual_delay else []
+    yield from _marks(marks, usual)
+    if item.overdue and item.nudge:
+        yield from _choice("1", Text(item.nudge))
 
 
 def show_todo(items: Listing[TodoItem]) -> None:
     _heading(f"{counted(len(items), 'thing')} to do" if items else "There is nothing to do", items)
     for item in items:
-        who = _named(item.who_name, item.who, with_address=item.kind != "promise")
-        _row(Text("late" * item.overdue, "bold yellow"), who, item, items)
-        _quoted([Sentence(item.text), *item.also] if item.text != item.subject else ())
-        marks = ["your message bounced"] * (item.kind == "bounce") + _pressure(item.due, 1, items)
-        _marks(marks, {"promise": ["your promise"], "notice": ["a notice"]}.get(item.kind, []))
+        _print(_todo_lines(item, items))
     _footer(
         "awkwardly done ID ticks one off; awkwardly snooze ID WHEN puts it off." * bool(items), items.left_out
     )
 
 
+def _todo_lines(item: TodoItem, items: Listing[TodoItem]) -> Lines:
+    who = _named(item.who_name, item.who, with_address=item.kind != "promise")
+    yield from _row(Text("late" * item.overdue, "bold yellow"), who, item, items)
+    yield from _quoted([Sentence(item.text), *item.also] if item.text != item.subject else ())
+    marks = ["your message bounced"] * (item.kind == "bounce") + _pressure(item.due, 1, items)
+    yield from _marks(marks, {"promise": ["your promise"], "notice": ["a notice"]}.get(item.kind, []))
+
+
 def show_hidden(items: list[HiddenItem], standings: list[Standing]) -> None:
     out().print(f"{counted(len(items), 'message')} hidden" if items else "Nothing is hidden", style="bold")
     for item in items:
-        out().print()
-        _headline(Text(), _named(item.sender_name, item.sender), item.subject, day(item.date), item.id)
-        _marks([], [f"snoozed until {snooze_end(item.until)}" if item.why == "snoozed" else item.why])
+        headline = _headline(
+            Text(), _named(item.sender_name, item.sender), item.subject, day(item.date), item.id
+        )
+        why = f"snoozed until {snooze_end(item.until)}" if item.why == "snoozed" else item.why
+        _print([Text(), headline, *_marks([], [why])])
     if standings:
         out().print()
         show_facts(("VIP" if each.kind == "vip" else "Muted", each.who) for each in standings)
@@ -110,16 +127,10 @@ def show_hits(hits: Hits, limit: int) -> None:
     out().print(f"The first {count}; --limit shows more" if len(hits) == limit else count, style="bold")
     for hit in hits:
         who = f"to {hit.to[0]}" if hit.sent and hit.to else hit.sender_name or hit.sender
-        out().print()
-        _headline(
-            Text("sent" * hit.sent, "dim"),
-            _named(who, ""),
-            _with_matches(hit.subject, hit.subject_matches),
-            day(hit.date),
-            hit.id,
-        )
-        if hit.snippet:
-            _indented(_with_matches(hit.snippet, hit.snippet_matches))
+        subject = _with_matches(hit.subject, hit.subject_matches)
+        headline = _headline(Text("sent" * hit.sent, "dim"), _named(who, ""), subject, day(hit.date), hit.id)
+        snippet = _indented(_with_matches(hit.snippet, hit.snippet_matches)) if hit.snippet else ()
+        _print([Text(), headline, *snippet])
 
 
 def _with_matches(text: str, matches: Iterable[Span]) -> Text:
@@ -129,27 +140,26 @@ def _with_matches(text: str, matches: Iterable[Span]) -> Text:
     return shown
 
 
-def show_warnings(warnings: Iterable[str], margin: int = MARGIN) -> None:
-    for warning in warnings:
-        _indented(Text(f"Warning: {one_line(warning)}", "bold red"), margin)
+def show_suggestions(suggestions: Suggestions) -> None:
+    _print(_suggestion_lines(suggestions, 0))
 
 
-def show_suggestions(suggestions: Suggestions, margin: int = MARGIN) -> None:
+def _suggestion_lines(suggestions: Suggestions, margin: int) -> Lines:
     for number, suggestion in enumerate(suggestions, 1):
-        _choice(str(number), Text(one_line(suggestion.text)), margin)
+        yield from _choice(str(number), Text(one_line(suggestion.text)), margin)
     if not suggestions:
-        _indented(Text(f"No suggestions: {suggestions.silent_because}", "dim"), margin)
+        yield from _indented(Text(f"No suggestions: {suggestions.silent_because}", "dim"), margin)
     for key, before in zip(PAST_ANSWER_KEYS, suggestions.past_answers, strict=False):
         text = one_line(before.text)
         shown = text if len(text) <= PAST_ANSWER_CHARACTERS else f"{text[:PAST_ANSWER_CHARACTERS]}…"
         when = f"Answered before, to {before.to} on {day(before.date)}"
         when += f", about “{one_line(before.subject)}”:" if before.subject else ":"
-        _choice(key, Text.assemble((when, "dim"), f"\n{shown}"), margin)
+        yield from _choice(key, Text.assemble((when, "dim"), f"\n{shown}"), margin)
 
 
 def show_facts(facts: Iterable[tuple[str, str]]) -> None:
     for name, value in facts:
-        _indented(Text(one_line(value)), FACT_MARGIN, Text(name, "dim"))
+        _print(_indented(Text(one_line(value)), FACT_MARGIN, Text(name, "dim")))
 
 
 def account_facts(account: AccountStatus) -> list[tuple[str, str]]:
@@ -197,15 +207,17 @@ def _footer(hint: str, left_out: LeftOut) -> None:
         out().print("\n".join(["", *lines]), style="dim")
 
 
-def _row(mark: Text, who: Text, item: InboxItem | WaitingItem | TodoItem, items: Listing[Any]) -> None:
+def _row(mark: Text, who: Text, item: InboxItem | WaitingItem | TodoItem, items: Listing[Any]) -> Lines:
     """The subject gets a line of its own if the name and address leave too little room for it."""
     age = duration((items.as_of - item.date).total_seconds())
     room = out().width - MARGIN - who.cell_len - len(age) - len(item.id) - 6
     is_tight = room < min(len(item.subject), LEAST_SUBJECT)
-    _print_line(Text())
-    _headline(mark, who, " " if is_tight else item.subject, age, item.id)
+    yield Text()
+    yield _headline(mark, who, " " if is_tight else item.subject, age, item.id)
     if is_tight:
-        out().print(" " * MARGIN + one_line(item.subject), no_wrap=True, overflow="ellipsis")
+        subject = Text(" " * MARGIN + one_line(item.subject))
+        subject.truncate(out().width, overflow="ellipsis")
+        yield subject
 
 
 def _named(name: str, address: str, with_address: bool = False) -> Text:
@@ -216,9 +228,12 @@ def _named(name: str, address: str, with_address: bool = False) -> Text:
     return Text.assemble(shown, (f" <{address}>", "dim") if name and address and with_address else "")
 
 
-def _quoted(sentences: Iterable[Sentence], lead: str = "") -> None:
+def _quoted(sentences: Iterable[Sentence], lead: str = "") -> Lines:
     for each in sentences:
-        _indented(Text(f"{lead}“{textwrap.shorten(one_line(each.text), ASK_CHARACTERS, placeholder='…')}”"))
+        text = one_line(each.text)
+        if len(text) > ASK_CHARACTERS:
+            text = textwrap.shorten(text, ASK_CHARACTERS, placeholder="…")
+        yield from _indented(Text(f"{lead}“{text}”"))
 
 
 def _pressure(due: date | None, times_asked: int, items: Listing[Any]) -> list[str]:
@@ -232,38 +247,38 @@ def _due(due: date, today: date) -> str:
     return f"{'was due' if ahead < 0 else 'due'} { {-1: 'yesterday', 0: 'today', 1: 'tomorrow'}.get(ahead, name) }"
 
 
-def _marks(marks: list[str], reasons: list[str]) -> None:
+def _marks(marks: list[str], reasons: list[str]) -> Lines:
     """What presses comes first. Reasons are left out where they would need a second line."""
     while len(reasons) > (not marks) and len(" · ".join(marks + reasons)) > out().width - MARGIN:
         reasons = reasons[:-1]
     if parts := [*(Text(each, "yellow") for each in marks), *(Text(each, "dim") for each in reasons)]:
-        _indented(Text(" · ", "dim").join(parts))
+        yield from _indented(Text(" · ", "dim").join(parts))
 
 
-def _headline(mark: Text, who: Text, subject: str | Text, age: str, id: str) -> None:
+def _headline(mark: Text, who: Text, subject: str | Text, age: str, id: str) -> Text:
     """One line at any width. The subject is shortened to fit."""
     mark.align("right", MARGIN - 2)
     tail = Text(f"  {age}  {id}", "dim")
     line = Text.assemble(mark, "  ", who, "  ", subject or "(no subject)")
     line.truncate(out().width - tail.cell_len, overflow="ellipsis", pad=True)
-    _print_line(line + tail)
+    return line + tail
 
 
-def _indented(text: Text, margin: int = MARGIN, label: Text | None = None) -> None:
+def _indented(text: Text, margin: int = MARGIN, label: Text | None = None) -> Lines:
     """Wrapped beside a margin, at whose start the label stands."""
     lead, room = label or Text(), max(out().width - margin, 20)
     fits = text.plain.isprintable() and text.cell_len <= room
     for line in [text] if fits else text.wrap(out(), room):
         whole = Text.assemble(lead, " " * (margin - len(lead)), line)
         whole.rstrip()
-        _print_line(whole)
+        yield whole
         lead = Text()
 
 
-def _print_line(line: Text) -> None:
-    """For a line that is known to fit. Rich would measure and wrap it again, which doubles the time of a list."""
-    out().print(Segments(line.render(out(), end="\n")), crop=False)
+def _print(lines: Iterable[Text]) -> None:
+    """For lines that are known to fit. Rich would measure and wrap them again, which doubles the time of a list."""
+    out().print(Segments(part for line in lines for part in line.render(out(), end="\n")), crop=False)
 
 
-def _choice(key: str, text: Text, margin: int = MARGIN) -> None:
-    _indented(text, margin + 2, Text(" " * margin + key, "cyan"))
+def _choice(key: str, text: Text, margin: int = MARGIN) -> Lines:
+    return _indented(text, margin + 2, Text(" " * margin + key, "cyan"))
