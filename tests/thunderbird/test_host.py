@@ -161,6 +161,16 @@ def test_a_borrowed_message_id_does_not_borrow_the_verdict(ask):
     assert bar["warnings"] and not bar["id"] and not bar["suggestions"]
 
 
+def test_a_forged_copy_of_a_stored_message_is_judged_by_its_own_headers(ask):
+    headers = {
+        "Authentication-Results": "mx.example.com; dmarc=fail header.from=example.org",
+        "Reply-To": "dana.office@gmail.com",
+    }
+    bar = ask("read", raw=raw(replace(BUDGET, body=f"{BUDGET.body}\n\nPS: It is the same.", headers=headers)))
+    assert bar["id"] == ask("read", raw=raw(BUDGET))["id"] != ""
+    assert bar["warnings"] and not bar["suggestions"]
+
+
 def test_a_message_in_two_accounts_is_put_away_in_the_one_that_it_was_sent_to(ask, assistant, home):
     shared = replace(UNLEARNED, to=WORK)
     with Assistant(home, me=WORK, account="work") as work, assistant.another("default") as default:

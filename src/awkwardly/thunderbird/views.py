@@ -90,7 +90,10 @@ def bar(assistant: Assistant, message: Message) -> Bar:
 
 
 def stored_bar(assistant: Assistant, message: Message, id: str) -> Bar:
-    """With what the store adds: all that is open in its conversation, and what the owner has done about it."""
+    """With what the store adds: all that is open in its conversation, and what the owner has done about it.
+
+    The message is judged afresh, since it may have other headers or more text than the copy that is stored.
+    """
     alone, item = bar(assistant, message), assistant.item(id)
     shown = replace(alone, account=item.account, id=id)
     if alone.state == "own":
