@@ -135,7 +135,7 @@ class Assistant:
             account = self._home.reader_of(parsed)
             reading = read(parsed, account.row.owner)
             if model is None or account.warnings(parsed, reading):
-                return account.suggest(parsed, reading)
+                return Results(account).suggestions_for(parsed, reading)
         from awkwardly.research.generated import load_generator
 
         return load_generator(os.fspath(model)).suggest(

@@ -10,6 +10,7 @@ from invented import DANA, IVO, ME, Mail, history, write_mailbox
 
 from awkwardly import Assistant
 from awkwardly.derive import readings, results, stages
+from awkwardly.encoder import reading as encoding
 from awkwardly.encoder.reading import read
 from awkwardly.mail.parse import to_message
 from awkwardly.store import derived
@@ -152,3 +153,16 @@ def test_what_a_list_made_is_not_stored_after_a_forget(assistant, learn):
         assert listing.unsaved
         listing.save(assistant._home.named("default"))
         assert derived.result(sql, row, "encode") is None
+
+
+def test_the_request_behind_a_postscript_is_not_read_again(tmp_path, monkeypatch):
+    asked = Mail("Could you send me the budget?")
+    detail = asked.answer("I should add that it is for the spring quarter.", sender=DANA, to=ME)
+    with Assistant(me="sam@example.com") as assistant:
+        assistant.learn(write_mailbox(tmp_path / "mail", [asked]))
+        wanted, seen, passage_of = assistant.suggest(asked.raw).replies, set(), encoding.passage_of
+        monkeypatch.setattr(
+            encoding, "passage_of", lambda each, owner: seen.add(each.text) or passage_of(each, owner)
+        )
+        assert assistant.suggest(detail.raw).replies == wanted
+    assert seen == {detail.body}

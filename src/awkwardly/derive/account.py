@@ -6,7 +6,7 @@ from functools import cached_property
 
 from awkwardly.derive.counting import Ranker
 from awkwardly.encoder.language import ENGLISH, language_of, language_of_message
-from awkwardly.encoder.reading import Reading, effect_on, read
+from awkwardly.encoder.reading import Reading, read
 from awkwardly.mail.addresses import canonical, first_name
 from awkwardly.mail.message import Message
 from awkwardly.ranking.personal import REFIT_SHARE
@@ -17,7 +17,6 @@ from awkwardly.replies.answered import answered_before
 from awkwardly.replies.letters import Manner, manner_for
 from awkwardly.replies.questions import answer_each
 from awkwardly.replies.reply_set import ReplySet
-from awkwardly.replies.silence import WARNED
 from awkwardly.replies.snippets import learn_snippets
 from awkwardly.replies.suggest import suggest
 from awkwardly.replies.voice import Voice, learn_voice
@@ -35,12 +34,11 @@ from awkwardly.store import (
 )
 from awkwardly.store.accounts import BEGINNING, AccountRow
 from awkwardly.store.envelope import arriving
-from awkwardly.traits import LEAVES, asks, is_automated, is_sensitive
+from awkwardly.traits import is_automated, is_sensitive
 
 VOICE_REPLIES = 2000
 VOICE_SHARE = 0.1  # `add` learns the voice again once this share of its replies is new
 LIKE_ANSWERS = 6
-MOST_FOLLOW_UPS = 3  # messages between a request and the one for which replies are wanted
 
 
 class Account:
@@ -87,14 +85,8 @@ class Account:
         verdict = replace(verdict, warnings=self.warnings(message, reading))
         return overruled(verdict, message, reading, self.standing(message)), priors
 
-    def suggest(self, message: Message, reading: Reading) -> Suggestions:
-        if self.warnings(message, reading):
-            return Suggestions(silent_because=WARNED)
-        return self.replies(message, reading).with_past(self.past_answers(message, reading))
-
     def replies(self, message: Message, reading: Reading, stored_as: int | None = None) -> Suggestions:
         """A choice has no effect on the message that it was made for, so that its suggestions keep their numbers."""
-        message, reading = self._request_behind(message, reading) or (message, reading)
         voice, manner = self.voice, self.manner(message)
         if manner.language != reading.language:  # Earlier mail has settled the language of a few words.
             reading = read(message, self.row.owner, manner.language)
@@ -110,25 +102,6 @@ class Account:
             manner=manner,
             bystander=self._is_bystander(message),
         )
-
-    def _request_behind(self, message: Message, reading: Reading) -> tuple[Message, Reading] | None:
-        """The request that a "+1" or a postscript follows and leaves open. It is what a reply should answer."""
-        if reading.asks or message.list_address or self.wrote(message):
-            return None
-        if is_automated(message, reading) or is_sensitive(reading):
-            return None
-        since = [message]
-        while len(since) <= MOST_FOLLOW_UPS:
-            parent, how = links.find_parent(self.sql, self.row.id, arriving(since[-1])) or (0, "")
-            if how != "reply" or self.wrote(earlier := contents.load(self.sql, parent)):
-                return None
-            request = read(earlier, self.row.owner)
-            if request.asks and asks(earlier, request):
-                effects = (effect_on(request.asks[0].text, earlier, each, request.language) for each in since)
-                is_open = all(effect.leaves >= LEAVES for effect in effects)
-                return (earlier, request) if is_open and not self.warnings(earlier, request) else None
-            since.append(earlier)
-        return None
 
     def _is_bystander(self, message: Message) -> bool:
         """Whether it is a list's mail that neither answers the owner nor is addressed to them."""

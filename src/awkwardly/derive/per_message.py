@@ -49,7 +49,7 @@ def no_notes(results: "Results", row: int, stale: dict[str, Any] | None) -> dict
 
 
 def word(results: "Results", row: int, stale: Suggestions | None) -> Suggestions:
-    return results.account.replies(results.message(row), results.reading(row), row)
+    return results.replies(results.message(row), results.reading(row), row)
 
 
 def manner(results: "Results", row: int, stale: Manner | None) -> Manner:

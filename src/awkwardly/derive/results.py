@@ -5,6 +5,7 @@ from collections.abc import Callable, Hashable, Iterable
 from functools import cache, lru_cache, partial
 from typing import Any, TypeVar
 
+from awkwardly import traits
 from awkwardly.derive.account import Account
 from awkwardly.derive.readings import Readings
 from awkwardly.derive.stages import (
@@ -20,13 +21,15 @@ from awkwardly.derive.stages import (
 )
 from awkwardly.encoder.language import ENGLISH, language_of
 from awkwardly.encoder.reading import Effect, Reading, effect_on
+from awkwardly.mail.message import Message
 from awkwardly.records import Suggestions, Verdict
 from awkwardly.replies.silence import WARNED
-from awkwardly.store import contents, derived
+from awkwardly.store import contents, derived, links
 from awkwardly.store.derived import Progress, Result
-from awkwardly.store.envelope import digest
+from awkwardly.store.envelope import arriving, digest
 
 Value = TypeVar("Value")
+MOST_FOLLOW_UPS = 3  # messages between a request and the one for which replies are wanted
 _KEPT = 128  # values in memory: more than a list looks at between its first and its last use of one
 
 
@@ -68,15 +71,51 @@ class Results:
             return Suggestions(silent_because=WARNED)
         return self.get(WORD, row).with_past(self.get(RECALL, row).answers)
 
+    def suggestions_for(self, message: Message, reading: Reading) -> Suggestions:
+        """The same for a message that need not be stored."""
+        if self.account.warnings(message, reading):
+            return Suggestions(silent_because=WARNED)
+        return self.replies(message, reading).with_past(self.account.past_answers(message, reading))
+
+    def replies(self, message: Message, reading: Reading, stored_as: int | None = None) -> Suggestions:
+        """Where a "+1" or a postscript follows a request and leaves it open, they answer that request."""
+        if (request := self._request_behind(message, reading, stored_as)) is not None:
+            message, reading = self.message(request), self.reading(request)
+        return self.account.replies(message, reading, stored_as)
+
+    def _request_behind(self, message: Message, reading: Reading, stored_as: int | None) -> int | None:
+        account = self.account
+        if reading.asks or message.list_address or account.wrote(message):
+            return None
+        if traits.is_automated(message, reading) or traits.is_sensitive(reading):
+            return None
+        since = [(stored_as, message)]
+        while len(since) <= MOST_FOLLOW_UPS:
+            parent, how = links.find_parent(account.sql, account.row.id, arriving(since[-1][1])) or (0, "")
+            if how != "reply" or account.wrote(earlier := self.message(parent)):
+                return None
+            request = self.reading(parent)
+            if request.asks and traits.asks(earlier, request):
+                ask = request.asks[0].text
+                effects = (
+                    self.effect(ask, parent, row) if row else self._effect_of(later, ask, parent)
+                    for row, later in since
+                )
+                is_open = all(effect.leaves >= traits.LEAVES for effect in effects)
+                return parent if is_open and not account.warnings(earlier, request) else None
+            since.append((parent, earlier))
+        return None
+
     def effect(self, item: str, earlier: int, later: int) -> Effect:
         """What a later message does to an ask or a promise."""
+        about = f"{earlier} {item}"
+        return Effect(
+            *self.noted(EFFECTS, later, about, lambda: self._effect_of(self.message(later), item, earlier))
+        )
 
-        def find() -> Effect:
-            before, after = self.message(earlier), self.message(later)
-            foreign = {self.reading(earlier).language, language_of(after.text)} - {ENGLISH}
-            return effect_on(item, before, after, min(foreign, default=ENGLISH))
-
-        return Effect(*self.noted(EFFECTS, later, f"{earlier} {item}", find))
+    def _effect_of(self, later: Message, item: str, earlier: int) -> Effect:
+        foreign = {self.reading(earlier).language, language_of(later.text)} - {ENGLISH}
+        return effect_on(item, self.message(earlier), later, min(foreign, default=ENGLISH))
 
     def noted(
         self, stage: MessageStage[dict[str, Any]], row: int, about: str, find: Callable[[], Any]

@@ -47,7 +47,7 @@ class Drafter:
                     return nudges(Results(account), Owed(Results(account), "waiting", self.days).row_of(row))
                 return Results(account).suggestions(row)
             account, parent = self.placed(message)
-            return account.suggest(parent, read(parent, account.row.owner))
+            return Results(account).suggestions_for(parent, read(parent, account.row.owner))
 
     def questions(self, message: IdOrMessage) -> Questions:
         with self.home.reading():
