@@ -53,6 +53,7 @@ def mail(text, sender=UWE, to=NORA):
 @pytest.mark.parametrize("language", OTHERS)
 @pytest.mark.parametrize("form", FORMS)
 def test_a_folder_words_every_act_and_nudge(language, form):
+    assert Manner(language, form).phrase("english_name").istitle()
     for intents in load_reply_set().in_language(language).acts.values():
         assert intents[0].wordings[REGISTER_OF_FORM[form]]
     for key in ("nudge", "second_nudge", "nudge_with_ask", "second_nudge_with_ask"):

@@ -41,10 +41,6 @@ _EXAMPLES = (
         "Yes, I can share the survey with you, though Pat already has it. What do you need it for?",
     ),
 )
-_LANGUAGES = {
-    "de": "German", "en": "English", "es": "Spanish", "fr": "French", "it": "Italian", "ja": "Japanese",
-    "nl": "Dutch", "pl": "Polish", "pt": "Portuguese", "ru": "Russian", "zh": "Chinese",
-}  # fmt: skip
 _FEWEST_WORDS, _MOST_WORDS = 15, 150
 _SHORT = 500  # characters
 # The start of a tag, or of a token that ends a turn in a chat template: </mail>, <|im_end|>, </s>, [INST].
@@ -80,7 +76,7 @@ def _request(brief: Brief, instruction: str) -> str:
 
 
 def _task(brief: Brief, instruction: str) -> str:
-    language = _LANGUAGES.get(brief.manner.language, "the language of the email")
+    language = brief.manner.phrase("english_name") or "the language of the email"
     if brief.manner.language != ENGLISH:
         language += f", with the {'familiar' if brief.manner.form == FAMILIAR else 'polite'} form of address"
     words = max(min(brief.usual_words, _MOST_WORDS), _FEWEST_WORDS, 2 * len(instruction.split()))
