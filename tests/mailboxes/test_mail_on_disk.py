@@ -38,6 +38,8 @@ FORMS = {
     "bzip2": bz2.compress,
     "xz": lzma.compress,
     "crlf": lambda content: content.replace(b"\n", b"\r\n"),
+    "cr": lambda content: content.replace(b"\n", b"\r"),
+    "cr in gzip": lambda content: gzip.compress(content.replace(b"\n", b"\r")),
     "bom": lambda content: b"\xef\xbb\xbf" + content,
     "blank lines": lambda content: b"\r\n\n" + content,
     "utf-16": lambda content: content.decode().encode("utf-16"),
@@ -54,7 +56,7 @@ def test_content_tells_the_kind_in_any_wrapping_and_under_any_name(tmp_path, for
     ]:
         path = write(tmp_path / f"Zoë's {name} mail" / name, FORMS[form](content))
         changes = Ledger().read(path.parent if in_folder else path)
-        assert [change.raw.replace(b"\r\n", b"\n") for change in changes] == expected
+        assert [change.raw.splitlines() for change in changes] == [each.splitlines() for each in expected]
 
 
 @pytest.mark.parametrize(

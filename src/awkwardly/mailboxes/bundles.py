@@ -5,11 +5,13 @@ import codecs
 import gzip
 import io
 import lzma
+import re
 import tarfile
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import PurePosixPath
+from types import SimpleNamespace
 from typing import IO, Any, cast
 
 from awkwardly.errors import MailboxError, MessageError
@@ -47,6 +49,9 @@ _UNWRAP: dict[Kind, Callable[[Any], Any]] = {
     Kind.BZIP2: bz2.open,
     Kind.XZ: lzma.open,
     Kind.UTF16: lambda stream: codecs.EncodedFile(stream, "utf-8", "utf-16"),
+    Kind.CR_MBOX: lambda stream: SimpleNamespace(
+        read=lambda size: re.sub(b"\r\n?", b"\n", stream.read(size))
+    ),
 }
 
 

@@ -21,6 +21,7 @@ class Kind(Enum):
     BZIP2 = auto()
     XZ = auto()
     UTF16 = auto()
+    CR_MBOX = auto()  # its lines end in CR alone, as on Mac OS 9
     OTHER = auto()
 
 
@@ -54,6 +55,8 @@ def kind_of(head: bytes) -> Kind:
         return Kind.EMPTY
     if head[257:262] == b"ustar" and b"\0" in head[:257]:
         return Kind.TAR
+    if b"\r" in text and b"\n" not in text and kind_of(text.replace(b"\r", b"\n")) is Kind.MBOX:
+        return Kind.CR_MBOX
     first = _FIRST_LINE.match(text)
     headers = text[first.end() :] if first else text
     if _FIELD.match(headers) and _MAIL_FIELD.search(head_of(headers)):
