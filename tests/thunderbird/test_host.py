@@ -38,8 +38,8 @@ def raw(mail):
 class Asker:
     """Stands where the stream to Thunderbird would."""
 
-    def __init__(self, assistant):
-        self.answers, self._host = [], Host(assistant, Answers(self))
+    def __init__(self, assistant, troubles=tuple):
+        self.answers, self._host = [], Host(assistant, Answers(self), troubles)
 
     def write(self, whole):
         self.answers.append(answer_from(io.BytesIO(whole)))
@@ -186,6 +186,16 @@ def test_acting_on_a_message_does_not_bring_back_a_forgotten_sender(ask, assista
     assert ask("read", raw=raw(ROOM))["asks"]
     assert "forgotten" in ask("done", raw=raw(ROOM))
     assert assistant.stored_as(ROOM.raw) is None
+
+
+def test_a_failing_source_changes_the_revision_and_marks_the_list(assistant):
+    troubles = []
+    ask = Asker(assistant, troubles.copy)
+    assert not ask("inbox")["is_failing"]
+    before = ask("revision")
+    troubles.append("imap.example.com refused the password")
+    assert ask("revision") != before
+    assert ask("inbox")["is_failing"] and ask("inbox")["notes"][0] == troubles[0]
 
 
 def test_with_no_mail_learned_it_suggests_and_stores_nothing(home):

@@ -66,7 +66,7 @@ class Host:
             "choose": self._choose,
             "done": self._done,
             "snooze": self._snooze,
-            "revision": lambda _: assistant.revision(),
+            "revision": lambda _: f"{assistant.revision()} {any(troubles())}",  # It changes with the badge.
             "inbox": lambda _: views.inbox(self._lister, troubles()),
         }
 

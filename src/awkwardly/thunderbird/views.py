@@ -62,6 +62,7 @@ class Inbox:
     rows: list[Row]
     total: int
     notes: tuple[str, ...]  # why the list may be incomplete
+    is_failing: bool  # Some source cannot be read, as the first notes say.
 
 
 def bar(assistant: Assistant, message: Message) -> Bar:
@@ -124,6 +125,7 @@ def unless_encrypted(shown: Bar, message: Message, raw: bytes) -> Bar:
 
 def inbox(assistant: Assistant, troubles: Iterable[str]) -> Inbox:
     items, notes = assistant.inbox(only_needed=True), list(troubles)
+    is_failing = bool(notes)
     if not assistant.accounts():
         notes.append("No mail is known yet. Run `awkwardly` in a terminal, and it asks where your mail is.")
     if items.unfinished:
@@ -149,7 +151,7 @@ def inbox(assistant: Assistant, troubles: Iterable[str]) -> Inbox:
         )
         for item in items[:MOST_ROWS]
     ]
-    return Inbox(rows, len(items), _lines(notes))
+    return Inbox(rows, len(items), _lines(notes), is_failing)
 
 
 def _line(text: str) -> str:

@@ -11,7 +11,7 @@ from typing import BinaryIO
 
 from awkwardly.errors import InputError
 
-PROTOCOL = 1  # addon/host.js has the same number. Raise both when a request or an answer changes.
+PROTOCOL = 2  # addon/host.js has the same number. Raise both when a request or an answer changes.
 LARGEST_REQUEST = 70 * 2**20  # the 50 MB of mail that the add-on sends at most, in base 64
 LARGEST_ANSWER = 2**20  # Thunderbird drops the connection at a longer one.
 _MOST_COMMAS = 100_000  # JSON that is all tiny values would take twenty times its size in memory.

@@ -24,7 +24,7 @@ const named = async ({ account, id, messageId }) => (id ? { account, id } : { ra
 
 async function inbox() {
   const listed = await ask("inbox");
-  messenger.action.setBadgeText({ text: listed.total ? `${listed.total}` : "" });
+  messenger.action.setBadgeText({ text: `${listed.total || ""}${listed.is_failing ? "!" : ""}` });
   return listed;
 }
 

@@ -1,6 +1,6 @@
 // The connection to `awkwardly thunderbird host`. It is made when first needed, and again after it has ended.
 
-const PROTOCOL = 1; // as in wire.py
+const PROTOCOL = 2; // as in wire.py
 const ADVICE = "Thunderbird cannot start Awkwardly; run `awkwardly thunderbird install` in a terminal";
 
 let connection;
