@@ -1,11 +1,14 @@
 import pytest
 from invented import ME, Mail, write_mailbox
+from mailbox_tools import make_maildir
 
 from awkwardly import Assistant
+from awkwardly.ranking import habits
 from awkwardly.ranking.lookalikes import imitates_address, imitates_domain
 
 NOOR = "Noor Haddad <noor@larkfield.example>"
 FAILED = {"Authentication-Results": "mx.example.com; dmarc=fail header.from=larkfield.example"}
+DIVERTED = {"Reply-To": "noor.office@gmail.com"}
 LUNCH, BANK = "Are you free for lunch on Friday?", "Please pay the invoice into our new bank account today."
 LATER = 24 * 60
 
@@ -28,7 +31,7 @@ def assistant(tmp_path):
         ('"noor@larkfield.example" <x@other.example>', {}, LUNCH, "it shows noor@larkfield.example"),
         (NOOR, FAILED, LUNCH, "DMARC failed"),
         (ME, FAILED, "I know what you did.", "DMARC failed"),
-        (NOOR, {"Reply-To": "noor.office@gmail.com"}, BANK, "replies would go to noor.office@gmail.com"),
+        (NOOR, DIVERTED, BANK, "replies would go to noor.office@gmail.com"),
     ],
 )
 def test_a_warned_message_says_why_and_gets_no_reply(assistant, sender, headers, body, warning):
@@ -65,14 +68,42 @@ def test_an_answer_does_not_make_a_lookalike_trusted(assistant):
     assert not assistant.triage(Mail(LUNCH, "Lunch again", NOOR, hours=LATER + 5).raw).warnings
 
 
-def test_dismissing_forged_mail_teaches_nothing_about_the_person(assistant):
+def arrivals_from_noor(assistant):
+    with assistant._home.reading():
+        counters = assistant._home.named("default").ranker.habits.counters
+        return counters.get(f"{habits.SENDER}noor@larkfield.example", [0])[habits.ARRIVED]
+
+
+def test_of_diverted_mail_only_what_is_warned_of_is_left_out_of_the_habits(assistant, tmp_path):
+    mails = [
+        Mail(text, "Today", NOOR, hours=LATER + at, headers=DIVERTED) for at, text in enumerate((BANK, LUNCH))
+    ]
+    assistant.learn(write_mailbox(tmp_path / "later", mails))
+    assert [bool(assistant.item(each.id).warnings) for each in mails] == [True, False]
+    assert arrivals_from_noor(assistant) == 2
+
+
+@pytest.mark.parametrize("headers", [FAILED, DIVERTED])
+def test_dismissing_forged_mail_teaches_nothing_about_the_person(assistant, headers):
     for number in range(3):
-        forged = Mail(BANK, f"Urgent {number}", NOOR, hours=LATER + number, headers=FAILED)
+        forged = Mail(BANK, f"Urgent {number}", NOOR, hours=LATER + number, headers=headers)
         assistant.add(forged.raw)
         assistant.dismiss(forged.id)
     verdict = assistant.triage(Mail("Could you send me the survey?", "Survey", NOOR, hours=LATER + 9).raw)
     assert verdict.needs_reply
     assert not any("dismissed" in reason for reason in verdict.reasons)
+    assert arrivals_from_noor(assistant) == 1
+
+
+@pytest.mark.parametrize("headers", [FAILED, DIVERTED])
+def test_forged_mail_teaches_nothing_about_the_person_after_it_is_deleted(assistant, tmp_path, headers):
+    forged, other = Mail(BANK, "Urgent", NOOR, hours=LATER, headers=headers), Mail(hours=LATER + 1)
+    root = make_maildir(tmp_path / "Maildir", {"cur/1:2,": forged.raw, "cur/2:2,": other.raw})
+    assistant.learn(root)
+    (root / "cur/1:2,").unlink()
+    assistant.learn()
+    assistant.add(Mail("Hello.", "Older", hours=5).raw)  # All later mail is counted again.
+    assert arrivals_from_noor(assistant) == 1
 
 
 def test_mail_forged_in_the_owners_name_is_not_theirs(assistant):

@@ -1,6 +1,7 @@
 """One account's models: using them on a message, and the stages that make them from its mail."""
 
 import sqlite3
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import cached_property
 
@@ -11,7 +12,7 @@ from awkwardly.mail.addresses import canonical, first_name
 from awkwardly.mail.message import Message
 from awkwardly.ranking.personal import REFIT_SHARE
 from awkwardly.ranking.verdict import Priors, judge, judge_own_mail, overruled, priors_of
-from awkwardly.ranking.warnings import warnings
+from awkwardly.ranking.warnings import is_diverted, warnings
 from awkwardly.records import PastAnswer, Questions, Suggestion, Suggestions, Verdict
 from awkwardly.replies.answered import answered_before
 from awkwardly.replies.letters import Manner, manner_for
@@ -152,8 +153,17 @@ class Account:
         return since
 
     def count(self, since: int) -> int:
+        derived.set_diverted(self.sql, self.row.id, since, self._diverted(since))
         self.ranker.catch_up(since)
         return since
+
+    def _diverted(self, since: int) -> Iterator[int]:
+        """The warned mail that sends replies away from a known sender. Few messages get as far as the encoder."""
+        for row, message in contents.with_reply_to(self.sql, self.row.id, since):
+            if is_diverted(self.sql, self.row, message) and self.warnings(
+                message, read(message, self.row.owner)
+            ):
+                yield row
 
     def fit(self, since: int) -> int:
         self.ranker.refit()

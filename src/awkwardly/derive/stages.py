@@ -65,7 +65,7 @@ STANDINGS = Stage(name="standings", version=0)  # It changes with each `vip` and
 TRIM = AccountStage(name="trim", version=1, inputs=(PARSE,), run=Account.trim)
 LINK = AccountStage(name="link", version=2, inputs=(PARSE, TRIM), run=Account.link)
 COUNT = AccountStage(
-    name="count", version=2, inputs=(LINK,), files=("starter/triage/model.json",), run=Account.count
+    name="count", version=3, inputs=(LINK,), files=("starter/triage/model.json",), run=Account.count
 )
 FIT = AccountStage(name="fit", version=1, inputs=(COUNT,), run=Account.fit, slack=Account.fit_slack)
 VOICE = AccountStage(

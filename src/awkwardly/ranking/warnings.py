@@ -53,6 +53,13 @@ def warnings(
     return tuple(sign.text for sign in signs if sign.text)
 
 
+def is_diverted(sql: sqlite3.Connection, account: AccountRow, message: Message) -> bool:
+    """Whether it is in a known person's name, and a reply would go to a stranger. That alone is no alarm."""
+    known = _Known(sql, account, message.date or int(time.time()))
+    sender = known.contact(message.sender.email)
+    return bool(sender and sender.written) and _diversion(message, True, known).weight > SLIGHT
+
+
 @dataclass(frozen=True, slots=True)
 class _Known:
     """The owner's contacts, and the owner, who has always been one."""

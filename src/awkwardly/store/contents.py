@@ -64,6 +64,16 @@ def between(sql: sqlite3.Connection, after: int, last: int) -> Iterator[tuple[in
     return ((row, from_row(Row._make(content))) for row, *content in sql.execute(query, (after, last)))
 
 
+def with_reply_to(sql: sqlite3.Connection, account: int, since: int) -> Iterator[tuple[int, Message]]:
+    """People's messages from this date on that have a Reply-To and came through no list, each with its row."""
+    rows = sql.execute(
+        "SELECT id FROM messages CROSS JOIN contents ON message = id WHERE account = ? AND date >= ? AND NOT sent"
+        """ AND machine = '' AND instr(details, '"reply_to":') AND NOT instr(details, '"list_address":')""",
+        (account, since),
+    )
+    return ((row, load(sql, row)) for (row,) in rows)
+
+
 def fetch(sql: sqlite3.Connection, row: int, *, whole: bool = True) -> Row:
     """Without `whole`, the body is left out. It is mostly quoted history, and the own text takes its place."""
     return Row._make(sql.execute(_WHOLE if whole else _BRIEF, (row,)).fetchone())

@@ -69,10 +69,20 @@ def settle(sql: sqlite3.Connection, read: Collection[str], junk_ids: Collection[
 def _erase_text(sql: sqlite3.Connection, row: int, message: Message) -> None:
     """Who wrote to whom, when, and what it answers all stay, since the owner's habits are counted from those."""
     head = timeline.head_of(sql, row)._replace(stem="", named="", opening="", quoting=None, ending=None)
-    kept = ("sender", "to", "cc", "delivered_to", "date", "utc_offset", "message_id", "machine")
+    kept: tuple[str, ...] = (
+        "sender",
+        "to",
+        "cc",
+        "delivered_to",
+        "date",
+        "utc_offset",
+        "message_id",
+        "machine",
+    )
+    kept += ("dmarc_failed", "list_address")  # Without these, forged mail would pass for its sender's.
     bare = Message(**{name: getattr(message, name) for name in kept})
     contents.rewrite(sql, row, head, contents.to_row(bare))
     # As if an old parser had read it, it is read again if it should turn up in any source.
     sql.execute("UPDATE messages SET erased = 1, parser = 0 WHERE id = ?", (row,))
-    sql.execute("DELETE FROM results WHERE message = ?", (row,))
+    sql.execute("DELETE FROM results WHERE message = ? AND stage != ?", (row, timeline.DIVERTED))
     sql.execute("DELETE FROM departures WHERE message = ?", (row,))

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 from awkwardly.store import accounts
-from awkwardly.store.timeline import DISMISSED, FATE, Fate
+from awkwardly.store.timeline import DISMISSED, DIVERTED, FATE, Fate
 
 TABLES = ("stages", "counters", "checkpoints", "examples", "results", "models", "answered", "contacts")
 PARSE = "parse"  # the one stage that runs while mail is stored
@@ -44,6 +44,19 @@ def drop_wordings(sql: sqlite3.Connection, account: int) -> None:
     sql.execute("DELETE FROM results WHERE stage IN ('word', 'recall')")
     sql.execute("DELETE FROM models WHERE account = ? AND name = 'voice'", (account,))
     sql.execute("UPDATE stages SET waiting = 1 WHERE account = ? AND name = 'voice'", (account,))
+
+
+def set_diverted(sql: sqlite3.Connection, account: int, since: int, rows: Iterable[int]) -> None:
+    """Of the mail from this date on, these rows alone are not to be counted as their sender's.
+
+    A message whose text is erased can no longer be judged, so it keeps its mark.
+    """
+    sql.execute(
+        "DELETE FROM results WHERE stage = ?"
+        " AND message IN (SELECT id FROM messages WHERE account = ? AND date >= ? AND NOT erased)",
+        (DIVERTED, account, since),
+    )
+    sql.executemany("INSERT INTO results VALUES (?, ?, 0, 0, x'')", [(row, DIVERTED) for row in rows])
 
 
 def save_examples(sql: sqlite3.Connection, rows: Iterable[tuple[int, bytes, bytes, bytes]]) -> None:

@@ -33,8 +33,10 @@ FORGED = """EXISTS (
     SELECT 1 FROM contents AS c INDEXED BY contents_forged WHERE c.message = messages.id
     AND instr(c.details, '"dmarc_failed":true') AND NOT instr(c.details, '"list_address":')
 )"""
-# Forged mail must teach nothing about the person whom it imitates. If the owner answered it, it was theirs after all.
-_TRUE_SENDER = f"iif(NOT sent AND {FORGED} AND NOT {REPLIED}, '', sender)"
+DIVERTED = "diverted"  # the stage of a row of `results` that marks warned mail with a stranger's Reply-To
+_DIVERTED = f"EXISTS (SELECT 1 FROM results WHERE message = messages.id AND stage = '{DIVERTED}')"
+# Such mail must teach nothing about the person whom it imitates. If the owner answered it, it was theirs after all.
+_TRUE_SENDER = f"iif(NOT sent AND ({FORGED} OR {_DIVERTED}) AND NOT {REPLIED}, '', sender)"
 
 
 class Entry(NamedTuple):
