@@ -25,10 +25,12 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
+from functools import partial
 from http.client import HTTPConnection, HTTPException
 from itertools import count, cycle
 from pathlib import Path
 from threading import Event
+from timeit import timeit
 from typing import Any, NamedTuple
 
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # as the command sets it
@@ -137,6 +139,15 @@ def rate(callers: list[Callable[[str], object]], texts: list[str], seconds: floa
 
     with ThreadPoolExecutor(len(callers)) as pool:
         return sum(pool.map(work, callers)) / (time.perf_counter() - start)
+
+
+def suggest_latency(port: int, texts: list[str]) -> str:
+    client = Client(port)
+    first, *later = (
+        1000 * timeit(partial(client.call, "suggest", {"text": each}), number=1) for each in texts
+    )
+    tail = statistics.quantiles(later, n=100)[-1]
+    return f"median {statistics.median(later):.1f} ms, p99 {tail:.1f} ms; the first time {first:.0f} ms"
 
 
 def suggest_rates(home: Path, port: int, texts: list[str], seconds: float) -> dict[str, str]:
@@ -303,11 +314,14 @@ def measure(part: str, home: Path, seconds: float) -> Iterator[tuple[str, str]]:
     if part in ("arriving", "learning"):
         yield from while_learning(home, by_server=part == "arriving")
         return
+    start = time.perf_counter()
     with served(home) as site:
         if part == "page":
             rows = len(json.loads(Client(site.port).call("inbox"))["items"])
+            yield "`serve`, from its start to its first list", f"{time.perf_counter() - start:.2f} s"
             yield f"page ready, {rows} to answer", page_ready(site.port)
         elif part == "rates":
+            yield "suggest over HTTP, one client", suggest_latency(site.port, texts[:300])
             yield from suggest_rates(home, site.port, texts, seconds / 20).items()
         elif part == "leaving":
             yield from after_leaving(site)

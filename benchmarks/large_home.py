@@ -17,5 +17,8 @@ def maildir(kept: Path, size: int = SIZE) -> Path:
 def copy(kept: Path, to: Path, size: int = SIZE) -> Path:
     """The home as `learn` leaves it: `waiting`, `todo` and `search` have not been used yet."""
     home = maildir(kept, size).with_name("home")
-    cost(AWKWARDLY, "learn", maildir(kept, size), "--home", home)
-    return shutil.copytree(home, to)
+    if not home.exists():  # Each further `learn` would index more of it.
+        cost(AWKWARDLY, "learn", maildir(kept, size), "--home", home)
+    shutil.copytree(home, to)
+    cost(AWKWARDLY, "learn", maildir(kept, size), "--home", to)  # in case an older version made it
+    return to

@@ -1,9 +1,9 @@
 """Awkwardly and its peers side by side, as the table of docs/speed.md.
 
-    python benchmarks/run.py [PART...] [--keep DIR]
+    python benchmarks/run.py [PART...] [--keep DIR] [--messages 100000]
 
-The parts are learn, large, far, search, forget, evaluate, mcp, warm, start, changes, install, http and imap; without
-any, all. With --keep, the home of 100,000 messages is kept, and later runs start from a copy of it.
+The parts are learn, large, far, search, forget, evaluate, mcp, warm, start, changes, install, http, thunderbird and
+imap; without any, all. With --keep, the large home is kept, and later runs start from a copy of it.
 With AWKWARDLY_DATA it learns real mail, and otherwise invented mail. A peer that is not installed is left out.
 """
 
@@ -80,13 +80,13 @@ def maildirs() -> dict[str, Path]:
             found["a mailing list"] = [
                 (row["sent"], row["raw"].encode("latin-1")) for row in map(json.loads, lines)
             ]
-    found["invented MIME"] = synthetic.messages(30_000)
+    found["invented MIME"] = synthetic.messages(min(30_000, options.messages))
     return {name: synthetic.write_maildir(fresh(), iter(mail)) for name, mail in found.items()}
 
 
 def large() -> Path:
-    """A new copy of a home that has learned 100,000 messages."""
-    return large_home.copy(options.keep, fresh())
+    """A new copy of a home that has learned many messages."""
+    return large_home.copy(options.keep, fresh(), options.messages)
 
 
 def notmuch(maildir: Path, settings: Path | None = None) -> Cost:
@@ -129,7 +129,7 @@ def large_store() -> Iterator[Row]:
         run = partial(cost, AWKWARDLY, *command.split(), "--home", home)
         first, (later,) = run(), medians(7, run)
         yield (
-            f"`{command.replace(row, 'ID')}`, 100,000 messages",
+            f"`{command.replace(row, 'ID')}`, large home",
             f"{later}; the first time {first.seconds:.2f} s",
             "",
         )
@@ -142,12 +142,12 @@ def far() -> Iterator[Row]:
         run = partial(cost, AWKWARDLY, *command.split(), "--days", 3650, *home, to_first_output=True)
         first, (later,) = run(), medians(5, run)
         result = f"{later.first_output:.2f} s; the first time {first.first_output:.2f} s"
-        yield f"first rows of `{command} --days 3650`, 100,000 messages", result, ""
+        yield f"first rows of `{command} --days 3650`, large home", result, ""
 
 
 def forget() -> Iterator[Row]:
     """Senders by how much they write, while another writer changes a row ten times a second."""
-    for rank in (20, 500):
+    for rank in (20, min(500, options.messages // 20)):
         home, waits = large(), []
         cost(AWKWARDLY, "search", "roof", "--home", home)
         with closing(sqlite3.connect(home / "awkwardly.db")) as sql:
@@ -160,11 +160,11 @@ def forget() -> Iterator[Row]:
                 waits.append(timeit.timeit(partial(other.done, row), number=1))
                 time.sleep(0.1)
         result = f"{forgetting.result()}; another writer waits {max(waits):.1f} s at most"
-        yield f"`forget` the sender of {count} of 100,000 messages", result, ""
+        yield f"`forget` the sender of {count} messages, large home", result, ""
 
 
 def evaluate() -> Iterator[Row]:
-    yield "`evaluate`, 100,000 messages", str(cost(AWKWARDLY, "evaluate", "--json", "--home", large())), ""
+    yield "`evaluate`, large home", str(cost(AWKWARDLY, "evaluate", "--json", "--home", large())), ""
 
 
 def mcp() -> Iterator[Row]:
@@ -187,7 +187,7 @@ def mcp() -> Iterator[Row]:
                     if answer.is_error:
                         sys.exit(f"{tool} failed: {answer.content}")
                 result = f"{statistics.median(times[1:]):.0f} ms; the first time {times[0]:,.0f} ms"
-                rows.append((f"MCP `{tool}`, 100,000 messages", result, ""))
+                rows.append((f"MCP `{tool}`, large home", result, ""))
         return rows
 
     with Assistant(home := large()) as assistant:
@@ -206,7 +206,9 @@ def mcp() -> Iterator[Row]:
 
 def search() -> Iterator[Row]:
     settings = fresh()
-    has_peer = shutil.which("notmuch") and notmuch(large_home.maildir(options.keep), settings)
+    has_peer = shutil.which("notmuch") and notmuch(
+        large_home.maildir(options.keep, options.messages), settings
+    )
     with Assistant(large()) as assistant:
         assistant.search("roof")  # It finishes the index.
         for ours, theirs in QUERIES.items():
@@ -242,8 +244,8 @@ def changes() -> Iterator[Row]:
         learned, listed = median_seconds(5, after_answer, after_dismissal)
         for answer in list(sent.glob("answer.*")):  # The Maildir may be kept.
             answer.unlink()
-    yield "`learn` after one more answer, 100,000 messages", f"{learned:.2f} s", ""
-    yield "`inbox` after a dismissal, 100,000 messages", f"{listed:.2f} s", ""
+    yield "`learn` after one more answer, large home", f"{learned:.2f} s", ""
+    yield "`inbox` after a dismissal, large home", f"{listed:.2f} s", ""
 
 
 def warm() -> Iterator[Row]:
@@ -295,7 +297,7 @@ def start() -> Iterator[Row]:
     )
     for name, took in zip(("`suggest --text`", "the same in German", "`filter`"), ours, strict=True):
         against = f"`import numpy, onnxruntime` {floor:.2f} s (ours takes {took / floor:.1f} times that)"
-        yield f"{name}, whole process, 100,000 messages", f"{took:.2f} s", against
+        yield f"{name}, whole process, large home", f"{took:.2f} s", against
     yield "`--help`", f"{helped:.2f} s", ""
 
 
@@ -331,15 +333,18 @@ def main() -> None:
         "install": install,
     }
     scripts = {
-        "http": lambda: ["http_load.py", "--keep", options.keep],
+        "http": lambda: ["http_load.py", "--keep", options.keep, "--messages", str(options.messages)],
+        "thunderbird": lambda: ["thunderbird_host.py"],
         "imap": lambda: ["imap_sync.py", next(iter(maildirs().values()))],
     }
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("parts", nargs="*", metavar="PART")
     parser.add_argument("--keep", type=Path, metavar="DIR")
+    parser.add_argument("--messages", type=int, default=large_home.SIZE, help="in the large home")
     chosen = parser.parse_args(namespace=options).parts or [*rows, *scripts]
     if not set(chosen) <= {*rows, *scripts}:
         sys.exit(__doc__)
+    print(f"The large home has {options.messages:,} messages.\n")
     print("| work | Awkwardly | peer, and how much faster we are |\n|---|---|---|")
     for part in filter(rows.__contains__, chosen):
         for row in rows[part]():

@@ -1,6 +1,8 @@
 """How `learn` grows with the mailbox, and how it takes awkward shapes.
 
 python benchmarks/scale.py [SIZE...]     # by default 10000 100000 1000000; the last needs 10 GB of disk
+
+The shapes have 60,000 messages each, or as many as the largest size if that is less.
 """
 
 import sys
@@ -34,10 +36,11 @@ def measure(size: int, shape: str) -> None:
 def main() -> None:
     print("| messages | mbox, MB | store, MB | `learn`, ms a message | peak memory, MB | `inbox`, s |")
     print("|---|---|---|---|---|---|")
-    for size in map(int, sys.argv[1:] or ("10000", "100000", "1000000")):
+    sizes = list(map(int, sys.argv[1:])) or [10_000, 100_000, 1_000_000]
+    for size in sizes:
         measure(size, "ordinary")
     for shape in synthetic.SHAPES[1:]:
-        measure(SHAPED_SIZE, shape)
+        measure(min(SHAPED_SIZE, max(sizes)), shape)
 
 
 if __name__ == "__main__":
