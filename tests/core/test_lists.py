@@ -377,6 +377,7 @@ def test_the_commands_show_a_strangers_address_and_count_what_is_left_out(learn)
     inbox = run("inbox")
     assert "<maximiliana@a-rather-long-domain.example>" in inbox and asked.subject in inbox
     assert "due Friday" in inbox and "1 cold outreach" in inbox.splitlines()[-1]
+    assert "Grow your traffic" in (whole := run("inbox", "--all")) and "Not listed" not in whole
     assert "due tomorrow" in run("todo")
     assert run("snooze", asked.id, "next", "week").startswith("Snoozed until Mon")
     assert "snoozed until Mon" in run("hidden")

@@ -286,15 +286,16 @@ class Owed:
         return False
 
     def _unneeded(self, conversation: Conversation, everything: bool) -> list[Row]:
-        """The row of a conversation with nothing open, if it is wanted. What is kept out is counted here."""
+        """The row of a conversation with nothing open, if it is wanted. Otherwise, what is kept out is counted."""
         unanswered, opening = self._unanswered(conversation), self._opening(conversation)
         if not unanswered or (latest := unanswered[-1]).date < self.since:
             return []
+        if everything:
+            return [Row(latest, [], conversation, kept_out=opening.kept_out(latest))]
         belongs = opening.is_notice(latest) if self._name == "todo" else self._may_be_answered(latest)
-        cause = opening.kept_out(latest) if belongs or everything else None
-        if cause and belongs:
+        if belongs and (cause := opening.kept_out(latest)):
             setattr(self.left_out, cause, getattr(self.left_out, cause) + 1)
-        return [Row(latest, [], conversation, kept_out=cause)] if everything else []
+        return []
 
     def _may_be_answered(self, member: Member) -> bool:
         """Other mail needs no answer whatever it says, so the inbox saves the time of reading it."""
