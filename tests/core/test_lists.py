@@ -382,3 +382,17 @@ def test_the_commands_show_a_strangers_address_and_count_what_is_left_out(learn)
     assert run("snooze", asked.id, "next", "week").startswith("Snoozed until Mon")
     assert "snoozed until Mon" in run("hidden")
     assert run("snooze", "--undo", asked.id).startswith("Brought back")
+
+
+def test_undoing_the_wrong_control_names_the_right_one(assistant, learn):
+    learn(asked := Mail())
+    assistant.done(asked.id, undo=True)  # Nothing hides it, so there is nothing to refuse.
+    assistant.snooze(asked.id, "reply")
+    for control in (assistant.done, assistant.dismiss):
+        with pytest.raises(InputError, match="snooze --undo"):
+            control(asked.id, undo=True)
+    assistant.snooze(asked.id, undo=True)
+    assert needed(assistant) == [asked.id]
+    assistant.mute(DANA)
+    with pytest.raises(InputError, match="mute --undo"):
+        assistant.snooze(asked.id, undo=True)

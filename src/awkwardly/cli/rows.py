@@ -115,7 +115,9 @@ def show_hidden(items: list[HiddenItem], standings: list[Standing]) -> None:
         out().print()
         show_facts(("VIP" if each.kind == "vip" else "Muted", each.who) for each in standings)
     if items or standings:
-        out().print("\nEach command takes --undo, as in awkwardly done --undo ID.", style="dim")
+        out().print(
+            "\nTo take one back, repeat its command with --undo: awkwardly done --undo ID.", style="dim"
+        )
 
 
 def snooze_end(until: datetime | None) -> str:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from datetime import datetime
 
 from awkwardly.derive import stages
+from awkwardly.derive.account import Account
 from awkwardly.derive.results import Results
 from awkwardly.errors import InputError, NotFoundError
 from awkwardly.home import Home
@@ -17,6 +18,7 @@ from awkwardly.store.controls import Aside, Kind, Part
 from awkwardly.store.envelope import short_id
 
 _DOMAIN = re.compile(r"[\w-]+(?:\.[\w-]+)+")
+_COMMANDS = {"done": "done", "snoozed": "snooze", "dismissed": "dismiss", "muted": "mute"}
 
 
 def put_aside(home: Home, id: str, kind: Kind, until: datetime | None = None, *, undo: bool) -> None:
@@ -27,6 +29,8 @@ def put_aside(home: Home, id: str, kind: Kind, until: datetime | None = None, *,
             # The message's own id also stands for its promises, unless it has asks for it to stand for.
             reading = Results(account).reading(row)
             parts = ["asks", "promises"] if reading.promises and not reading.asks else ["asks"]
+        if undo:
+            _refuse_wrong_undo(account, row, parts, kind)
         for part in parts:
             if undo:
                 controls.bring_back(sql, row, part, kind)
@@ -42,9 +46,22 @@ def dismiss(home: Home, id: str, *, undo: bool) -> None:
         return
     with home.writing() as sql:
         account, row = home.find(id)
+        if undo:
+            _refuse_wrong_undo(account, row, ["asks"], "dismissed")
         corrections.set_dismissed(sql, row, not undo)
         account.ranker.keep_example(row)
         stages.run(account, stages.FIT)
+
+
+def _refuse_wrong_undo(account: Account, row: int, parts: list[Part], kind: Kind) -> None:
+    """Undoing one control would seem to bring back a row that another one keeps hidden."""
+    asides = controls.asides(account.sql, account.row.id)
+    causes: list[str] = [each.kind for each in asides if each.row == row and each.part in parts]
+    if account.standing(Results(account).message(row)) == "muted":
+        causes.append("muted")
+    if causes and kind not in causes:
+        used, named = _COMMANDS[causes[0]], _COMMANDS[kind]
+        raise InputError(f"this row was put away by `{used}`, not `{named}`; use `awkwardly {used} --undo`")
 
 
 def set_standing(home: Home, standing: Standing, *, undo: bool) -> Standing:
