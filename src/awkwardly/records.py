@@ -208,6 +208,8 @@ class HiddenItem:
     date: datetime
     why: Literal["done", "snoozed", "dismissed", "muted"]
     until: datetime | None  # when a snooze ends; without it, when somebody writes
+    to: tuple[str, ...] = ()
+    sent: bool = False  # The owner wrote it, so `to` tells whom the row is about.
 
 
 @dataclass(frozen=True, slots=True)

@@ -396,3 +396,10 @@ def test_undoing_the_wrong_control_names_the_right_one(assistant, learn):
     assistant.mute(DANA)
     with pytest.raises(InputError, match="mute --undo"):
         assistant.snooze(asked.id, undo=True)
+
+
+def test_a_hidden_request_of_the_owners_names_whom_it_went_to(assistant, learn):
+    learn(asked := mine())
+    assistant.done(asked.id)
+    shown = CliRunner().invoke(app, ["hidden"], catch_exceptions=False).stdout
+    assert "to dana@example.org" in shown and "Sam Rivera" not in shown

@@ -13,6 +13,7 @@ from awkwardly.mail.text import one_line
 from awkwardly.records import (
     AccountStatus,
     HiddenItem,
+    Hit,
     Hits,
     InboxItem,
     LeftOut,
@@ -106,9 +107,7 @@ def _todo_lines(item: TodoItem, items: Listing[TodoItem]) -> Lines:
 def show_hidden(items: list[HiddenItem], standings: list[Standing]) -> None:
     out().print(f"{counted(len(items), 'message')} hidden" if items else "Nothing is hidden", style="bold")
     for item in items:
-        headline = _headline(
-            Text(), _named(item.sender_name, item.sender), item.subject, day(item.date), item.id
-        )
+        headline = _headline(Text(), _correspondent(item), item.subject, day(item.date), item.id)
         why = f"snoozed until {snooze_end(item.until)}" if item.why == "snoozed" else item.why
         _print([Text(), headline, *_marks([], [why])])
     if standings:
@@ -128,11 +127,16 @@ def show_hits(hits: Hits, limit: int) -> None:
     count = counted(len(hits), "message") if hits else "No message matches"
     out().print(f"The first {count}; --limit shows more" if len(hits) == limit else count, style="bold")
     for hit in hits:
-        who = f"to {hit.to[0]}" if hit.sent and hit.to else hit.sender_name or hit.sender
         subject = _with_matches(hit.subject, hit.subject_matches)
-        headline = _headline(Text("sent" * hit.sent, "dim"), _named(who, ""), subject, day(hit.date), hit.id)
+        headline = _headline(
+            Text("sent" * hit.sent, "dim"), _correspondent(hit), subject, day(hit.date), hit.id
+        )
         snippet = _indented(_with_matches(hit.snippet, hit.snippet_matches)) if hit.snippet else ()
         _print([Text(), headline, *snippet])
+
+
+def _correspondent(item: Hit | HiddenItem) -> Text:
+    return _named(f"to {item.to[0]}" if item.sent and item.to else item.sender_name or item.sender, "")
 
 
 def _with_matches(text: str, matches: Iterable[Span]) -> Text:

@@ -116,6 +116,8 @@ def _hidden_item(results: Results, row: int, aside: Aside | None) -> HiddenItem:
         date=moment(head.date),
         why=aside.kind if aside else "muted",
         until=moment(aside.until) if aside and aside.until else None,
+        to=tuple(each.email or each.name for each in message.to),
+        sent=bool(head.sent),
     )
 
 

@@ -9,6 +9,7 @@ const TO_DO = { promise: "You promised this", notice: "This notice needs an act"
 
 const strong = (text) => h("strong", {}, text);
 const senderOf = (item) => item.sender_name || item.from || "(no sender)";
+const correspondentOf = (item) => (item.sent ? item.to.join(", ") : senderOf(item));
 const usually = (item) => item.usual_delay !== null && `in about ${duration(item.usual_delay)}`;
 const asked = (item) => item.people.map((each) => each.name || each.address).join(", ");
 const whyHidden = ({ why, until }) =>
@@ -62,7 +63,7 @@ export const VIEWS = {
     empty: ["waiting", "You are waiting on nobody", "Your unanswered questions appear here, and what others have promised you."],
   },
   hidden: {
-    row: (item) => ({ who: senderOf(item), tags: [tag(whyHidden(item))] }),
+    row: (item) => ({ to: item.sent, who: correspondentOf(item), tags: [tag(whyHidden(item))] }),
     banner: (item) => banner(badge("hidden"), strong(whyHidden(item)), ["it is kept off your lists"]),
     controls: ["restore"],
     empty: ["hidden", "Nothing is hidden", "What you mark as done, snooze, dismiss or mute appears here."],
@@ -74,7 +75,7 @@ export const VIEWS = {
   search: {
     row: (item) => ({
       to: item.sent,
-      who: item.sent ? item.to.join(", ") : senderOf(item),
+      who: correspondentOf(item),
       subject: item.subject && withMatches(item.subject, item.subject_matches),
       line: withMatches(item.snippet, item.snippet_matches),
       tags: item.attachments.slice(0, 2).map((name) => tag(name)),
