@@ -190,8 +190,9 @@ def test_a_promise_to_the_owner_is_waited_for_and_can_be_nudged(assistant, learn
 def test_nobody_is_nudged_about_the_owners_own_promise(assistant, learn):
     learn(asked := Mail(), asked.answer("I'll send you the budget tomorrow."))
     (row,) = assistant.todo()
-    with pytest.raises(InputError, match="the promise is yours"):
-        assistant.draft(row.id, 1)
+    for id in (row.id, row.id[:6], row.message_id):
+        with pytest.raises(InputError, match="the promise is yours"):
+            assistant.draft(id, 1)
     assert b"Here it is." in assistant.draft(row.id, "Here it is.")
 
 
@@ -201,6 +202,7 @@ def test_a_bounce_is_said_and_nobody_waits_on_a_no_reply_address(assistant, lear
     rows = assistant.waiting()
     assert (ids(rows), rows[0].bounced, rows.left_out.bounced) == ([half.id], ("ivo@example.net",), 1)
     assert [(item.kind, item.message_id) for item in assistant.todo()] == [("bounce", lost.id)]
+    assert assistant.offers(half.id) and "bounced" in assistant.offers(lost.id).silent_because
 
 
 @pytest.mark.parametrize(("action", "waits"), [("failed", False), ("delayed", True)])

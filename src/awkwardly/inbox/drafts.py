@@ -29,6 +29,7 @@ from awkwardly.store.sources import known_sources
 from awkwardly.store.watch_state import DRAFT_RECEIPTS, WatchState
 
 IdOrMessage: TypeAlias = str | bytes | email.message.Message  # here a string is the id of a stored message
+_OWN_PROMISE = Suggestions(silent_because="the promise is yours, so there is nobody to nudge")
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,12 +43,21 @@ class Drafter:
                 account, row = self.home.find(message)
                 sent, promises = timeline.head_of(account.sql, row).sent, lookup.names_promises(message)
                 if sent and promises:
-                    return Suggestions(silent_because="the promise is yours, so there is nobody to nudge")
+                    return _OWN_PROMISE
                 if sent or promises:
-                    return nudges(Results(account), Owed(Results(account), "waiting", self.days).row_of(row))
+                    return self._nudges(account, row)
                 return Results(account).suggestions(row)
             account, parent = self.placed(message)
             return Results(account).suggestions_for(parent, read(parent, account.row.owner))
+
+    def _nudges(self, account: Account, message: int) -> Suggestions:
+        owed = Owed(results := Results(account), "waiting", self.days)
+        row, reading = owed.row_of(message), results.reading(message)
+        if owed.has_bounced(row):
+            return Suggestions(silent_because="it bounced, so a nudge would too; check the address")
+        if row.head.sent and reading.promises and not (reading.asks or row.items):
+            return _OWN_PROMISE
+        return nudges(results, row)
 
     def questions(self, message: IdOrMessage) -> Questions:
         with self.home.reading():

@@ -130,6 +130,11 @@ class Owed:
         kept_out = self._opening(conversation).kept_out(head)
         return Row(head, [item for row in rows for item in row.items], conversation, kept_out=kept_out)
 
+    def has_bounced(self, row: Row) -> bool:
+        """Whether its message is the owner's, and reached none of the people whom it asks."""
+        bounced = self._elsewhere.bounced(row.head) if row.head.sent else ()
+        return self._reached_nobody(replace(row, bounced=bounced))
+
     def is_open(self, message: int) -> bool:
         """Whether a received message is not dealt with: by an answer, by somebody else, or by a control."""
         row = self.row_of(message)
