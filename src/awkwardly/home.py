@@ -72,11 +72,13 @@ class Home:
         return [row for row in accounts.every(self.database.sql) if self.only in (None, row.name)]
 
     def in_view(self) -> list[Account]:
-        rows = self.rows()
-        if self.only is not None and not rows:
+        self._require_account()
+        return [self.account(row) for row in self.rows()]
+
+    def _require_account(self) -> None:
+        if self.only is not None and not self.rows():
             known = ", ".join(row.name for row in accounts.every(self.database.sql)) or "none yet"
             raise NotFoundError(f"there is no account {self.only!r}; this home has: {known}")
-        return [self.account(row) for row in rows]
 
     def account(self, row: AccountRow) -> Account:
         known, sql, reply_set = self._open.get(row.name), self.database.sql, self.reply_set
@@ -89,6 +91,7 @@ class Home:
 
     def find(self, id: str) -> tuple[Account, int]:
         """A stored message's account and row."""
+        self._require_account()
         row, name = lookup.find(self.database.sql, id, self.only)
         return self.named(name), row
 
@@ -114,6 +117,8 @@ class Home:
         """The account that a message belongs to. One addressed to none of several is judged by the starter alone."""
         row = self._row_for(message)
         if row is None:
+            if accounts.every(self.database.sql):  # An empty home judges mail under any name.
+                self._require_account()
             return self.account(AccountRow(0, "", owner=self.me))
         if not row.addresses.issuperset(canonical(each.email) for each in self.me):
             row = replace(row, owner=(*row.owner, *self.me))

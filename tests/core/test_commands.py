@@ -12,7 +12,7 @@ from typer.testing import CliRunner
 
 from awkwardly.cli.app import app
 from awkwardly.cli.reply import editor_command
-from awkwardly.errors import InputError
+from awkwardly.errors import InputError, NotFoundError
 
 ASKED = Mail("Hi Sam,\n\nCould you send me the timetable?", "Timetable", hours=24 * 21)
 
@@ -160,6 +160,7 @@ def test_an_editors_path_keeps_its_backslashes_on_windows(editor, words):
         (["learn", "one.eml", "--home", "photo.jpg/home"], "cannot keep data"),
         (["triage", "missing"], "--text"),
         (["dismiss", "abcdef"], "no message has the id"),
+        (["done", "9e5"], "first four characters"),
         (["inbox", "--days", "0"], "look back"),
         (["forget", "--all"], "--yes"),
     ],
@@ -197,3 +198,14 @@ def test_what_was_typed_is_kept_when_the_draft_cannot_be_saved(learned, monkeypa
     with pytest.raises(InputError, match="what you wrote is kept in") as failure:
         run("reply", ASKED.id, 1, "--edit", "--save")
     assert b"Typed." in Path(str(failure.value).rpartition(" ")[2]).read_bytes()
+
+
+def test_a_mistyped_account_a_missing_time_and_a_missing_editor_are_named(learned, monkeypatch):
+    for command in (["triage", "--text", "Lunch?"], ["suggest", "--text", "Lunch?"], ["done", ASKED.id]):
+        with pytest.raises(NotFoundError, match="there is no account 'wrok'"):
+            run(*command, "--account", "wrok")
+    with pytest.raises(InputError, match="say until when"):
+        run("snooze", ASKED.id)
+    monkeypatch.setenv("VISUAL", "no-such-editor")
+    with pytest.raises(InputError, match="mend VISUAL or EDITOR"):
+        run("reply", ASKED.id, 1, "--edit")

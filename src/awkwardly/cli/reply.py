@@ -162,7 +162,13 @@ def _edited(text: str) -> str:
         path.write_text(f"{text}\n", "utf-8")
         # After a pipe, standard input is spent; standard error still leads to the terminal.
         terminal = sys.stderr if sys.stderr.isatty() else None
-        if subprocess.run([*command, path], stdin=terminal, stdout=terminal).returncode:
+        try:
+            edited = subprocess.run([*command, path], stdin=terminal, stdout=terminal)
+        except OSError as error:
+            raise InputError(
+                f"cannot run the editor {editor!r}: {error.strerror}; mend VISUAL or EDITOR"
+            ) from error
+        if edited.returncode:
             raise InputError(f"the editor {editor} failed, so no draft was written")
         return decode(path.read_bytes()).strip()
 

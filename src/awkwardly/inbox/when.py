@@ -26,9 +26,8 @@ def snoozed_until(when: str | datetime, now: datetime) -> datetime | None:
         if typed in word_lists(_WORDS)["thread_moves"]:
             return None
         if (found := _time_in(typed, now)) is None:
-            raise InputError(
-                f"cannot tell when {when!r} is; write it like monday, tomorrow 3pm, 2 hours, 14 march, or reply"
-            )
+            trouble = f"cannot tell when {when!r} is" if typed else "say until when"
+            raise InputError(f"{trouble}; write it like monday, tomorrow 3pm, 2 hours, 14 march, or reply")
         when = found
     if when.year == MAXYEAR:  # In the calendar's first and last year, a change of time zone can overflow.
         raise InputError(f"the year {MAXYEAR} is too far off; give an earlier time, or use done")

@@ -11,6 +11,7 @@ from awkwardly.store.envelope import digest
 
 PROMISED = "p"  # ends the id of a row of promises, since their message may head a row of asks too
 _SHORT_ID = re.compile(rf"([0-9a-f]{{4,16}})({PROMISED}?)")
+_TOO_SHORT = re.compile(rf"[0-9a-f]{{1,3}}{PROMISED}?")
 _NEIGHBOURS = """
     SELECT id, parent FROM messages WHERE id IN (SELECT value FROM json_each(:rows)) AND parent IS NOT NULL
     UNION ALL
@@ -54,6 +55,8 @@ def find(sql: sqlite3.Connection, name: str, account: str | None) -> Found:
             (digest(typed.strip("<>")),),
         )
     found = [each for each in map(Found._make, rows) if account in (None, each.account)]
+    if not found and _TOO_SHORT.fullmatch(typed.lower()):
+        raise NotFoundError(f"{name!r} is too short for an id; give at least its first four characters")
     if not found:
         raise NotFoundError(f"no message has the id {name!r}; `awkwardly inbox --all` shows the ids")
     if not (found := [each for each in found if not is_erased(sql, each.row)]):
