@@ -97,3 +97,14 @@ def test_the_demo_is_never_kept_in_a_folder_that_is_in_use(tmp_path):
     (tmp_path / "config.toml").touch()
     with pytest.raises(InputError, match="name a new folder"), demo_assistant(tmp_path):
         pass
+
+
+def test_a_row_that_quotes_no_ask_shows_how_its_message_begins(demo):
+    assistant, _, rows = demo
+    shown = CliRunner().invoke(app, ["inbox", "--home", str(assistant.home)], catch_exceptions=False).stdout
+    assert not rows["Nadia"].asks and rows["Nadia"].preview[:40] in shown
+
+
+def test_wordings_that_are_never_suggested_say_so_without_colour(demo):
+    shown = CliRunner().invoke(app, ["intents", "--home", str(demo[0].home)], catch_exceptions=False).stdout
+    assert "Cheers! (30)" in shown and "never suggested)" in shown

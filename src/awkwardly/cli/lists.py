@@ -65,10 +65,12 @@ def intents(json: Json = False, home: Home = None, account: Account = None) -> N
     from rich.text import Text
 
     for name, clusters in found.items():
-        table = Table("Intent", "Act", "Your wordings (dim: never suggested)", box=None, pad_edge=False)
+        table = Table("Intent", "Act", "Your wordings", box=None, pad_edge=False)
         for cluster in clusters:
             wordings = [
-                Text(f"{each.text} ({each.count})", "" if each.reusable else "dim")
+                Text(f"{each.text} ({each.count})")
+                if each.reusable
+                else Text(f"{each.text} ({each.count}, never suggested)", "dim")
                 for each in cluster.wordings[:SHOWN_WORDINGS]
             ]
             table.add_row(Text(cluster.intent), cluster.act, Text("  ").join(wordings))

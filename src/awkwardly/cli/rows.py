@@ -44,7 +44,7 @@ def show_inbox(items: Listing[InboxItem], everything: bool) -> None:
     several = len({item.account for item in items}) > 1
     for place, item in enumerate(items):
         if place == needed:
-            out().print(f"\n{len(items) - needed:,} more, which can do without", style="bold")
+            out().print(f"\n{len(items) - needed:,} more, with no need of an answer", style="bold")
         _print(_inbox_lines(item, items, several))
     hint = "awkwardly reply ID N writes a draft; done, snooze or dismiss ID hides a row." if needed else ""
     _footer(hint or "awkwardly inbox --all lists all unanswered mail." * (not everything), items.left_out)
@@ -54,6 +54,10 @@ def _inbox_lines(item: InboxItem, items: Listing[InboxItem], with_account: bool)
     chance = Text(percent(item.reply), "bold green" if item.needs_reply else "dim")
     yield from _row(chance, _named(item.sender_name, item.sender, item.stranger), item, items)
     yield from _quoted(item.asks)
+    if item.needs_reply and item.preview and not item.asks:  # or its suggestions would answer unseen words
+        preview = Text(one_line(item.preview), "dim")
+        preview.truncate(max(out().width - MARGIN, 20), overflow="ellipsis")
+        yield from _indented(preview)
     marks = ["urgent"] * item.urgent + ["VIP"] * item.vip + _pressure(item.due, item.times_asked, items)
     yield from _marks(marks, [f"in {item.account}"] * with_account + list(item.reasons))
     for warning in item.warnings:
@@ -101,7 +105,7 @@ def _todo_lines(item: TodoItem, items: Listing[TodoItem]) -> Lines:
     yield from _row(Text("late" * item.overdue, "bold yellow"), who, item, items)
     yield from _quoted([Sentence(item.text), *item.also] if item.text != item.subject else ())
     marks = ["your message bounced"] * (item.kind == "bounce") + _pressure(item.due, 1, items)
-    yield from _marks(marks, {"promise": ["your promise"], "notice": ["a notice"]}.get(item.kind, []))
+    yield from _marks(marks, {"promise": ["you promised this"], "notice": ["a notice"]}.get(item.kind, []))
 
 
 def show_hidden(items: list[HiddenItem], standings: list[Standing]) -> None:
@@ -125,7 +129,7 @@ def snooze_end(until: datetime | None) -> str:
 
 def show_hits(hits: Hits, limit: int) -> None:
     count = counted(len(hits), "message") if hits else "No message matches"
-    out().print(f"The first {count}; --limit shows more" if len(hits) == limit else count, style="bold")
+    out().print(f"{count}; a higher --limit may show more" if len(hits) == limit else count, style="bold")
     for hit in hits:
         subject = _with_matches(hit.subject, hit.subject_matches)
         headline = _headline(

@@ -22,7 +22,7 @@ def search(
             help='Words, "a phrase", from:, to:, subject:, before:2025-03-01, after: and has:attachment.',
         ),
     ],
-    limit: Annotated[int, typer.Option(help="Show this many messages at most.")] = 50,
+    limit: Annotated[int, typer.Option(metavar="N", help="Show this many messages at most.")] = 50,
     json: Json = False,
     home: Home = None,
     account: Account = None,

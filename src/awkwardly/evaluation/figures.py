@@ -52,7 +52,7 @@ def too_thin(past: Past) -> str | None:
         return None
     return (
         f"a fair test needs {LEAST_JUDGED} messages in the later half of your mail, at least {LEAST_OF_EACH} answered"
-        f" and {LEAST_OF_EACH} not, and there are {judged:,} with {answered:,} answered;"
+        f" and {LEAST_OF_EACH} not, and that half has {judged:,}, of which you answered {answered:,};"
         " learn more mail, received and sent"
     )
 
