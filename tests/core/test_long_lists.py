@@ -27,7 +27,8 @@ def mail(learn):
     asked = [Mail("Could you send me the lease?", f"Lease {n}", ME, IVO, 24 * n) for n in range(0, 40, 4)]
     promised = [Mail("I will send you the plan.", f"Plan {n}", ME, DANA, 24 * n) for n in range(0, 40, 4)]
     every = [*mails, *asked, *promised]
-    shift = (datetime.now(UTC) - START) / timedelta(hours=1) - 24 * 42
+    # The odd hour keeps mail off the edge of the usual window, which moves while a test runs.
+    shift = (datetime.now(UTC) - START) / timedelta(hours=1) - 24 * 42 - 1
     learn(*(replace(each, hours=each.hours + shift) for each in every))
 
 
