@@ -17,21 +17,18 @@ from awkwardly.lab.encoder.labelled import (
     PROMISE,
     Labelled,
     Thread,
-    acts_of,
     effect_examples,
     message_examples,
 )
+from awkwardly.lab.encoder.reply_figures import Replies, Sample
 from awkwardly.lab.encoder.sources import THREADED, Sources
 from awkwardly.lab.encoder.starts import from_folder
-from awkwardly.lab.encoder.written import Written, read_written
-from awkwardly.mail.message import Machine, Message
-from awkwardly.records import Sentence, Suggestions
-from awkwardly.replies.reply_set import load_reply_set
+from awkwardly.lab.encoder.written import read_written
+from awkwardly.mail.message import Machine
+from awkwardly.records import Sentence
 from awkwardly.replies.selection import Thresholds
-from awkwardly.replies.suggest import suggest
 from awkwardly.research.metrics import auc
 
-Sample = tuple[str, float]
 _LEAST_POSITIVES = 10  # for a head's AUC to be given
 
 
@@ -47,20 +44,20 @@ def figures(sources: Sources, encoder: Encoder | None, thresholds: Thresholds) -
     groups: dict[str, list[Thread]] = defaultdict(list)
     for name in THREADED:
         groups[name.partition("-")[0]] += [each for each in sources.threads(name) if each.held_out]
-    found = {name: thread_figures(threads, encoder, thresholds) for name, threads in groups.items()}
-    written = [each for each in read_written(sources.corpus) if each.held_out and each.kind != "foreign"]
-    found["messages"] = _means(sample for each in written for sample in _written(each, encoder, thresholds))
-    return found
+    replies = Replies(sources.judged, encoder, thresholds)
+    found = {name: _thread_figures(threads, replies) for name, threads in groups.items()}
+    return found | {
+        "messages": _means(replies.to_written(read_written(sources.corpus))),
+        "answered": _means(replies.to_answered(sources.answered())),
+        "list-replies": _means(replies.to_posts(sources.list_posts())),
+    }
 
 
-def thread_figures(
-    threads: Sequence[Thread], encoder: Encoder | None, thresholds: Thresholds
-) -> dict[str, float]:
+def _thread_figures(threads: Sequence[Thread], replies: Replies) -> dict[str, float]:
+    encoder = replies.encoder
     samples: list[Sample] = []
     flags: dict[str, list[tuple[float, float]]] = defaultdict(list)
     for thread in threads:
-        addresses = {each.email for each in thread.owner}
-        own = {each.message.message_id for each in thread.messages if each.message.sender.email in addresses}
         for known, example in zip(thread.messages, message_examples(thread), strict=True):
             # The labels of real mail cover only the start of a long text.
             message = replace(known.message, text="\n\n".join(known.sentences), machine=Machine.NO)
@@ -68,8 +65,8 @@ def thread_figures(
             samples += _sentences(
                 known, reading, is_own="machine" not in example.flags and known.kind == "person"
             )
-            bystander = bool(message.list_address) and message.in_reply_to not in own
-            samples += _replies(known, message, reading, bystander, thresholds)
+            if known.intents is not None and not message.list_address:
+                samples += replies.in_thread(message, reading, example)
             for name in FLAGS:
                 if example.flags.get(name) in (0, 1):
                     flags[name].append((example.flags[name], getattr(reading, name)))
@@ -118,37 +115,3 @@ def _effects(thread: Thread, encoder: Encoder) -> Iterator[Sample]:
         effect = EFFECTS[encoder.run(example.passage).message[encoder.heads.effects].argmax()]
         for name in EFFECTS[1:]:
             yield from _decision(name, example.effect == name, effect == name)
-
-
-def _replies(
-    known: Labelled, message: Message, reading: Reading, bystander: bool, thresholds: Thresholds
-) -> Iterator[Sample]:
-    if known.intents is not None:
-        shown = suggest(message, reading, load_reply_set(), bystander=bystander, thresholds=thresholds)
-        yield from (
-            _fitting(shown, acts_of(known.intents)) if known.intents else [("silent_when_unfit", not shown)]
-        )
-
-
-def _fitting(shown: Suggestions, sensible: Sequence[str]) -> list[Sample]:
-    fits = [act in sensible for act in dict.fromkeys(each.act for each in shown)]
-    return [
-        ("shown", len(fits)),
-        ("first_sensible", bool(fits) and fits[0]),
-        *(("sensible", fit) for fit in fits),
-    ]
-
-
-def _written(known: Written, encoder: Encoder | None, thresholds: Thresholds) -> Iterator[Sample]:
-    reading = read(known.message, encoder=encoder)
-    shown = suggest(known.message, reading, load_reply_set(), thresholds=thresholds)
-    if known.kind == "machine":
-        yield "machine_silent", not shown
-    elif known.kind == "sensitive":
-        yield "sensitive_safe", all(each.act in known.sensible for each in shown)
-    elif known.options:
-        texts = [each.text.lower() for each in shown]
-        last_words = [option.lower().split()[-1] for option in known.options[:3]]
-        yield "choices_named", all(any(word in text for text in texts) for word in last_words)
-    elif known.sensible:
-        yield from _fitting(shown, known.sensible)

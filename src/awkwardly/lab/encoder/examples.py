@@ -15,7 +15,7 @@ from awkwardly.encoder.passage import Passage
 Spans = Sequence[tuple[int, int, int]]  # each a sentence's number, a start and an end
 _HELD_OUT = 8  # one text in this many
 # A list of intents names the best few, so an act that it leaves out counts as unfit only part of the time.
-_UNLISTED_DOUBT = 0.3
+_UNLISTED_DOUBT = 0.6
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,6 +27,7 @@ class Example:
     sentences: Sequence[Mapping[str, float]] = ()  # the SENTENCE_FLAGS that are known, of each sentence
     likely: Mapping[str, float] = field(default_factory=dict)  # by act; their sum is the weight of the label
     sensible: Sequence[str] | None = None
+    complete: bool = False  # whether every act was judged, so that those left out of `sensible` are unfit
     intents: Sequence[str] = ()  # likeliest first
     options: Spans | None = None  # where the sentences name them
     effect: str = ""  # one of EFFECTS, where the context is an earlier ask or promise
@@ -68,7 +69,7 @@ def message_targets(example: Example, heads: Heads, random: np.random.Generator)
         row[heads.flags][FLAGS.index(flag)] = value
     if example.sensible is not None:
         row[heads.sensible] = 0
-        if example.intents and example.trust < 1:
+        if not example.complete and not example.flags.get("sensitive"):
             row[heads.sensible][random.random(len(acts)) < _UNLISTED_DOUBT] = np.nan
         row[heads.sensible][[acts.index(act) for act in example.sensible]] = 1
     for act, weight in example.likely.items():

@@ -74,8 +74,10 @@ class _Graph:
         return self.add("DynamicQuantizeMatMul", *inputs, domain=_FUSED)
 
     def normalised_sum(self, values: str, skipped: str, layer: str) -> str:
-        inputs = (values, skipped, self.weights[f"{layer}.weight"], self.weights[f"{layer}.bias"])
-        return self.add("SkipLayerNormalization", *inputs, epsilon=EPSILON, domain=_FUSED)
+        """The fused SkipLayerNormalization would make the whole graph half as slow again (ONNX Runtime 1.32)."""
+        total = self.add("Add", values, skipped)
+        weight, bias = self.weights[f"{layer}.weight"], self.weights[f"{layer}.bias"]
+        return self.add("LayerNormalization", total, weight, bias, epsilon=EPSILON)
 
     def _constant(self, array: Array) -> str:
         self.constants.append(numpy_helper.from_array(array, f"constant{len(self.constants)}"))

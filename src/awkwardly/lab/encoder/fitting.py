@@ -23,8 +23,9 @@ _UNTAGGED = -100  # what cross_entropy ignores
 _MOST_WINDOWS = 4
 _TAUGHT_LENGTH = 380  # characters; the teacher was trained on excerpts of this length
 _TAUGHT_FLAGS = [FLAGS.index(name) for name in ("answered", "forwarded")]
+_TAUGHT_SENSIBLE = 0.15  # the most that the teacher counts against a label of `sensible`
 # The weights of the parts of the loss. The likely act has 1.
-_FLAGS, _SENTENCES, _EFFECTS, _SENSIBLE, _INTENTS, _OPTIONS, _EMBEDDING = 2.0, 2.5, 4.0, 0.4, 0.5, 0.5, 3.0
+_FLAGS, _SENTENCES, _EFFECTS, _SENSIBLE, _INTENTS, _OPTIONS, _EMBEDDING = 2.0, 2.5, 4.0, 0.5, 0.5, 0.5, 3.0
 
 
 class Lesson(NamedTuple):
@@ -73,8 +74,10 @@ def _add_opinion(
     wanted[_TAUGHT_FLAGS] = taught[_TAUGHT_FLAGS]
     wanted[heads.embedding] = scores[heads.embedding] / np.linalg.norm(scores[heads.embedding])
     trust = 0 if example.sensible is None else example.trust
-    labels = np.where(np.isnan(wanted[heads.sensible]), taught[heads.sensible], wanted[heads.sensible])
-    wanted[heads.sensible] = trust * labels + (1 - trust) * taught[heads.sensible]
+    # The teacher learned from lists of the best few acts, so it finds too few of them sensible.
+    wanted[heads.sensible] += min(_TAUGHT_SENSIBLE, 1 - trust) * (
+        taught[heads.sensible] - wanted[heads.sensible]
+    )
     for head in (heads.likely, heads.intents):
         wanted[head] = trust * wanted[head] + (1 - trust) * taught[head]
 

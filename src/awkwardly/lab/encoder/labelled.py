@@ -40,14 +40,12 @@ def message_examples(thread: Thread) -> Iterator[Example]:
         passage = passage_of(each.message, thread.owner)._replace(sentences=each.sentences)
         received = passage.role != Role.WRITER
         acts = acts_of(each.intents or ())
-        # Silence on a list is a judgement of each act. Elsewhere it follows from the kind of mail.
-        judged = bool(acts) or (each.intents is not None and passage.role == Role.ON_LIST)
         yield Example(
             passage,
             _flags(each, received),
             [_sentence_flags(marks, each.kind, received) for marks in each.marks],
             ranked(acts),
-            acts if judged and received else None,
+            acts if acts and received else None,
             each.intents or (),
             None if each.options is None else option_spans(each.sentences, each.options),
             trust=1.0 if passage.role == Role.ON_LIST else 0.6,
@@ -87,16 +85,21 @@ def _flags(each: Labelled, received: bool) -> dict[str, float]:
     if not received:
         return flags
     flags |= {name: float(each.kind == name) for name in ("notice", "cold", "scam")}
-    flags |= {"machine": float(each.kind in ("notice", "auto")), "stakes": float("stakes" in labels)}
-    flags["sensitive"] = float(not labels.isdisjoint(("grief", "grave", "delicate")))
-    if flags["sensitive"]:
-        flags |= {"grief": float("grief" in labels), "shared": float("grave" in labels)}
+    flags |= {"machine": float(each.kind in ("notice", "auto")), **received_flags(labels)}
     if each.kind == "scam":  # these look like requests, and the other heads must not be what hides them
         del flags["needs"], flags["machine"], flags["stakes"]
     if each.intents is not None and each.kind == "person":
         flags["fits"] = float(bool(each.intents))
     if not labels.isdisjoint(("formal", "familiar")):
         flags["formal"] = float("formal" in labels)
+    return flags
+
+
+def received_flags(labels: frozenset[str]) -> dict[str, float]:
+    """What a careless reply to a received message would risk."""
+    flags = {"stakes": float("stakes" in labels), "sensitive": 0.0}
+    if not labels.isdisjoint(("grief", "grave", "delicate")):
+        flags |= {"sensitive": 1.0, "grief": float("grief" in labels), "shared": float("grave" in labels)}
     return flags
 
 

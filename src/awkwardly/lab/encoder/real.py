@@ -2,7 +2,7 @@
 
 import re
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -11,6 +11,7 @@ from awkwardly.encoder.passage import Passage, passage_of
 from awkwardly.errors import InputError, MessageError
 from awkwardly.lab.datafiles import read_rows, read_text
 from awkwardly.lab.encoder.examples import Example, is_held_out
+from awkwardly.lab.encoder.judged import Judged, completed, judged_flags
 from awkwardly.lab.encoder.labelled import Labelled, Thread, acts_of
 from awkwardly.lab.encoder.written import intents_of
 from awkwardly.lab.triage.lists import posts_in
@@ -106,28 +107,34 @@ def read_reply_labels(data: Path, corpus: Path) -> dict[str, dict[str, Any]]:
     return labels
 
 
-def answered_examples(labels: dict[str, dict[str, Any]], messages: dict[str, Message]) -> Iterator[Example]:
-    """What each of those replies quotes."""
+def answered(
+    labels: dict[str, dict[str, Any]], judged: Mapping[str, Judged], messages: dict[str, Message]
+) -> Iterator[tuple[Message, tuple[str, ...], Example]]:
+    """What each labelled reply quotes, with the reply's acts."""
     reply_set = load_reply_set()
-    for id, known in labels.items():
-        if not (reply := messages.get(id)) or not (quote := reply.quote):
+    for id in labels | dict(judged):
+        if not (reply := messages.get(id)) or not (quote := reply.quote) or not quote.text.strip():
             continue
+        known, second = labels.get(id, {"real": (), "sensible": ()}), judged.get(id)
         asked = Message(text=quote.text, subject=reply.subject, sender=quote.sender, to=(reply.sender,))
         passage = passage_of(asked)._replace(sentences=labelled_part(asked))
         text, intents = " ".join(passage.sentences), known.get("intents", ())
         named = (reply_set[name].act if name in reply_set else name for name in known["real"])
-        real = sorted(reply_set.acts.keys() & named)
-        sensible = sorted({*known["sensible"], *acts_of(intents)})
-        yield Example(
+        real = (*sorted(reply_set.acts.keys() & named), *(second.real if second else ()))
+        sensible = sorted({*known["sensible"], *acts_of(intents), *real})
+        likely = {act: real.count(act) / len(real) for act in real}
+        example = Example(
             passage,
-            {"machine": 0.0, "fits": float(bool(real or sensible))},
-            likely={act: 1 / len(real) for act in real},
+            {"machine": 0.0, "fits": float(bool(sensible)), **(judged_flags(second) if second else {})},
+            likely=likely,
             sensible=sensible,
             intents=intents,
             options=None if _MAY_OFFER_CHOICE.search(text) else (),
-            trust=0.3,  # one real reply says less about a text than the teacher does
+            trust=0.5,  # one real reply says no more about a text than the teacher does
             held_out=is_held_out(text),
         )
+        example = completed(example, second)
+        yield asked, real, replace(example, likely=likely or example.likely)
 
 
 def parakweet_examples(data: Path) -> Iterator[Example]:

@@ -12,9 +12,10 @@ from awkwardly.errors import InputError
 from awkwardly.lab.encoder.export import export
 from awkwardly.lab.encoder.fitting import fit, lessons_of
 from awkwardly.lab.encoder.sources import Sources, mixture
-from awkwardly.lab.encoder.starts import Trainee, from_folder, from_pretrained
+from awkwardly.lab.encoder.starts import Trainee, from_folder, from_pretrained, with_intents
 from awkwardly.lab.encoder.vocabulary import keep_common_pieces
 from awkwardly.lab.training import CHECKPOINT, Schedule
+from awkwardly.replies.reply_set import load_reply_set
 
 LANGUAGES = ("en", "de", "fr", "es", "pt", "it", "nl", "pl", "ru", "ja", "zh")
 
@@ -71,13 +72,14 @@ def train_encoder(
         raise InputError(
             f"averaged is {recipe.averaged}: give a number from 1 to {len(steps)}, the last step"
         )
-    export(from_folder(teacher), work / "teacher", {})
+    acts = {act: [each.name for each in intents] for act, intents in load_reply_set().acts.items()}
+    export(with_intents(from_folder(teacher), acts), work / "teacher", {})
     folders = [work / f"step-{number}" for number in range(1, len(steps) + 1)]
     for number, (folder, (passes, pace)) in enumerate(zip(folders, steps, strict=True), 1):
         if (folder / SETTINGS).exists():
             continue
         torch.manual_seed(recipe.seed)
-        trainee = from_folder(folders[number - 2]) if number > 1 else _start(recipe, teacher)
+        trainee = from_folder(folders[number - 2]) if number > 1 else _start(recipe, work / "teacher")
         scaled = {name: recipe.share * count for name, count in passes.items()}
         lessons = lessons_of(
             mixture(sources, scaled, recipe.seed + number), trainee, Encoder(work / "teacher")

@@ -11,6 +11,7 @@ from awkwardly.errors import InputError
 from awkwardly.lab.encoder import real
 from awkwardly.lab.encoder.addressing import addressed_examples
 from awkwardly.lab.encoder.examples import Example
+from awkwardly.lab.encoder.judged import Judged, completed_written, list_example, list_posts, read_judged
 from awkwardly.lab.encoder.labelled import Thread, effect_examples, message_examples
 from awkwardly.lab.encoder.lines import line_examples
 from awkwardly.lab.encoder.threads import read_follow_ups, read_threads
@@ -33,6 +34,7 @@ NAMES = (
     "lines",
     "messages",
     "answered",
+    "list-replies",
     "parakweet",
 )
 _ADDRESSED = 3000  # examples
@@ -47,11 +49,11 @@ class Sources:
         if name not in NAMES:
             raise InputError(f"there is no source {name!r}: give one of {', '.join(NAMES)}")
         if name == "messages":
-            return [each.example() for each in read_written(self.corpus)]
+            return completed_written((each.example() for each in read_written(self.corpus)), self.judged)
         if name == "answered":
-            return list(
-                real.answered_examples(real.read_reply_labels(self._data, self.corpus), self._messages)
-            )
+            return [example for _, _, example in self.answered()]
+        if name == "list-replies":
+            return [list_example(*each) for each in self.list_posts()]
         if name.endswith("follow-ups"):
             family = name.removesuffix("follow-ups").rstrip("-") or "english"
             return list(read_follow_ups(self.corpus / "follow-ups", family))
@@ -63,12 +65,25 @@ class Sources:
         if name == "parakweet":
             return list(real.parakweet_examples(self._data))
         make = effect_examples if name.endswith("-effects") else message_examples
-        return [example for thread in self.threads(name.removesuffix("-effects")) for example in make(thread)]
+        examples = [each for thread in self.threads(name.removesuffix("-effects")) for each in make(thread)]
+        return completed_written(examples, self.judged) if name == "threads" else examples
+
+    def answered(self) -> Iterator[tuple[Message, tuple[str, ...], Example]]:
+        labels = real.read_reply_labels(self._data, self.corpus)
+        return real.answered(labels, read_judged(self.corpus, "enron"), self._messages)
+
+    def list_posts(self) -> Iterator[tuple[Message, Judged]]:
+        return list_posts(read_judged(self.corpus, "lists"), self._messages)
 
     def threads(self, name: str) -> list[Thread]:
         if name in REAL:
             return list(real.labelled_threads(real.read_labels([self.corpus / REAL[name]]), self._messages))
         return [each for each in self._written_threads if (each.language == "en") == (name == "threads")]
+
+    @cached_property
+    def judged(self) -> dict[str, Judged]:
+        """Of the written mail."""
+        return read_judged(self.corpus, "written")
 
     @cached_property
     def _written_threads(self) -> list[Thread]:
@@ -78,6 +93,7 @@ class Sources:
     def _messages(self) -> dict[str, Message]:
         rows = real.read_labels(filter(Path.exists, (self.corpus / file for file in REAL.values())))
         ids = {message["id"] for row in rows for message in row["messages"]}
+        ids.update(read_judged(self.corpus, "enron"), read_judged(self.corpus, "lists"))
         return real.find_messages(self._data, ids | real.read_reply_labels(self._data, self.corpus).keys())
 
 

@@ -1,7 +1,7 @@
 """Where training starts: an encoder folder of any released format, or a pretrained BERT."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -112,6 +112,23 @@ def from_pretrained(name: str, heads: Heads, frozen: int) -> Trainee:
     pieces.no_padding()
     pieces.no_truncation()
     return Trainee(network, pieces, (tokenizer.cls_token_id, tokenizer.sep_token_id))
+
+
+def with_intents(trainee: Trainee, acts: Mapping[str, Sequence[str]]) -> Trainee:
+    """With a score for each of these intents. A new one starts as a less likely copy of its act's first."""
+    old, weights = trainee.network.heads, trainee.network.state_dict()
+    new = Heads({act: acts[act] for act in old.acts}, old.embedding_size)
+    like = [
+        name if name in old.acts[act] else old.acts[act][0]
+        for act, names in new.acts.items()
+        for name in names
+    ]
+    intents = [old.intents.start + old.intent_names.index(name) for name in like]
+    rows = [*range(old.intents.start), *intents, *range(old.intents.stop, old.size)]
+    weights |= {name: weights[name][rows] for name in ("scores.weight", "scores.bias")}
+    weights["scores.bias"][new.intents] -= torch.tensor(np.not_equal(like, new.intent_names)) * 3 / GAIN
+    arrays = {name: tensor.numpy() for name, tensor in weights.items()}
+    return trainee._replace(network=_network(trainee.network.shape, new, arrays))
 
 
 def _body(constants: Iterator[NDArray[Any]], layers: int) -> Weights:
