@@ -27,9 +27,9 @@ class Example:
     sentences: Sequence[Mapping[str, float]] = ()  # the SENTENCE_FLAGS that are known, of each sentence
     likely: Mapping[str, float] = field(default_factory=dict)  # by act; their sum is the weight of the label
     sensible: Sequence[str] | None = None
-    complete: bool = False  # whether every act was judged, so that those left out of `sensible` are unfit
     intents: Sequence[str] = ()  # likeliest first
     options: Spans | None = None  # where the sentences name them
+    complete: bool = False  # whether every act was judged, so that those left out of `sensible` are unfit
     effect: str = ""  # one of EFFECTS, where the context is an earlier ask or promise
     trust: float = 0.5  # the weight of its acts against the teacher's
     taught: bool = True  # whether the teacher's acts count at all

@@ -133,8 +133,7 @@ def answered(
             trust=0.5,  # one real reply says no more about a text than the teacher does
             held_out=is_held_out(text),
         )
-        example = completed(example, second)
-        yield asked, real, replace(example, likely=likely or example.likely)
+        yield asked, real, replace(completed(example, second), likely=likely)
 
 
 def parakweet_examples(data: Path) -> Iterator[Example]:

@@ -42,18 +42,19 @@ _SCHEDULE = Schedule(epochs=1, final_rate=0.0, warmup=0.05, weight_decay=0.01, c
 # Real office mail comes first, and present-day mail last, since that is what users get.
 _ENGLISH = (
     Step({"enron-1": 2, "enron-2": 2.5, "enron-1-effects": 1.5, "enron-2-effects": 1.5, "answered": 2,
-          "parakweet": 1, "messages": 1}),
+          "list-replies": 0.7, "parakweet": 1, "messages": 1}),
     Step({"threads": 4, "threads-effects": 4, "follow-ups": 3, "addressing": 1, "lists": 2, "lists-effects": 1,
           "enron-1": 1.2, "enron-2": 1.5, "enron-1-effects": 1, "enron-2-effects": 1, "answered": 1.2,
-          "messages": 1.5, "parakweet": 0.3}),
+          "list-replies": 1, "messages": 1.5, "parakweet": 0.3}),
     Step({"lines": 1.3, "threads": 1.2, "threads-effects": 1, "follow-ups": 1, "plain-follow-ups": 2.5,
           "addressing": 0.3, "lists": 0.6, "enron-1": 1, "enron-2": 1, "enron-1-effects": 0.5,
-          "answered": 1, "messages": 0.7}, pace=0.6),
+          "answered": 1.3, "list-replies": 1, "messages": 1}, pace=0.6),
 )  # fmt: skip
 _MULTILINGUAL = (
     Step({"messages": 1.5, "parakweet": 0.5, "enron-1": 0.6, "enron-1-effects": 0.4, "answered": 0.5}),
     Step({"foreign": 4, "foreign-effects": 3, "foreign-follow-ups": 2, "threads": 2, "threads-effects": 1.5,
-          "follow-ups": 1, "addressing": 0.4, "enron-1": 0.2, "lists": 0.1, "messages": 0.6}),
+          "follow-ups": 1, "addressing": 0.4, "enron-1": 0.2, "lists": 0.1, "list-replies": 0.1,
+          "messages": 0.6}),
 )  # fmt: skip
 PRESETS = {
     "english": (Recipe(averaged=2), _ENGLISH),
