@@ -14,14 +14,15 @@ from awkwardly.encoder.reading import read, starter_encoder  # noqa: E402
 from awkwardly.errors import InputError  # noqa: E402
 from awkwardly.lab.encoder import real  # noqa: E402
 from awkwardly.lab.encoder.evaluation import open_encoder  # noqa: E402
-from awkwardly.lab.encoder.examples import option_spans  # noqa: E402
+from awkwardly.lab.encoder.examples import message_targets, option_spans  # noqa: E402
 from awkwardly.lab.encoder.export import export  # noqa: E402
+from awkwardly.lab.encoder.judged import read_judged, text_id  # noqa: E402
 from awkwardly.lab.encoder.labelled import effect_examples, message_examples  # noqa: E402
 from awkwardly.lab.encoder.lines import line_examples  # noqa: E402
 from awkwardly.lab.encoder.network import Batch  # noqa: E402
 from awkwardly.lab.encoder.recipe import Recipe, Step, train_encoder  # noqa: E402
 from awkwardly.lab.encoder.sources import Sources  # noqa: E402
-from awkwardly.lab.encoder.starts import from_folder, from_pretrained  # noqa: E402
+from awkwardly.lab.encoder.starts import from_folder, from_pretrained, with_intents  # noqa: E402
 from awkwardly.lab.encoder.threads import read_follow_ups, read_threads  # noqa: E402
 from awkwardly.lab.encoder.written import read_written  # noqa: E402
 from awkwardly.mail.parse import to_message  # noqa: E402
@@ -169,7 +170,39 @@ def test_options_are_found_where_they_stand_together():
     assert option_spans(["Tea?"], ["tea", "rum"]) is None
 
 
+def test_only_a_message_whose_every_act_was_judged_teaches_that_all_others_are_unfit(tmp_path):
+    write(tmp_path / "threads" / "a.txt", THREAD)
+    heads, random = starter_encoder().heads, np.random.default_rng(0)
+
+    def targets():
+        example = Sources(tmp_path, tmp_path).examples("threads")[0]
+        return example, dict(
+            zip(heads.acts, message_targets(example, heads, random)[heads.sensible], strict=True)
+        )
+
+    example, before = targets()
+    assert before["will_do"] == 1 and np.isnan(list(before.values())).any()
+    row = {"id": text_id(example.passage.sentences), "intents": ["will_send"], "sensible": ["done"]}
+    write(tmp_path / "replies" / "written.jsonl", json.dumps(row))
+    assert {act for act, each in targets()[1].items() if each != 0} == {"will_do", "will_check", "done"}
+
+
+def test_a_new_intent_starts_below_its_acts_first_and_changes_no_other_score(base):
+    heads = starter_encoder().heads
+    trainee, passages = from_pretrained(base, heads, 0), [Passage(("please send the map",))]
+    torch.nn.init.normal_(trainee.network.scores.weight, std=0.01)
+    before = outputs(trainee, passages).message[0]
+    wider = with_intents(trainee, dict(heads.acts) | {"thanks": [*heads.acts["thanks"], "ta"]})
+    after, names = outputs(wider, passages).message[0].tolist(), wider.network.heads.intent_names
+    new = after.pop(heads.intents.start + names.index("ta"))
+    assert after == pytest.approx(before.tolist(), abs=1e-5)
+    assert new < after[heads.intents.start + names.index("thanks")] - 2
+
+
 def test_the_corpus_is_well_formed():
+    for name in ("enron", "lists", "written"):
+        acts = {act for each in read_judged(CORPUS, name).values() for act in each.sensible + each.real}
+        assert {"thanks", "will_check"} <= acts <= set(starter_encoder().heads.acts)
     assert len(read_written(CORPUS)) > 10_000
     assert sum(each.held_out for each in read_threads(CORPUS / "threads")) > 500
     assert len(list(read_follow_ups(CORPUS / "follow-ups", "*"))) > 5000

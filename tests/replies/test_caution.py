@@ -39,6 +39,12 @@ def test_where_a_yes_would_cost_something_a_holding_reply_leads(yes):
     assert shown({yes: 0.95}, stakes=0.9) == ["will_check", yes]
 
 
+def test_news_of_a_price_that_asks_nothing_is_only_acknowledged():
+    assert shown({"thanks_update": 0.95}, stakes=0.9, asks=()) == ["thanks_update"]
+    assert shown({"thanks_update": 0.95}, stakes=0.9)[0] == "will_check"
+    assert shown({"sounds_good": 0.95}, stakes=0.9, asks=())[0] == "will_check"
+
+
 @pytest.mark.parametrize("intent", ["approved", "paid", "already_sent", "on_my_way"])
 def test_a_commitment_or_a_deed_never_leads(intent):
     assert shown({intent: 0.95})[1:] == [intent]
@@ -93,3 +99,9 @@ def test_a_list_gets_no_private_reply_and_no_welcome_from_a_bystander():
     assert "call_me" not in shown({"call_me": 0.9}, "help@example.org")
     assert shown({"youre_welcome": 0.9}, "help@example.org") == ["youre_welcome"]
     assert shown({"youre_welcome": 0.9}, "help@example.org", bystander=True) == []
+
+
+@pytest.mark.parametrize("intent", ["thanks_help", "will_do", "will_try", "i_agree", "correct"])
+def test_a_strangers_question_on_a_list_gets_no_reply_that_takes_a_part_in_it_for_granted(intent):
+    assert shown({intent: 0.9}, "help@example.org") == [intent]
+    assert shown({intent: 0.9, "which_version": 0.8}, "help@example.org", bystander=True) == ["which_version"]

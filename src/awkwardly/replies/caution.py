@@ -2,7 +2,7 @@
 
 from awkwardly import traits
 from awkwardly.records import Suggestion
-from awkwardly.replies.selection import MOST, Thresholds
+from awkwardly.replies.selection import COURTESIES, MOST, Thresholds
 from awkwardly.replies.wording import Wording
 
 # These commit money or terms, whatever the message says.
@@ -25,7 +25,8 @@ def safe_first(
         return []
     first, sensible = replies[0], wording.reading.sensible
     answers_one_of_many = first.intent in _PICKING and len(wording.reading.asks) >= _MANY_ASKS
-    if traits.has_stakes(wording.reading) or answers_one_of_many:
+    acknowledges = first.act in COURTESIES and not wording.reading.asks  # news of a price needs no answer
+    if (traits.has_stakes(wording.reading) and not acknowledges) or answers_one_of_many:
         safe = first if first.act == "will_check" else wording.holding()
     elif first.intent in _COMMITTING:
         looks = wording.say(wording.reply_set["will_review"]) if first.act == "will_do" else None

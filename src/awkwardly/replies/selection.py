@@ -7,7 +7,7 @@ from awkwardly.encoder.reading import Reading
 
 MOST = 3
 _NEAR_TIE = 0.1  # the weight of being likely in the choice of the first reply
-_COURTESIES = frozenset({"thanks", "praise", "welcome", "well_wishes", "amused"})
+COURTESIES = frozenset({"thanks", "praise", "welcome", "well_wishes", "amused"})
 _EVASION = 0.5  # what a courtesy loses where the message asks for something
 # The refusals that answer the same question as each acceptance, the most usual first.
 REFUSALS = {
@@ -49,7 +49,7 @@ def choose_acts(
         return []
     likely = {act: lifts[act] * reading.likely[act] for act in sensible}
     # One key takes the first reply, so that is never a no unless nothing else makes sense.
-    evasive = _COURTESIES if reading.asks else frozenset()
+    evasive = COURTESIES if reading.asks else frozenset()
     safety = {act: sensible[act] + _NEAR_TIE * likely[act] - _EVASION * (act in evasive) for act in sensible}
     first = max(sensible, key=lambda act: (act not in noes, safety[act]))
     # A reply performs one act, so the chances add up. This is the Lagrangian of "hold the real answer

@@ -20,10 +20,10 @@ from awkwardly.replies.wording import Wording
 if TYPE_CHECKING:
     from awkwardly.replies.voice import Voice
 
-_ONLY_FOR_A_PARTY = ("welcome", "apology", "done", "approve", "disagree", "yes", "no", "amused")  # acts
-# All that someone may add to a conversation between others.
-_ONLOOKERS_ACTS = ("praise", "congrats", "well_wishes", "ask_details")
-_ONLOOKERS_INTENTS = ("thanks_update", "thanks_sharing", "i_agree")
+# All that someone without a part in it may say on a list, by act or by intent.
+_TO_A_CONVERSATION = frozenset({"praise", "congrats", "well_wishes", "ask_details"})
+_TO_A_NEW_POST = _TO_A_CONVERSATION | {"will_check", "will_review", "will_fix", "thanks_catch"}
+_TO_NEWS = _TO_A_NEW_POST | {"thanks_update", "thanks_sharing", "thanks_telling", "agree", "sympathy"}
 
 
 def suggest(
@@ -51,7 +51,7 @@ def suggest(
     else:
         wording = Wording(message, reading, reply_set, manner, voice and voice.speaking(manner))
         if bystander:
-            wording.unfitting.update(_not_for_bystander(message, reply_set))
+            wording.unfitting.update(_not_for_bystander(message, reading, reply_set))
         if message.list_address:
             thresholds = replace(thresholds, least=thresholds.least_on_a_list)
         snippet = snippet_for(reading, voice.snippets) if voice else None
@@ -61,14 +61,10 @@ def suggest(
     return Suggestions(shown, None if shown else reason, language=manner.language)
 
 
-def _not_for_bystander(message: Message, reply_set: ReplySet) -> list[str]:
-    if message.in_reply_to:
-        return [
-            each.name
-            for each in reply_set
-            if each.act not in _ONLOOKERS_ACTS and each.name not in _ONLOOKERS_INTENTS
-        ]
-    return [each.name for each in reply_set if each.act in _ONLY_FOR_A_PARTY]
+def _not_for_bystander(message: Message, reading: Reading, reply_set: ReplySet) -> list[str]:
+    asking = reading.asks or traits.may_ask(message, reading)
+    allowed = _TO_A_CONVERSATION if message.in_reply_to else _TO_A_NEW_POST if asking else _TO_NEWS
+    return [each.name for each in reply_set if allowed.isdisjoint((each.act, each.name))]
 
 
 def _everyday(

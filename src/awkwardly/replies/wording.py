@@ -32,7 +32,7 @@ _CHOOSING = ("pick_time", "pick_option", "either_is_fine")
 _NOT_ON_A_LIST = {
     "call_me", "quick_call", "will_call", "here_to_talk", "here_it_is", "already_sent", "will_send",
     "wrong_person", "wrong_recipient", "not_sure", "no_idea", "cannot_help", "cannot_do", "whats_up",
-    "attachment_missing",
+    "attachment_missing", "send_details", "can_i_help", "whats_it_about", "what_happened",
 }  # fmt: skip
 _PICKS = {"pick_time": "neither_time", "pick_option": "neither_option"}
 
