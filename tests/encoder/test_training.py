@@ -205,6 +205,7 @@ def test_the_corpus_is_well_formed():
         assert {"thanks", "will_check"} <= acts <= set(starter_encoder().heads.acts)
     assert len(read_written(CORPUS)) > 10_000
     assert sum(each.held_out for each in read_threads(CORPUS / "threads")) > 500
+    assert len(read_threads(CORPUS / "close-calls")) > 1500
     assert len(list(read_follow_ups(CORPUS / "follow-ups", "*"))) > 5000
 
 

@@ -48,13 +48,13 @@ _ENGLISH = (
           "list-replies": 1, "messages": 1.5, "parakweet": 0.3}),
     Step({"lines": 1.3, "threads": 1.2, "threads-effects": 1, "follow-ups": 1, "plain-follow-ups": 2.5,
           "addressing": 0.3, "lists": 0.6, "enron-1": 1, "enron-2": 1, "enron-1-effects": 0.5,
-          "answered": 1.3, "list-replies": 1, "messages": 1}, pace=0.6),
+          "answered": 1.3, "list-replies": 1, "messages": 1, "close-calls": 3}, pace=0.6),
 )  # fmt: skip
 _MULTILINGUAL = (
     Step({"messages": 1.5, "parakweet": 0.5, "enron-1": 0.6, "enron-1-effects": 0.4, "answered": 0.5}),
     Step({"foreign": 4, "foreign-effects": 3, "foreign-follow-ups": 2, "threads": 2, "threads-effects": 1.5,
           "follow-ups": 1, "addressing": 0.4, "enron-1": 0.2, "lists": 0.1, "list-replies": 0.1,
-          "messages": 0.6}),
+          "messages": 0.6, "close-calls": 1.5}),
 )  # fmt: skip
 PRESETS = {
     "english": (Recipe(averaged=2), _ENGLISH),

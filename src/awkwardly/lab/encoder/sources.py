@@ -32,6 +32,7 @@ NAMES = (
     "plain-follow-ups",
     "addressing",
     "lines",
+    "close-calls",
     "messages",
     "answered",
     "list-replies",
@@ -62,6 +63,9 @@ class Sources:
             if name == "lines":
                 return list(line_examples(self.corpus / "lines", known))
             return list(addressed_examples(known, _ADDRESSED))
+        if name == "close-calls":
+            found = (each for thread in read_threads(self.corpus / name) for each in message_examples(thread))
+            return [replace(each, sensible=each.sensible or (), complete=True, trust=1.0) for each in found]
         if name == "parakweet":
             return list(real.parakweet_examples(self._data))
         make = effect_examples if name.endswith("-effects") else message_examples
