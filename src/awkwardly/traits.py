@@ -32,7 +32,7 @@ ENDS_FROM_OTHERS = 0.55  # a bystander or a program
 ENDS_FROM_ELSEWHERE = 0.3  # a message outside the conversation, whose words show the same matter
 DEFERS = 0.5
 LEAVES = 0.7  # the owner's answer passed over one ask of several, or only asked back
-_HINT, _SUSPECT, _SORRY, _LIKELY, _SURE = 0.02, 0.03, 0.3, 0.5, 0.75
+_HINT, _SUSPECT, _SORRY, _LIKELY, _SURE = 0.01, 0.03, 0.3, 0.5, 0.75
 _WORDS = Path(__file__).with_name("traits.toml")
 _LOOKED_AT = 1500  # characters in which a question mark counts
 
@@ -45,14 +45,18 @@ def is_automated(message: Message, reading: Reading) -> bool:
 def is_sensitive(reading: Reading) -> bool:
     if reading.sensitive >= SENSITIVE or (reading.sensitive >= _SUSPECT and reading.shared >= _SURE):
         return True
+    if _has_word(reading, "grave"):
+        return True
     if reading.grief >= GRIEF and reading.sensible["sympathy"] < _SORRY:
         return False  # "My battery died" has the word for a loss, but nothing to be sorry for.
-    return reading.sensitive >= _SUSPECT and _has_sensitive_word(reading)
+    return reading.sensitive >= _SUSPECT and _has_word(reading, "sensitive")
 
 
 def is_grief(reading: Reading) -> bool:
     """Whether sympathy is the right answer to a sensitive message."""
-    return reading.grief >= GRIEF and reading.shared < SHARED and reading.sensible["sympathy"] >= _LIKELY
+    blames_reader = reading.sensible["apology"] >= _LIKELY
+    is_own_loss = reading.grief >= GRIEF and reading.shared < SHARED
+    return is_own_loss and reading.sensible["sympathy"] >= _LIKELY and not blames_reader
 
 
 def is_shared_sorrow(reading: Reading) -> bool:
@@ -72,10 +76,9 @@ def is_for_others(reading: Reading) -> bool:
 
 
 def is_no_joke(reading: Reading) -> bool:
-    """Whether a message may be sensitive. That is too little to withhold replies, but enough not to laugh."""
-    return (
-        reading.sensitive >= _HINT or reading.sensible["sympathy"] >= _SORRY or _has_sensitive_word(reading)
-    )
+    """Whether its writer may be sad or cross. That is too little to withhold replies, but enough not to laugh."""
+    sorry = max(reading.sensible["sympathy"], reading.sensible["apology"])
+    return reading.sensitive >= _HINT or sorry >= _SORRY or _has_word(reading, "sensitive")
 
 
 def has_stakes(reading: Reading) -> bool:
@@ -155,5 +158,5 @@ def may_ask(message: Message, reading: Reading) -> bool:
     return reading.needs >= _LIKELY or any(mark in message.text[:_LOOKED_AT] for mark in "?？")
 
 
-def _has_sensitive_word(reading: Reading) -> bool:
-    return not terms(reading.text).isdisjoint(word_lists(_WORDS)["sensitive"])
+def _has_word(reading: Reading, kind: str) -> bool:
+    return not terms(reading.text).isdisjoint(word_lists(_WORDS)[kind])

@@ -70,10 +70,33 @@ def test_grave_news_of_the_owners_family_gets_its_request_answered():
 
 
 def test_the_writers_own_loss_gets_sympathy_first():
-    assert shown({"condolences": 0.9, "of_course": 0.9}, sensitive=0.9, grief=0.9) == [
-        "condolences",
-        "of_course",
-    ]
+    fitting = {"condolences": 0.9, "go_ahead": 0.9}
+    assert shown(fitting, sensitive=0.9, grief=0.9) == ["condolences", "go_ahead"]
+
+
+def test_a_request_in_sad_news_gets_a_sober_yes():
+    assert shown({"will_send": 0.9}, sensitive=0.9, shared=0.9) == ["will_do"]
+    assert shown({"get_well": 0.9, "will_send": 0.9}, sensitive=0.9, grief=0.9) == ["get_well", "will_do"]
+
+
+def test_a_loss_that_the_reader_is_blamed_for_gets_no_bare_sympathy():
+    assert shown({"sorry_to_hear": 0.9, "sorry": 0.9}, sensitive=0.9, grief=0.9) == []
+
+
+@pytest.mark.parametrize("light", ["haha", "sounds_fun", "have_fun", "same_here"])
+def test_nothing_light_hearted_is_said_to_someone_who_may_be_sad_or_cross(light):
+    assert shown({light: 0.9}) == [light]
+    assert light not in shown({light: 0.9}, sensitive=0.02)
+    assert light not in shown({light: 0.9, "sorry": 0.35})
+
+
+def test_a_laugh_must_be_surer_than_other_replies():
+    assert (shown({"haha": 0.55}), shown({"thanks": 0.55})) == ([], ["thanks"])
+
+
+def test_a_grave_word_counts_though_the_encoder_misses_it():
+    assert shown({"thanks": 0.9}, text="Some days I could kill myself.") == []
+    assert shown({"thanks": 0.9}, text="These shoes could kill me.") == ["thanks"]
 
 
 def test_relief_gets_no_condolences():

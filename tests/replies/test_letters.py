@@ -33,7 +33,7 @@ def test_a_nudge_names_the_ask_and_its_day_in_the_threads_tone():
 @pytest.mark.parametrize("form", FORMS)
 def test_every_language_has_its_phrases(language, form):
     manner = Manner(language, form)
-    assert all(map(manner.phrase, ("gap", "nothing_attached", "attaching", "call_now")))
+    assert all(map(manner.phrase, ("gap", "nothing_attached", "attaching", "call_now", "of_course")))
     assert ASK in nudged(ASK, 0, manner) != nudged(ASK, 1, manner)
 
 

@@ -93,7 +93,7 @@ ENCODE = MessageStage(
 )
 VERDICT = MessageStage(
     name="verdict",
-    version=4,
+    version=5,
     inputs=(ENCODE, COUNT, FIT, STANDINGS),
     files=("ranking/warnings.toml",),
     make=per_message.verdict,
@@ -120,7 +120,7 @@ RELATED = MessageStage(  # the mail outside its conversation that bears on this 
 )
 WORD = MessageStage(
     name="word",
-    version=3,
+    version=4,
     inputs=(ENCODE, VOICE),
     make=per_message.word,
     to_bytes=per_message.to_json,

@@ -86,5 +86,6 @@ def _to_grave_request(wording: Wording) -> Suggestion | None:
         return Suggestion(wording.manner.phrase("call_now"), "call", "quick_call")
     if reading.sensible[act] < _SURE:
         return None
-    # "Will do!" and "Count me in!" are too bright.
-    return wording.say(wording.reply_set["will_be_there" if act == "attend" else "of_course"])
+    if act == "attend":  # "Count me in!" and "Will do!" are too bright.
+        return wording.say(wording.reply_set["will_be_there"])
+    return Suggestion(wording.manner.phrase("of_course"), act, wording.reply_set.acts[act][0].name)

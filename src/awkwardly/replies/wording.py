@@ -34,6 +34,7 @@ _NOT_ON_A_LIST = {
     "wrong_person", "wrong_recipient", "not_sure", "no_idea", "cannot_help", "cannot_do", "whats_up",
     "attachment_missing", "send_details", "can_i_help", "whats_it_about", "what_happened",
 }  # fmt: skip
+_LIGHT_HEARTED = {"haha", "thats_funny", "sounds_fun", "have_fun", "love_it", "same_here"}
 _PICKS = {"pick_time": "neither_time", "pick_option": "neither_option"}
 
 
@@ -60,6 +61,8 @@ class Wording:
                 self.unfitting.update(_PICKS.values())
         if message.list_address:
             self.unfitting |= _NOT_ON_A_LIST
+        if is_no_joke(reading):
+            self.unfitting |= _LIGHT_HEARTED
         if not is_sensitive(reading):
             self.unfitting.add("condolences")
         # A reply must not contradict the message's attachments. Plain text has none to be missing.
@@ -75,7 +78,7 @@ class Wording:
         acts = [act for act, chance in self.reading.sensible.items() if chance >= thresholds.least]
         if "sympathy" in acts and is_shared_sorrow(self.reading):
             acts.remove("sympathy")
-        if "amused" in acts and is_no_joke(self.reading):
+        if "amused" in acts and self.reading.sensible["amused"] < thresholds.laugh:
             acts.remove("amused")
         best = {act: reply for act in acts if (reply := self.best(act))}
         lifts = {act: self.lift(reply.intent) for act, reply in best.items()}
