@@ -94,6 +94,10 @@ def test_a_laugh_must_be_surer_than_other_replies():
     assert (shown({"haha": 0.55}), shown({"thanks": 0.55})) == ([], ["thanks"])
 
 
+def test_a_no_stands_alone_only_where_it_is_sure_to_fit():
+    assert (shown({"no_thanks": 0.7}), shown({"no_thanks": 0.95})) == ([], ["no_thanks"])
+
+
 def test_a_grave_word_counts_though_the_encoder_misses_it():
     assert shown({"thanks": 0.9}, text="Some days I could kill myself.") == []
     assert shown({"thanks": 0.9}, text="These shoes could kill me.") == ["thanks"]

@@ -35,6 +35,7 @@ class Thresholds:
     par: float = 0.9  # of a second or third reply that is never the answer; a likely one needs less
     openness: float = 1.5  # how far that falls where a message could be answered in many ways
     refusal: float = 0.6  # of the no beside a yes, without which the owner can only agree
+    lone_refusal: float = 0.85  # of a no that would lead, since nothing else makes sense
     caution: float = 0.7  # the worth of being sensible, against that of being the real answer
 
 
@@ -53,6 +54,8 @@ def choose_acts(
     evasive = COURTESIES if reading.asks else frozenset()
     safety = {act: sensible[act] + _NEAR_TIE * likely[act] - _EVASION * (act in evasive) for act in sensible}
     first = max(sensible, key=lambda act: (act not in noes, safety[act]))
+    if first in noes and sensible[first] < limits.lone_refusal:
+        return []
     # A reply performs one act, so the chances add up. This is the Lagrangian of "hold the real answer
     # as often as possible, with a given share of sensible replies", and each act is judged alone.
     par = limits.par - limits.openness * sum(sorted(reading.likely.values())[:-MOST])
