@@ -32,8 +32,8 @@ class Thresholds:
     laugh: float = 0.65  # of a laugh, which hurts where it is out of place
     fits: float = 0.3  # on the chance that any stock reply fits
     instead: float = 0.3  # of a reply that goes first in place of one that claims a fact or a deed
-    par: float = 0.9  # of a second or third reply that is never the answer; a likely one needs less
-    openness: float = 1.5  # how far that falls where a message could be answered in many ways
+    par: float = 1.0  # of a second or third reply that is never the answer; a likely one needs less
+    openness: float = 0.8  # how far that falls where a message could be answered in many ways
     refusal: float = 0.6  # of the no beside a yes, without which the owner can only agree
     lone_refusal: float = 0.85  # of a no that would lead, since nothing else makes sense
     caution: float = 0.7  # the worth of being sensible, against that of being the real answer

@@ -21,9 +21,10 @@ if TYPE_CHECKING:
     from awkwardly.replies.voice import Voice
 
 # All that someone without a part in it may say on a list, by act or by intent.
-_TO_A_CONVERSATION = frozenset({"praise", "congrats", "well_wishes", "ask_details"})
-_TO_A_NEW_POST = _TO_A_CONVERSATION | {"will_check", "will_review", "will_fix", "thanks_catch"}
-_TO_NEWS = _TO_A_NEW_POST | {"thanks_update", "thanks_sharing", "thanks_telling", "agree", "sympathy"}
+_TO_ANY_POST = frozenset({"praise", "congrats", "well_wishes", "ask_details"})
+_TO_A_QUESTION = _TO_ANY_POST | {"will_check", "will_review", "will_fix", "thanks_catch"}
+_TO_AN_ANSWER = _TO_ANY_POST | {"thanks_update", "thanks_sharing", "agree"}
+_TO_NEWS = _TO_A_QUESTION | _TO_AN_ANSWER | {"thanks_telling", "sympathy"}
 
 
 def suggest(
@@ -56,6 +57,8 @@ def suggest(
             thresholds = replace(thresholds, least=thresholds.least_on_a_list)
         snippet = snippet_for(reading, voice.snippets) if voice else None
         replies, reason = _everyday(message, wording, snippet, thresholds), NOTHING_FITS
+        if bystander:  # A second reply seldom fits there.
+            replies = replies[:1]
     distinct = {reply.text.rstrip(".!。！ ").lower(): reply for reply in reversed(replies)}.values()
     shown = tuple(reply for reply in dict.fromkeys(replies) if reply in distinct)[:MOST]
     return Suggestions(shown, None if shown else reason, language=manner.language)
@@ -63,7 +66,7 @@ def suggest(
 
 def _not_for_bystander(message: Message, reading: Reading, reply_set: ReplySet) -> list[str]:
     asking = reading.asks or traits.may_ask(message, reading)
-    allowed = _TO_A_CONVERSATION if message.in_reply_to else _TO_A_NEW_POST if asking else _TO_NEWS
+    allowed = _TO_A_QUESTION if asking else _TO_AN_ANSWER if message.in_reply_to else _TO_NEWS
     return [each.name for each in reply_set if allowed.isdisjoint((each.act, each.name))]
 
 
