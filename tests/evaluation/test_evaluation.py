@@ -174,7 +174,7 @@ def test_the_voice_knows_only_replies_from_before_the_judged_mail(assistant, fou
     [
         (history(days=10)[0], "a fair test needs 50"),
         ([mail for mail in history()[0] if mail.sender != ME], "no sent mail"),
-        ([Mail(), Mail().answer()], "there are 0 with 0 answered"),
+        ([Mail(), Mail().answer()], "that half has 0, of which you answered 0"),
     ],
 )
 def test_too_little_history_is_said_in_place_of_figures(tmp_path, monkeypatch, mails, cause):

@@ -69,14 +69,20 @@ def test_grave_news_of_the_owners_family_gets_its_request_answered():
     assert shown(fitting, sensitive=0.9, shared=0.9, asks=()) == []
 
 
-def test_the_writers_own_loss_gets_sympathy_first():
-    fitting = {"condolences": 0.9, "go_ahead": 0.9}
-    assert shown(fitting, sensitive=0.9, grief=0.9) == ["condolences", "go_ahead"]
+def test_the_writers_own_loss_gets_sympathy_that_passes_over_no_request():
+    loss = {"sensitive": 0.9, "grief": 0.9}
+    assert shown({"condolences": 0.9}, **loss, asks=()) == ["condolences", "thinking_of_you"]
+    assert shown({"condolences": 0.9, "go_ahead": 0.9}, **loss) == ["go_ahead", "condolences"]
+    assert shown({"condolences": 0.9}, **loss) == []
+
+
+def test_ignorance_does_not_lead_where_one_could_check():
+    assert shown({"not_sure": 0.95, "will_check": 0.5}) == ["will_check", "not_sure"]
 
 
 def test_a_request_in_sad_news_gets_a_sober_yes():
     assert shown({"will_send": 0.9}, sensitive=0.9, shared=0.9) == ["will_do"]
-    assert shown({"get_well": 0.9, "will_send": 0.9}, sensitive=0.9, grief=0.9) == ["get_well", "will_do"]
+    assert shown({"get_well": 0.9, "will_send": 0.9}, sensitive=0.9, grief=0.9) == ["will_do", "get_well"]
 
 
 def test_a_loss_that_the_reader_is_blamed_for_gets_no_bare_sympathy():

@@ -9,7 +9,7 @@ from awkwardly.replies.wording import Wording
 _COMMITTING = frozenset({"will_pay", "will_sign", "approved", "ill_take_it"})
 # These report a deed, as every intent of the act "done" does.
 _DEEDS = frozenset({"working_on_it", "on_my_way", "works_now", "yes_received", "not_received"})
-_FACTS = frozenset({"yes", "no"})  # acts
+_FACTS = frozenset({"yes", "no", "dont_know"})  # acts
 _PICKING = frozenset({"pick_time", "pick_option"})
 _MANY_ASKS = 3
 _GRAVE_REQUESTS = ("will_do", "attend", "approve", "agree")
@@ -71,8 +71,9 @@ def to_grave_news(wording: Wording) -> list[Suggestion]:
     if traits.is_grief(reading):
         sympathy = wording.sympathy()
         if answer and sympathy:
-            return [sympathy[0], Suggestion(f"{sympathy[0].text} {answer.text}", answer.act, answer.intent)]
-        return sympathy
+            return [Suggestion(f"{sympathy[0].text} {answer.text}", answer.act, answer.intent), sympathy[0]]
+        # Sympathy that passes over a question reads as a brush-off.
+        return [] if any(each.text.endswith(("?", "？")) for each in reading.asks) else sympathy
     return [answer] if answer and traits.is_shared_sorrow(reading) else []
 
 

@@ -23,8 +23,8 @@ if TYPE_CHECKING:
 # All that someone without a part in it may say on a list, by act or by intent.
 _TO_ANY_POST = frozenset({"praise", "congrats", "well_wishes", "ask_details"})
 _TO_A_QUESTION = _TO_ANY_POST | {"will_check", "will_review", "will_fix", "thanks_catch"}
-_TO_AN_ANSWER = _TO_ANY_POST | {"thanks_update", "thanks_sharing", "agree"}
-_TO_NEWS = _TO_A_QUESTION | _TO_AN_ANSWER | {"thanks_telling", "sympathy"}
+_TO_A_REPLY = _TO_ANY_POST | {"thanks_update", "thanks_sharing", "agree"}
+_TO_NEWS = _TO_A_QUESTION | _TO_A_REPLY | {"thanks_telling", "sympathy"}
 
 
 def suggest(
@@ -65,8 +65,10 @@ def suggest(
 
 
 def _not_for_bystander(message: Message, reading: Reading, reply_set: ReplySet) -> list[str]:
-    asking = reading.asks or traits.may_ask(message, reading)
-    allowed = _TO_A_QUESTION if asking else _TO_AN_ANSWER if message.in_reply_to else _TO_NEWS
+    if message.in_reply_to:  # What it asks is nearly always asked of the one whom it answers.
+        allowed = _TO_A_REPLY
+    else:
+        allowed = _TO_A_QUESTION if reading.asks or traits.may_ask(message, reading) else _TO_NEWS
     return [each.name for each in reply_set if allowed.isdisjoint((each.act, each.name))]
 
 
