@@ -110,6 +110,24 @@ def test_padding_and_neighbours_change_no_output(name):
     torch.testing.assert_close(network(pad(texts, 300)), alone)
 
 
+def test_the_cnn_has_the_outputs_and_gradients_of_plain_convolutions():
+    numbers = np.random.default_rng(0)
+    vectors = numbers.normal(size=(500, 5)).astype(np.float32) * (np.arange(500) > 0)[:, None]
+    network = build_network(PRESETS["cnn"].design, Vocabulary(()), vectors, 2).eval()
+    texts = [np.c_[numbers.integers(1, 500, n), numbers.integers(1, 5, n)] for n in (1, 8, 37)]
+
+    def plain(text):
+        codes = pad([text], len(text) + network.overhang)
+        x = torch.cat([network.embed(codes), network.static[codes[..., 0]]], -1).transpose(1, 2)
+        peaks = [convolve(x)[..., : len(text)].amax(2) for convolve in network.convolutions]
+        return network.output(torch.cat(peaks, 1).relu())
+
+    both = network(pad(texts)), torch.cat([plain(text) for text in texts])
+    torch.testing.assert_close(*both)
+    weights = list(network.parameters())
+    torch.testing.assert_close(*(torch.autograd.grad(each.square().sum(), weights) for each in both))
+
+
 @pytest.mark.parametrize("name", ["lstm-attention", "han", "lstm-attention-tuned", "transformer"])
 def test_attention_has_a_share_for_each_word(trained, name):
     prediction = load_classifier(trained(name).folder).predict("We met.\n\n<b>  Please")
