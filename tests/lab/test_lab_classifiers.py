@@ -21,7 +21,7 @@ from awkwardly.lab.response.experiment import run_experiment  # noqa: E402
 from awkwardly.lab.response.networks.transformer import pretrained_transformer  # noqa: E402
 from awkwardly.lab.response.neural import build_network, pad  # noqa: E402
 from awkwardly.lab.response.presets import PRESETS  # noqa: E402
-from awkwardly.lab.response.runs import combine, read_held  # noqa: E402
+from awkwardly.lab.response.runs import at_share, combine, read_held  # noqa: E402
 from awkwardly.research.attention import attention_page  # noqa: E402
 from awkwardly.research.classifier import load_classifier  # noqa: E402
 from awkwardly.research.tokens import Vocabulary  # noqa: E402
@@ -184,6 +184,17 @@ def test_an_ensemble_runs_as_it_was_scored(trained, tmp_path):
     assert_export_matches(combine(members, tmp_path / "all"))
     with pytest.raises(InputError, match="differ in data or split"):
         combine([trained("tfidf"), trained("tfidf", ("reply", "none"))], tmp_path / "mixed")
+
+
+def test_a_run_is_scored_at_another_share_of_a_label(tmp_path):
+    same = [Example("Same words", "no" if number % 4 else "yes") for number in range(4000)]
+    run = run_experiment("forest", PRESETS["forest"], build_corpus(same, 10), "random", tmp_path)
+    assert run.summary()["accuracy"] == pytest.approx(0.75, abs=0.06)
+    # Only the share tells the labels apart, so "yes" becomes the better guess.
+    assert at_share(run, "yes", 0.65).summary()["accuracy"] == pytest.approx(0.65, abs=0.08)
+    for label, share in (("maybe", 0.5), ("yes", 38), ("yes", float("nan"))):
+        with pytest.raises(InputError, match="one of no, yes"):
+            at_share(run, label, share)
 
 
 def test_a_model_runs_without_the_lab(trained):

@@ -149,6 +149,7 @@ def test_the_commands_from_a_file_to_a_page_of_attention(tmp_path):
     compared = json.loads(invoke("compare", run, "--json", "--plot", tmp_path / "curves.png").stdout)
     assert run.stat().st_mode & 0o77 == (tmp_path / "data/examples.jsonl").stat().st_mode & 0o77 == 0
     assert (compared["epochs"], compared["f1"]) == (4, 1)
+    assert json.loads(invoke("compare", run, "--json", "--share", "reply", 0.6).stdout)["f1"] == 1
     assert (tmp_path / "curves.png").read_bytes().startswith(b"\x89PNG")
     shown = invoke("attention", run, "--text", "Please call", "--html", tmp_path / "page.html").stdout
     assert shown.startswith("reply ")

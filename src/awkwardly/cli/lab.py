@@ -131,14 +131,18 @@ def describe_data(
 def compare(
     runs: Runs,
     plot: Annotated[Path | None, typer.Option(help="Draw their curves in this PNG file.")] = None,
+    share: Annotated[
+        tuple[str, float] | None,
+        typer.Option(metavar="LABEL SHARE", help="Score as if this label had this share of the data."),
+    ] = None,
     as_json: Json = False,
 ) -> None:
     """Show the test figures of runs in one table."""
     from awkwardly.lab.plots import plot_losses
-    from awkwardly.lab.response.runs import read_run
+    from awkwardly.lab.response.runs import at_share, read_run
 
     read = [read_run(run) for run in runs]
-    _show(read, as_json)
+    _show([at_share(run, *share) for run in read] if share else read, as_json)
     if plot:
         histories = {str(run.folder): run.training["history"] for run in read if run.training["history"]}
         if not histories:

@@ -103,6 +103,24 @@ def read_held(run: Run, part: str) -> Held:
         raise folders.damaged(run.folder / PREDICTIONS) from error
 
 
+def at_share(run: Run, label: str, share: float) -> Run:
+    """The run's test figures if that label had that share of the data.
+
+    Test examples are dropped at random until it has, and the chances follow by Bayes' rule.
+    """
+    if label not in run.labels or not 0 < share < 1:
+        raise InputError(f"give --share one of {', '.join(run.labels)}, and then a number between 0 and 1")
+    _, truth, chances = read_held(run, "test")
+    number = run.labels.index(label)
+    if not 0 < (present := np.mean(truth == number)) < 1:
+        raise InputError(f"all or none of the test part of {run.folder} is {label!r}: leave out --share")
+    factors = np.where(np.arange(len(run.labels)) == number, share / present, (1 - share) / (1 - present))
+    kept = np.random.default_rng(0).random(len(truth)) < (factors / factors.max())[truth]
+    shifted = chances[kept] * factors
+    test = figures(truth[kept], shifted / shifted.sum(1, keepdims=True))
+    return replace(run, training=run.training | {"test": test})
+
+
 def combine(runs: Sequence[Run], out: Path) -> Run:
     """An ensemble, whose weights for its members' log-chances are fitted on the development part."""
     from awkwardly.lab.response.baselines import fit_linear
