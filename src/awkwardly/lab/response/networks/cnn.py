@@ -31,7 +31,9 @@ class Cnn(nn.Module):
         barred = torch.where(codes[:, :length, 0] == NIL_ID, -torch.inf, 0)  # [B, T]
         x = torch.cat([self.embed(codes), self.static[codes[..., 0]]], -1)  # [B, T + overhang, D]
         find = _SparsePeaks.apply if x.is_cpu else lambda *given: _peaks(*given)[0]
-        peaks = torch.cat([find(x, each.weight, barred) + each.bias for each in self.convolutions], 1)
+        peaks = torch.cat(
+            [find(x, each.weight, barred) + each.get_parameter("bias") for each in self.convolutions], 1
+        )
         logits: Tensor = self.output(dropout(peaks.relu(), self.drop, self.training))
         return logits
 
