@@ -21,6 +21,10 @@ def data():
     return Path(folder)
 
 
-def pytest_make_parametrize_id(val, argname):
-    """Bytes can hold the time, as gzip's do, and parallel workers must all arrive at the same test names."""
-    return argname if isinstance(val, bytes) else None
+def pytest_make_parametrize_id(argname):
+    """Names a case by its place, never by its values.
+
+    A value can hold the time, as a mail header or a gzip file does, and parallel workers must all arrive at the same
+    test names.
+    """
+    return argname
