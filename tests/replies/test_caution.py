@@ -15,10 +15,14 @@ CALM = dict.fromkeys(("machine", "cold", "stakes", "sensitive", "grief", "shared
 ASKS = (Sentence(TEXT),)
 
 
-def shown(fitting, list_address="", bystander=False, **chances):
+def shown(*arguments, **chances):
+    return [each.intent for each in suggested(*arguments, **chances)]
+
+
+def suggested(fitting, list_address="", bystander=False, post=TEXT, replies=None, **chances):
     """`fitting` gives the chances of intents, one for each act."""
-    replies, message = load_reply_set(), Message(TEXT, TEXT, list_address=list_address)
-    reading = read(message)
+    replies, message = replies or load_reply_set(), Message(post, post, list_address=list_address)
+    reading = read(Message(TEXT, TEXT))
     acts = dict.fromkeys(reading.sensible, 0.0) | {replies[name].act: each for name, each in fitting.items()}
     total = sum(acts.values())
     set_by_hand = {
@@ -30,7 +34,7 @@ def shown(fitting, list_address="", bystander=False, **chances):
         "asks": ASKS,
     }
     reading = replace(reading, **CALM | set_by_hand | chances)
-    return [each.intent for each in suggest(message, reading, replies, bystander=bystander)]
+    return suggest(message, reading, replies, bystander=bystander)
 
 
 @pytest.mark.parametrize("yes", ["correct", "go_ahead", "will_do", "sounds_good", "yes_please"])
@@ -71,7 +75,10 @@ def test_grave_news_of_the_owners_family_gets_its_request_answered():
 
 def test_the_writers_own_loss_gets_sympathy_that_passes_over_no_request():
     loss = {"sensitive": 0.9, "grief": 0.9}
-    assert shown({"condolences": 0.9}, **loss, asks=()) == ["condolences", "thinking_of_you"]
+    assert [each.text for each in suggested({"condolences": 0.9}, **loss, asks=())] == [
+        "I'm so sorry for your loss. I'm thinking of you.",
+        "I'm so sorry for your loss.",
+    ]
     assert shown({"condolences": 0.9, "go_ahead": 0.9}, **loss) == ["go_ahead", "condolences"]
     assert shown({"condolences": 0.9}, **loss) == []
 
@@ -82,7 +89,41 @@ def test_ignorance_does_not_lead_where_one_could_check():
 
 def test_a_request_in_sad_news_gets_a_sober_yes():
     assert shown({"will_send": 0.9}, sensitive=0.9, shared=0.9) == ["will_do"]
-    assert shown({"get_well": 0.9, "will_send": 0.9}, sensitive=0.9, grief=0.9) == ["will_do", "get_well"]
+    assert shown({"get_well": 0.9, "will_send": 0.9}, sensitive=0.9, grief=0.9) == [
+        "will_do",
+        "sorry_to_hear",
+    ]
+
+
+@pytest.mark.parametrize("doubtful", ["condolences", "get_well"])
+def test_sympathy_that_suits_only_some_sorrows_does_not_lead_in_doubt(doubtful):
+    intents = dict.fromkeys(read(Message(TEXT, TEXT)).intents, 0.001) | {doubtful: 0.7}
+    replies = suggested({doubtful: 0.9}, sensitive=0.9, grief=0.9, asks=(), intents=intents)
+    assert replies[0].text == "I'm sorry to hear that. I'm thinking of you."
+    assert replies[2].intent == doubtful
+
+
+@pytest.mark.parametrize(("asked", "hidden"), [("will_call", "will_call"), ("will_send", "of_course")])
+def test_a_reply_that_the_owner_hid_stays_hidden_on_grave_news(tmp_path, asked, hidden):
+    (tmp_path / "replies.toml").write_text(f"[{hidden}]\nhidden = true\n")
+    own = load_reply_set(tmp_path)
+    assert shown({asked: 0.9}, sensitive=0.9, shared=0.9)
+    assert not shown({asked: 0.9}, replies=own, sensitive=0.9, shared=0.9)
+
+
+@pytest.mark.parametrize(
+    ("question", "post"),
+    [
+        ("what_error", "It stops with\nError in plot(x) : object 'x' not found"),
+        ("what_error", "I get error: no such file"),
+        ("small_example", "I tried this:\ntotals <- aggregate(sales, by = month)"),
+        ("small_example", "I ran\n$ make install\nand nothing came."),
+        ("which_version", "It began with 4.2.1."),
+    ],
+)
+def test_a_poster_is_not_asked_for_what_the_post_shows(question, post):
+    assert shown({question: 0.9}, "help@example.org", post="It gives an error.") == [question]
+    assert question not in shown({question: 0.9}, "help@example.org", post=post)
 
 
 def test_a_loss_that_the_reader_is_blamed_for_gets_no_bare_sympathy():

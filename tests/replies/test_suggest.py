@@ -83,7 +83,7 @@ def test_a_footer_asks_nothing():
 def test_the_owners_wording_is_preferred_but_not_on_a_death():
     voice = Voice(uses={"doing_well": {"Grand, you?": 5}, "condolences": {"Bummer!": 5}})
     assert texts("How are you?", voice=voice)[0] == "Grand, you?"
-    assert texts("My mother died on Sunday.", voice=voice)[0] == "I'm so sorry for your loss."
+    assert texts("My mother died on Sunday.", voice=voice)[0].startswith("I'm so sorry for your loss.")
 
 
 def test_grave_illness_gets_sympathy_but_no_condolences():

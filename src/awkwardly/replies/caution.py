@@ -1,4 +1,4 @@
-"""One key takes the first reply, so it must not commit the owner, claim what nobody knows, or hurt."""
+"""One key takes the first reply, so it must not commit the owner or claim what nobody knows."""
 
 from awkwardly import traits
 from awkwardly.records import Suggestion
@@ -12,9 +12,6 @@ _DEEDS = frozenset({"working_on_it", "on_my_way", "works_now", "yes_received", "
 _FACTS = frozenset({"yes", "no", "dont_know"})  # acts
 _PICKING = frozenset({"pick_time", "pick_option"})
 _MANY_ASKS = 3
-_GRAVE_REQUESTS = ("will_do", "attend", "approve", "agree")
-_CALL = 0.3  # the chance of `will_call`, among the ways to say "will do"
-_SURE = 0.7  # the chance that an act fits, for it to be offered on grave news
 
 
 def safe_first(
@@ -60,33 +57,3 @@ def _reports_deed(reply: Suggestion, wording: Wording) -> bool:
 def _is_harmless(reply: Suggestion, wording: Wording) -> bool:
     claims = _reports_deed(reply, wording) or reply.act in _FACTS or reply.intent in _COMMITTING
     return not claims and wording.polarity(reply) != "no"
-
-
-def to_grave_news(wording: Wording) -> list[Suggestion]:
-    """Sympathy for the writer's own loss, and an answer to what the owner's own family asks. Otherwise nothing."""
-    reading = wording.reading
-    if traits.is_relief(reading):
-        return [*filter(None, [wording.say(wording.reply_set["glad_to_hear"])])]
-    answer = _to_grave_request(wording)
-    if traits.is_grief(reading):
-        sympathy = wording.sympathy()
-        if answer and sympathy:
-            return [Suggestion(f"{sympathy[0].text} {answer.text}", answer.act, answer.intent), sympathy[0]]
-        # Sympathy that passes over a question reads as a brush-off.
-        return [] if any(each.text.endswith(("?", "？")) for each in reading.asks) else sympathy
-    return [answer] if answer and traits.is_shared_sorrow(reading) else []
-
-
-def _to_grave_request(wording: Wording) -> Suggestion | None:
-    reading = wording.reading
-    act = max(_GRAVE_REQUESTS, key=reading.sensible.__getitem__)
-    if not reading.asks or traits.has_stakes(reading) or min(reading.needs, reading.fits) < _SURE:
-        return None
-    wants_call = reading.sensible["will_do"] + reading.sensible["call"] >= _SURE
-    if act == "will_do" and wants_call and reading.intents["will_call"] >= _CALL:
-        return Suggestion(wording.manner.phrase("call_now"), "call", "quick_call")
-    if reading.sensible[act] < _SURE:
-        return None
-    if act == "attend":  # "Count me in!" and "Will do!" are too bright.
-        return wording.say(wording.reply_set["will_be_there"])
-    return Suggestion(wording.manner.phrase("of_course"), act, wording.reply_set.acts[act][0].name)

@@ -9,7 +9,8 @@ from awkwardly import traits
 from awkwardly.encoder.reading import Reading
 from awkwardly.mail.message import Message
 from awkwardly.records import Suggestion, Suggestions
-from awkwardly.replies.caution import safe_first, to_grave_news
+from awkwardly.replies.caution import safe_first
+from awkwardly.replies.grave_news import to_grave_news
 from awkwardly.replies.letters import Manner, manner_for
 from awkwardly.replies.reply_set import ReplySet
 from awkwardly.replies.selection import MOST, Thresholds
@@ -57,8 +58,8 @@ def suggest(
             thresholds = replace(thresholds, least=thresholds.least_on_a_list)
         snippet = snippet_for(reading, voice.snippets) if voice else None
         replies, reason = _everyday(message, wording, snippet, thresholds), NOTHING_FITS
-        if bystander:  # A second reply seldom fits there.
-            replies = replies[:1]
+        if bystander:  # A second stock reply seldom fits there.
+            replies = [each for each in replies if each in (replies[0], snippet)]
     distinct = {reply.text.rstrip(".!。！ ").lower(): reply for reply in reversed(replies)}.values()
     shown = tuple(reply for reply in dict.fromkeys(replies) if reply in distinct)[:MOST]
     return Suggestions(shown, None if shown else reason, language=manner.language)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import re
 from functools import lru_cache
 from itertools import takewhile
 from typing import TYPE_CHECKING
@@ -34,6 +35,14 @@ _NOT_ON_A_LIST = {
     "wrong_person", "wrong_recipient", "not_sure", "no_idea", "cannot_help", "cannot_do", "whats_up",
     "attachment_missing", "send_details", "can_i_help", "whats_it_about", "what_happened",
 }  # fmt: skip
+# To ask a list's poster for what the post already shows would look as if it had not been read.
+_ALREADY_GIVEN = {
+    "what_error": re.compile(
+        r"\b(?:error|warning|exception)(?: message| in [^\n:]{1,80})? ?:|\bTraceback\b", re.I
+    ),
+    "small_example": re.compile(r"^[ \t]*(?:[$#]|>>>) \w|^[^\n]{1,60}(?:<-|=) ?[\w.]{1,40}\(", re.M),
+    "which_version": re.compile(r"\bv(?:ersion)? ?\d+\.\d|\b\d+\.\d+\.\d+\b", re.I),
+}
 _LIGHT_HEARTED = {"haha", "thats_funny", "sounds_fun", "have_fun", "love_it", "same_here"}
 _PICKS = {"pick_time": "neither_time", "pick_option": "neither_option"}
 
@@ -61,6 +70,7 @@ class Wording:
                 self.unfitting.update(_PICKS.values())
         if message.list_address:
             self.unfitting |= _NOT_ON_A_LIST
+            self.unfitting.update(name for name, sign in _ALREADY_GIVEN.items() if sign.search(message.text))
         if is_no_joke(reading):
             self.unfitting |= _LIGHT_HEARTED
         if not is_sensitive(reading):
@@ -92,14 +102,6 @@ class Wording:
         pick = self.details.kind or max(_PICKS, key=self.chance)
         picks = [self.say(self.reply_set[pick], option) for option in options]
         return [*filter(None, [*picks, self.say(self.reply_set[_PICKS[pick]])])] if all(picks) else []
-
-    def sympathy(self) -> list[Suggestion]:
-        """Condolences only where a death is the likeliest reading, and no "Get well soon!" on grave news."""
-        bereaved = self.reading.intents["condolences"] >= 0.4
-        names = ("condolences" if bereaved else "sorry_to_hear", "thinking_of_you")
-        if self.reading.intents["get_well"] >= 0.5:
-            names = ("get_well", "sorry_to_hear")
-        return [*filter(None, (self.say(self.reply_set[name]) for name in names))]
 
     def holding(self) -> Suggestion | None:
         """A reply that puts the answer off."""
