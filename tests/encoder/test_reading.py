@@ -117,6 +117,14 @@ def test_a_chat_is_read_with_the_turn_before():
     assert passage_of(to_message(["Lunch?", "Sure, when?"]))[:2] == (("Sure, when?",), "Lunch?")
 
 
+@pytest.mark.parametrize("marked", [[1, 4], [0, 6], [2, 5]])
+def test_an_option_is_made_of_whole_numbers(marked):
+    text = "$1,200 or v2.5"
+    pieces = [(0, 2), (2, 3), (3, 6), (7, 9), (10, 12), (12, 13), (13, 14)]
+    tags = [int(place in marked) for place in range(len(pieces))]
+    assert [text[start:end] for start, end in tagged_spans(tags, pieces, text)] == ["$1,200", "v2.5"]
+
+
 def test_an_option_is_made_of_whole_words():
     offsets = [(0, 3), (3, 6), (7, 9), (10, 13), (14, 17)]
     tags = [BEGINS, NO_OPTION, NO_OPTION, BEGINS, CONTINUES]

@@ -120,6 +120,11 @@ def test_options(marked, expected):
     assert options(marked) == expected
 
 
+def test_no_option_is_cut_at_a_comma():
+    assert options("Do you want 1,000 or 2,500?") == ("1,000", "2,500")
+    assert options("Can you do Jan [5], 2pm or [Jan 6], 3pm?") == ("Jan 5, 2pm", "Jan 6, 3pm")
+
+
 def test_rules_look_for_options_only_in_a_sure_choice():
     assert options("Any questions or comments?", chance=0.2) == ()
 

@@ -1,5 +1,6 @@
 """Where each answer stands in the encoder's one vector of scores. Training and reading share this."""
 
+import re
 from collections.abc import Mapping, Sequence
 from itertools import accumulate, pairwise
 from typing import Any
@@ -18,6 +19,9 @@ SENTENCE_FLAGS = ("asks", "for_owner", "promises", "due")
 EFFECTS = ("leaves", "settles", "defers", "withdraws")
 NO_OPTION, BEGINS, CONTINUES = range(3)  # a word piece's part in naming an option
 _UNSPACED_SCRIPTS = "\u2e80"  # Chinese and Japanese begin here
+_NUMBER = re.compile(
+    r"[$£€¥]?(?<![a-z0-9])[a-z]?\d+(?:[.,:]\d+)*[a-z%]*", re.I
+)  # as in $1,200, v2.1 and 9:30am
 
 
 class Heads:
@@ -59,4 +63,17 @@ def tagged_spans(tags: Sequence[int], offsets: Sequence[tuple[int, int]], text: 
             spans[-1] = (spans[-1][0], end)
         elif inside := (tag != NO_OPTION and not within_word):
             spans.append((start, end))
-    return spans
+    return _with_whole_numbers(spans, text)
+
+
+def _with_whole_numbers(spans: Sequence[tuple[int, int]], text: str) -> list[tuple[int, int]]:
+    """A part of a number would name another amount."""
+    numbers = [each.span() for each in _NUMBER.finditer(text)]
+    whole: list[tuple[int, int]] = []
+    for start, end in spans:
+        touched = [(start, end), *(each for each in numbers if each[0] < end and each[1] > start)]
+        first, last = min(each[0] for each in touched), max(each[1] for each in touched)
+        if whole and first < whole[-1][1]:
+            first = whole.pop()[0]
+        whole.append((first, last))
+    return whole

@@ -10,7 +10,7 @@ from awkwardly.encoder.due import due_in
 from awkwardly.encoder.passage import Passage, Role
 from awkwardly.records import Sentence
 
-MOST = 4  # of each kind
+MOST = 12  # of each kind
 # Chosen on the labelled mail that training holds out. `awkwardly lab encoder evaluate` shows their effect.
 ASKS, OWN_ASKS, PROMISES, DUE = 0.45, 0.4, 0.4, 0.3
 _MAIN_ASK = 0.1  # enough for the best sentence of a message that, as a whole, wants something

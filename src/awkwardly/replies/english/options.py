@@ -17,14 +17,14 @@ _OTHER_SIDE = {"my": "your", "your": "my", "mine": "yours", "yours": "mine", "ou
 _DIVIDES = re.compile(r"[,;?!()\"]|[.:] |\s[-/*•]\s|\b(?:or|and|vs|versus|but)\b", re.I)
 _PLAIN = re.compile(r"[\w$£€#][\w $£€#%&+:.,'/()–-]*")
 _LEADING = re.compile(r"^(?:on|at|by|via|for|with|either|or|to) ", re.I)
-_TO_CLAUSE_END = re.compile(r"(?:[\w'-]*)(?: [\w'-]+){0,2}(?= or |[.,?!;]|$)")
+_TO_CLAUSE_END = re.compile(r"(?:[\w'-]*)(?: [\w'-]+){0,2}(?= or |[.,?!;](?!\d)|$)")
 _ABOUT_THE_PAST = re.compile(r"(?:was|were|did(?! you want)) .* or ", re.I)
 _OPEN_QUESTION = re.compile(r"(?:^|[.!?,] )(?:Which|What|Where|When|Who) [^,:.?!-]*[,:]$")
 _ROUGHLY = re.compile(r" or (?:so|two|more|less|thereabouts)\b")
 _DETERMINER = r"(?:the|an?|my|your|our)"
-_NAME = r"[\w$£€][\w'-]*"
+_NAME = r"[\w$£€](?:[\w'-]|(?<=\d)[.,:](?=\d))*+"
 _A_OR_B = re.compile(
-    rf"(?<![\w'-])((?:{_DETERMINER} (?:{_NAME} ){{0,2}}?)?{_NAME}),? (?:or|vs\.?) "
+    rf"(?<![\w'$£€-])(?<!\d[.,:])((?:{_DETERMINER} (?:{_NAME} ){{0,2}}?)?{_NAME}),? (?:or|vs\.?) "
     rf"((?:{_DETERMINER} )?({_NAME})(?: {_NAME}){{0,2}})",
     re.I,
 )
@@ -71,14 +71,16 @@ def from_the_other_side(phrase: str) -> str:
 def _candidates(reading: Reading, found: list[str], certain: bool) -> Iterator[Sequence[str]]:
     """The surest first."""
     text = reading.text
+    found = sorted(found, key=lambda sentence: "?" not in sentence)
     spans = [(start, _completed(text, end)) for start, end in _joined(text, reading.options)]
     if len(spans) > 2 and _OPEN_QUESTION.search(text, 0, spans[0][1] + 1):
         del spans[0]  # In "Which do you want for lunch, soup or salad?", the options follow the comma.
     marked = [text[start:end] for start, end in spans]
     if len(marked) > 1:
         marked[0] = _in_parallel(text[: spans[0][0]], marked[0], marked[-1])
+    # A plain list of times is read better by rule, if it is what the encoder marked a part of.
+    yield from (times for times in map(alternative_times, found) if _cover(times, marked))
     yield marked
-    found = sorted(found, key=lambda sentence: "?" not in sentence)
     yield from map(alternative_times, found)
     if certain:
         yield _QUOTED.findall(text)
@@ -91,6 +93,10 @@ def _candidates(reading: Reading, found: list[str], certain: bool) -> Iterator[S
             if not addresses_someone and stops.isdisjoint((pair[1].lower(), pair[3].lower())):
                 yield pair[1], _before_function_word(pair[2])
         yield times_in(text)
+
+
+def _cover(times: Sequence[str], marked: Sequence[str]) -> bool:
+    return bool(marked) and all(any(each in time for time in times) for each in marked)
 
 
 def _joined(text: str, spans: Sequence[Span]) -> list[Span]:
