@@ -1,7 +1,7 @@
 from datetime import UTC, datetime
 
 import pytest
-from invented import Mail
+from invented import DANA, ME, Mail, write_mailbox
 from typer.testing import CliRunner
 
 from awkwardly import Assistant
@@ -10,6 +10,7 @@ from awkwardly.encoder.language import LANGUAGES
 from awkwardly.mail.message import Message
 from awkwardly.replies.letters import FORMS, Manner, with_attachment_note
 from awkwardly.replies.nudge import nudge
+from awkwardly.replies.reply_set import load_reply_set
 
 ASK = "Could you send the {signed} contract?"
 SEVERAL = (
@@ -35,6 +36,53 @@ def test_every_language_has_its_phrases(language, form):
     manner = Manner(language, form)
     assert all(map(manner.phrase, ("gap", "nothing_attached", "attaching", "call_now", "of_course")))
     assert ASK in nudged(ASK, 0, manner) != nudged(ASK, 1, manner)
+    assert manner.phrase("any_news") and "{promise}" in manner.phrase("promised")
+    delivery = load_reply_set().in_language(language)["here_it_is"].texts
+    assert all(manner.phrase("nothing_attached") in with_attachment_note(each, manner) for each in delivery)
+
+
+@pytest.mark.parametrize("promised", [False, True])
+def test_the_nudge_that_follows_a_sent_nudge_is_firmer_and_names_the_same_thing(tmp_path, promised):
+    promise = "I'll send you the quote for the roof tomorrow."
+    first = Mail(promise, "Roof") if promised else Mail(ASK, "Roof", ME, DANA)
+    mails = [Mail("Thanks!", "Hello", ME, DANA, hours=-900), first]
+    with Assistant() as assistant:
+        assistant.learn(write_mailbox(tmp_path / "one", [*mails, Mail("Noted.", "Other", hours=200)]))
+        (row,) = assistant.waiting()
+        sent = first.answer(row.nudge, after=201, sender=ME, to=DANA)
+        assistant.learn(write_mailbox(tmp_path / "two", [sent, Mail("Fine.", "Later", hours=400)]))
+        (again,) = assistant.waiting()
+    assert again.nudge != row.nudge
+    assert all((promise if promised else ASK) in each.nudge for each in (row, again))
+    assert again.times_asked == (1 if promised else 2)
+
+
+@pytest.mark.parametrize(
+    ("reply", "noted"),
+    [
+        ("See the attachment.", True),
+        ("I attach the slides.", True),
+        ("I don't see the attachment.", False),
+        ("Here you go: https://example.org/slides", False),
+        ("On 4 March I wrote: “Please pay the attached invoice.” Any news?", False),
+    ],
+)
+def test_only_the_owners_own_claim_of_an_attachment_gets_the_note(reply, noted):
+    assert (with_attachment_note(reply, Manner()) != reply) is noted
+
+
+def test_a_long_list_of_questions_loses_none():
+    things = (
+        "send the plan",
+        "order the signs",
+        "book the van",
+        "print the badges",
+        "call the hall",
+        "pay the band",
+    )
+    asks = [f"Could you {each}?" for each in things]
+    with Assistant() as assistant:
+        assert [each.text for each in assistant.questions(Mail("\n".join(asks)).raw).questions] == asks
 
 
 def test_a_draft_that_says_attached_says_that_nothing_is():

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from datetime import UTC, datetime
+from itertools import pairwise
 
 from awkwardly import traits
 from awkwardly.derive.account import Account
@@ -95,7 +96,12 @@ def waiting_item(owed: Owed, row: Row) -> WaitingItem:
         asks=sentences_of(item for item in row.items if item.kind is Kind.ASK),
         promises=sentences_of(promises),
         due=due,
-        times_asked=_times_asked(row.items),
+        times_asked=max(
+            [
+                _times_asked(row.items),
+                *(1 + _follow_ups(row, each) for each in row.items if each.kind is Kind.ASK),
+            ]
+        ),
         people=tuple(Person(*each) for each in people),
         bounced=tuple(row.bounced),
     )
@@ -159,11 +165,24 @@ def moment(date: int) -> datetime:
 
 
 def nudges(results: Results, row: Row) -> Suggestions:
-    """For a row of `waiting`. It names the first of the owner's asks that is still open."""
-    ask = next((item for item in row.items if item.kind is Kind.ASK), None)
-    request = (ask.member if ask else row.head).row
-    message, manner = results.message(request), results.get(MANNER, request)
-    return nudge(message, manner, ask.sentence.text, ask.chased) if ask else nudge(message, manner)
+    """For a row of `waiting`. It names the latest promise, or else the oldest ask, which later ones may only chase."""
+    items = sorted(row.items, key=lambda each: each.member.date)
+    if not items:
+        return nudge(results.message(row.head.row), results.get(MANNER, row.head.row))
+    item = next((each for each in reversed(items) if each.kind is Kind.PROMISE), items[0])
+    message, manner = results.message(item.member.row), results.get(MANNER, item.member.row)
+    chasers = max(item.chased, _follow_ups(row, item))
+    return nudge(message, manner, item.sentence.text, chasers, promised=item.kind is Kind.PROMISE)
+
+
+def _follow_ups(row: Row, item: Item) -> int:
+    """How often the owner has broken a silence since the item was opened, in whatever words."""
+    since = [member for member in row.conversation if member.date >= item.member.date]
+    return sum(
+        later.sent and not later.aside and later.date - earlier.date > LEAST_DELAY
+        for earlier, later in pairwise(since)
+        if earlier.sent or earlier is item.member  # Otherwise the owner is answering.
+    )
 
 
 def _times_asked(items: list[Item]) -> int:

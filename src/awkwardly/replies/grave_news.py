@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from awkwardly import traits
 from awkwardly.records import Suggestion
+from awkwardly.replies.letters import joined
 from awkwardly.replies.wording import Wording
 
 _REQUESTS = ("will_do", "attend", "approve", "agree")
@@ -27,12 +28,13 @@ def to_grave_news(wording: Wording) -> list[Suggestion]:
     if not (sympathy := _said(wording, *dict.fromkeys([leading, *others]))):
         return []
     if answer:
-        return [replace(answer, text=_joined(sympathy[0], answer)), sympathy[0]]
+        return [replace(answer, text=joined(sympathy[0].text, answer.text)), sympathy[0]]
     if any(each.text.endswith(("?", "？")) for each in reading.asks):
         return []  # Sympathy that passes over a question reads as a brush-off.
     # One sentence alone is curt.
     warmer = (
-        replace(sympathy[0], text=_joined(sympathy[0], each)) for each in _said(wording, "thinking_of_you")
+        replace(sympathy[0], text=joined(sympathy[0].text, each.text))
+        for each in _said(wording, "thinking_of_you")
     )
     return [*warmer, *sympathy]
 
@@ -57,8 +59,3 @@ def _to_request(wording: Wording) -> Suggestion | None:
 
 def _said(wording: Wording, *names: str) -> list[Suggestion]:
     return [*filter(None, (wording.say(wording.reply_set[name]) for name in names))]
-
-
-def _joined(first: Suggestion, second: Suggestion) -> str:
-    space = "" if first.text.endswith(("。", "！")) else " "  # Chinese and Japanese have none.
-    return first.text + space + second.text

@@ -9,6 +9,7 @@ from awkwardly.encoder.language import ENGLISH, LANGUAGES
 
 FORMS = POLITE, FAMILIAR = "polite", "familiar"
 _LOOKED_AT = 1500  # characters
+_QUOTED = re.compile(r"^>.*|[“„«「][^\n]{1,300}?[”“»」]", re.M)
 
 
 class Manner(NamedTuple):
@@ -21,9 +22,14 @@ class Manner(NamedTuple):
         return str((letters.get(self.form) or letters.get(POLITE, {})).get(key) or letters.get(key, ""))
 
 
+def joined(first: str, second: str) -> str:
+    """Two sentences as one text. Chinese and Japanese have no space between them."""
+    return first + ("" if first.rstrip("”」").endswith(("。", "！", "？")) else " ") + second
+
+
 def with_attachment_note(reply: str, manner: Manner) -> str:
     """No draft has an attachment, so one that speaks of it says so, until the owner deletes the line."""
-    own = "\n".join(line for line in reply.splitlines() if not line.startswith(">"))
+    own = _QUOTED.sub("", reply)
     note = manner.phrase("nothing_attached")
     claims = note and note not in reply and re.search(manner.phrase("attaching"), own, re.I)
     return f"{reply}\n{note}" if claims else reply
