@@ -72,9 +72,11 @@ class StoredCounters(Counters):
         return counts
 
     def drop_later_checkpoints(self) -> None:
-        self._sql.execute(
-            "DELETE FROM checkpoints WHERE account = ? AND id > ?", (self._account, self._checkpoint)
-        )
+        dropped = self._sql.execute(
+            "DELETE FROM checkpoints WHERE account = ? AND id > ? RETURNING id",
+            (self._account, self._checkpoint),
+        ).fetchall()
+        self._sql.executemany("DELETE FROM counters WHERE checkpoint = ?", dropped)
 
     def save_checkpoint(self) -> None:
         cursor = self._sql.execute(

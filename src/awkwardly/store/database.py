@@ -41,6 +41,9 @@ _FAULTS = {
         "SELECT count(*) FROM messages AS child LEFT JOIN messages AS other ON other.id = child.parent"
         " WHERE child.parent IS NOT NULL AND (other.account IS NOT child.account OR child.link IS NULL)"
     ),
+    "counters without a checkpoint": (
+        "SELECT count(*) FROM counters WHERE checkpoint NOT IN (SELECT id FROM checkpoints)"
+    ),
     "rows that refer to deleted ones": "SELECT count(*) FROM pragma_foreign_key_check",
     "damaged pages or indexes": "SELECT count(*) FROM pragma_integrity_check WHERE integrity_check != 'ok'",
 }

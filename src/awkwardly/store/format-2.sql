@@ -98,6 +98,18 @@ INSERT INTO stages (account, name) SELECT id, 'link' FROM accounts WHERE derived
 ALTER TABLE accounts DROP COLUMN derived_by;
 DELETE FROM models;
 
+-- As in format 1, but without a foreign key, with which SQLite would empty the table row by row.
+DROP TABLE counters;
+DELETE FROM checkpoints;
+CREATE TABLE counters (
+    account INTEGER NOT NULL,
+    name TEXT NOT NULL,
+    checkpoint INTEGER NOT NULL,
+    value BLOB NOT NULL,
+    PRIMARY KEY (checkpoint, name)
+) WITHOUT ROWID;
+CREATE INDEX counters_by_name ON counters (account, name, checkpoint);
+
 -- The output of the stages that work on one message. A row is current while its basis and its state are the stage's.
 DROP TABLE judgements;
 CREATE TABLE results (
