@@ -126,7 +126,8 @@ class Assistant:
         parsed = self._home.as_learned(to_message(message))
         with self._home.reading():
             account = self._home.reader_of(parsed)
-            return account.triage(parsed, read(parsed, account.row.owner))[0]
+            reading = read(parsed, account.row.owner)
+            return account.triage(parsed, reading, account.warnings(parsed, reading))[0]
 
     def suggest(self, message: AnyMessage, *, model: str | os.PathLike[str] | None = None) -> Suggestions:
         """Up to three replies, best first. `model` names a generating model to use instead of the reply set."""

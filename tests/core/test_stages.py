@@ -9,7 +9,7 @@ import pytest
 from invented import DANA, IVO, ME, Mail, history, write_mailbox
 
 from awkwardly import Assistant
-from awkwardly.derive import readings, results, stages
+from awkwardly.derive import account, readings, results, stages
 from awkwardly.encoder import reading as encoding
 from awkwardly.encoder.reading import read
 from awkwardly.mail.parse import to_message
@@ -113,8 +113,8 @@ def made(monkeypatch):
     ("file", "renewed"),
     [
         ("starter/languages/en/phrasings.toml", {"voice", "word", "recall"}),
-        ("starter/triage/model.json", {"count", "fit", "verdict"}),
-        ("encoder.json", {"encode", "verdict", "word", "recall"}),
+        ("starter/triage/model.json", {"count", "fit", "screen", "verdict"}),
+        ("encoder.json", {"encode", "screen", "verdict", "word", "recall"}),
         ("inbox/drafts.py", set()),
     ],
 )
@@ -131,6 +131,23 @@ def test_a_changed_file_renews_the_stages_that_use_it_and_no_others(
         patch.setattr(results, "version_of", stages.version_of)
         assert assistant.inbox() == before
     assert made == renewed
+
+
+def test_after_a_dismissal_only_mail_that_may_need_an_answer_is_judged_again(assistant, learn, monkeypatch):
+    learn(*OPEN, Mail("Thanks, got it.", "Receipt", hours=53))
+    assistant.dismiss(OPEN[1].id)
+    judged, judge = [], account.judge
+    monkeypatch.setattr(account, "judge", lambda *given: judged.append(given[3].subject) or judge(*given))
+    monkeypatch.delattr(account, "warnings")
+    assert "Lunch" in [item.subject for item in assistant.inbox(only_needed=True)]
+    assert "Lunch" in judged and "Receipt" not in judged
+
+
+def test_todo_loads_no_reading_of_mail_that_it_knows_to_be_no_notice(assistant, learn, monkeypatch):
+    learn(*OPEN)
+    before = assistant.todo()
+    monkeypatch.delattr(readings, "Reading")
+    assert assistant.todo() == before
 
 
 def test_every_file_that_a_stage_names_exists():

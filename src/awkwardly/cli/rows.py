@@ -42,10 +42,10 @@ def show_inbox(items: Listing[InboxItem], everything: bool) -> None:
     verb = "needs" if needed == 1 else "need"
     _heading(f"{counted(needed, 'message')} {verb} an answer" if needed else "Nothing needs an answer", items)
     several = len({item.account for item in items}) > 1
-    for place, item in enumerate(items):
-        if place == needed:
-            out().print(f"\n{len(items) - needed:,} more, with no need of an answer", style="bold")
-        _print(_inbox_lines(item, items, several))
+    _print(line for item in items[:needed] for line in _inbox_lines(item, items, several))
+    if rest := items[needed:]:
+        out().print(f"\n{len(rest):,} more, with no need of an answer", style="bold")
+        _print(line for item in rest for line in _inbox_lines(item, items, several))
     hint = "awkwardly reply ID N writes a draft; done, snooze or dismiss ID hides a row." if needed else ""
     _footer(hint or "awkwardly inbox --all lists all unanswered mail." * (not everything), items.left_out)
 
@@ -72,8 +72,7 @@ def _inbox_lines(item: InboxItem, items: Listing[InboxItem], with_account: bool)
 
 def show_waiting(items: Listing[WaitingItem]) -> None:
     _heading(f"Waiting on {counted(len(items), 'answer')}" if items else "You are waiting on nobody", items)
-    for item in items:
-        _print(_waiting_lines(item, items))
+    _print(line for item in items for line in _waiting_lines(item, items))
     hint = "awkwardly reply ID 1 writes the nudge; awkwardly done ID stops waiting."
     _footer(hint * bool(items), items.left_out)
 
@@ -93,8 +92,7 @@ def _waiting_lines(item: WaitingItem, items: Listing[WaitingItem]) -> Lines:
 
 def show_todo(items: Listing[TodoItem]) -> None:
     _heading(f"{counted(len(items), 'thing')} to do" if items else "There is nothing to do", items)
-    for item in items:
-        _print(_todo_lines(item, items))
+    _print(line for item in items for line in _todo_lines(item, items))
     _footer(
         "awkwardly done ID ticks one off; awkwardly snooze ID WHEN puts it off." * bool(items), items.left_out
     )

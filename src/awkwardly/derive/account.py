@@ -11,7 +11,7 @@ from awkwardly.encoder.reading import Reading, read
 from awkwardly.mail.addresses import canonical, first_name
 from awkwardly.mail.message import Message
 from awkwardly.ranking.personal import REFIT_SHARE
-from awkwardly.ranking.verdict import Priors, judge, judge_own_mail, overruled, priors_of
+from awkwardly.ranking.verdict import Priors, judge, judge_at_most, judge_own_mail, overruled, priors_of
 from awkwardly.ranking.warnings import is_diverted, warnings
 from awkwardly.records import PastAnswer, Questions, Suggestion, Suggestions, Verdict
 from awkwardly.replies.answered import answered_before
@@ -75,16 +75,28 @@ class Account:
         return next(filter(None, map(self.standings.get, names)), None)
 
     def triage(
-        self, message: Message, reading: Reading, stored_as: int | None = None, known: Priors | None = None
+        self,
+        message: Message,
+        reading: Reading,
+        warned: tuple[str, ...],
+        stored_as: int | None = None,
+        known: Priors | None = None,
     ) -> tuple[Verdict, Priors | None]:
+        """`warned` is what `warnings` gives for it."""
         if self.wrote(message):
             return judge_own_mail(reading), None
         ranker = self.ranker
         seen = ranker.observe(message, stored_as)
         priors = priors_of(ranker.starter, seen, known)
         verdict = judge(ranker.starter, ranker.personal, seen, message, reading, self.row.owner, priors)
-        verdict = replace(verdict, warnings=self.warnings(message, reading))
-        return overruled(verdict, message, reading, self.standing(message)), priors
+        return overruled(verdict, message, reading, warned, self.standing(message)), priors
+
+    def triage_at_most(self, message: Message, reading: Reading, stored_as: int) -> Verdict:
+        """The verdict if the owner were sure to answer. It takes no model, so a dismissal does not change it."""
+        if self.wrote(message):
+            return judge_own_mail(reading)
+        verdict = judge_at_most(self.ranker.observe(message, stored_as), message, reading, self.row.owner)
+        return overruled(verdict, message, reading, self.warnings(message, reading), self.standing(message))
 
     def replies(self, message: Message, reading: Reading, stored_as: int | None = None) -> Suggestions:
         """A choice has no effect on the message that it was made for, so that its suggestions keep their numbers."""

@@ -144,13 +144,12 @@ class Ranker:
     def observe(self, message: Message, row: int | None = None) -> Observation:
         """A stored message as it looked on arrival, and any other against all that is known now."""
         message, reader = addressed(message, self.account.owner)
-        head = arriving(message)
-        if row is None and (
-            known := find_copy(self._sql, self.account.id, head, message.message_id, message.text)
-        ):
-            row = known.row
+        if row is None:
+            known = find_copy(self._sql, self.account.id, arriving(message), message.message_id, message.text)
+            row = known.row if known else None
         if row is not None and (stored := derived.example_of(self._sql, row)):
             return Observation.from_bytes(*stored)
+        head = arriving(message)
         return observe(message, head, self.habits.features(head, self._parent(head)), reader)
 
     def _parent(self, head: Envelope) -> Envelope | None:

@@ -5,10 +5,11 @@ from collections.abc import Callable
 from datetime import datetime
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from awkwardly import traits
 from awkwardly.derive.readings import sentences_from_json
 from awkwardly.encoder.reading import Reading
 from awkwardly.ranking.verdict import Priors
-from awkwardly.records import PastAnswer, Suggestion, Suggestions, Verdict, as_json
+from awkwardly.records import KeptOut, PastAnswer, Suggestion, Suggestions, Verdict, as_json
 from awkwardly.replies.answered import resembling
 from awkwardly.replies.letters import Manner
 from awkwardly.store import answers, contents
@@ -18,6 +19,14 @@ if TYPE_CHECKING:
 
 
 MOST_NEW_ANSWERS = 50  # With more, as after an import, searching again is quicker than comparing with each.
+
+
+class Screened(NamedTuple):
+    """What holds of a verdict, whatever the owner's chance to answer is."""
+
+    may_need_reply: bool
+    kept_out: KeptOut | None
+    warnings: tuple[str, ...]
 
 
 class Judged(NamedTuple):
@@ -36,10 +45,23 @@ def encode(results: "Results", row: int, stale: Reading | None) -> Reading:
     return results.readings.of(results.account, row)
 
 
+def notice(results: "Results", row: int, stale: bool | None) -> bool:
+    return traits.is_notice(results.message(row), results.reading(row))
+
+
+def screen(results: "Results", row: int, stale: Screened | None) -> Screened:
+    most = results.account.triage_at_most(results.message(row), results.reading(row), row)
+    return Screened(most.needs_reply, most.kept_out, most.warnings)
+
+
 def verdict(results: "Results", row: int, stale: Judged | None) -> Judged:
     known = json.loads(stale.priors) if stale else None
     judged, priors = results.account.triage(
-        results.message(row), results.reading(row), row, known and Priors(*known)
+        results.message(row),
+        results.reading(row),
+        results.screened(row).warnings,
+        row,
+        known and Priors(*known),
     )
     return Judged(judged, json.dumps(priors).encode())
 
@@ -77,6 +99,11 @@ def _resembling_new_answers(results: "Results", after_row: int) -> Callable[[int
 
 def to_json(value: object) -> bytes:
     return json.dumps(as_json(value)).encode()
+
+
+def screened_from_json(stored: bytes) -> Screened:
+    may_need_reply, kept_out, warnings = json.loads(stored.decode())
+    return Screened(may_need_reply, kept_out, tuple(warnings))
 
 
 def verdict_to_bytes(judged: Judged) -> bytes:

@@ -7,12 +7,15 @@ from typing import Any, TypeVar
 
 from awkwardly import traits
 from awkwardly.derive.account import Account
+from awkwardly.derive.per_message import Screened
 from awkwardly.derive.readings import Readings
 from awkwardly.derive.stages import (
     EFFECTS,
     ENCODE,
+    NOTICE,
     PARSE,
     RECALL,
+    SCREEN,
     VERDICT,
     WORD,
     MessageStage,
@@ -40,6 +43,8 @@ class Results:
         self.account, self.readings = account, readings or Readings()
         self.message = lru_cache(maxsize=_KEPT)(partial(contents.load, account.sql))
         self.reading: Callable[[int], Reading] = lru_cache(maxsize=_KEPT)(partial(self.get, ENCODE))
+        self.is_notice: Callable[[int], bool] = lru_cache(maxsize=_KEPT)(partial(self.get, NOTICE))
+        self.screened: Callable[[int], Screened] = lru_cache(maxsize=_KEPT)(partial(self.get, SCREEN))
         self.verdict: Callable[[int], Verdict] = lru_cache(maxsize=_KEPT)(
             lambda row: self.get(VERDICT, row).verdict
         )
@@ -66,8 +71,11 @@ class Results:
             if each and (each.basis, each.state) == self._stamp(stage)
         }
 
+    def needs_reply(self, row: int) -> bool:
+        return self.screened(row).may_need_reply and self.verdict(row).needs_reply
+
     def suggestions(self, row: int) -> Suggestions:
-        if self.verdict(row).warnings:
+        if self.screened(row).warnings:
             return Suggestions(silent_because=WARNED)
         return self.get(WORD, row).with_past(self.get(RECALL, row).answers)
 

@@ -91,11 +91,28 @@ ENCODE = MessageStage(
     to_bytes=reading_to_bytes,
     from_bytes=reading_from_bytes,
 )
+NOTICE = MessageStage(  # `todo` asks this of all recent mail, and so loads few readings
+    name="notice",
+    version=1,
+    inputs=(ENCODE,),
+    files=("traits.toml",),
+    make=per_message.notice,
+    to_bytes=per_message.to_json,
+    from_bytes=lambda stored: stored == b"true",
+)
+SCREEN = MessageStage(  # It shows that most mail needs no verdict, and it outlives a refit.
+    name="screen",
+    version=1,
+    inputs=(ENCODE, COUNT, STANDINGS),
+    files=("ranking/warnings.toml",),
+    make=per_message.screen,
+    to_bytes=per_message.to_json,
+    from_bytes=per_message.screened_from_json,
+)
 VERDICT = MessageStage(
     name="verdict",
     version=5,
-    inputs=(ENCODE, COUNT, FIT, STANDINGS),
-    files=("ranking/warnings.toml",),
+    inputs=(SCREEN, FIT),
     make=per_message.verdict,
     to_bytes=per_message.verdict_to_bytes,
     from_bytes=per_message.verdict_from_bytes,

@@ -189,9 +189,7 @@ class Walker:
         return is_like_opener and not traits.is_chaser(self._results.reading(later.parent))
 
     def _is_notice(self, member: Member) -> bool:
-        return not member.sent and traits.is_notice(
-            self._results.message(member.row), self._results.reading(member.row)
-        )
+        return not member.sent and self._results.is_notice(member.row)
 
     def _effect(self, item: Item, later: Member) -> Effect:
         text = item.sentence.text or self._results.reading(item.member.row).text

@@ -22,10 +22,10 @@ class Opening:
     def asks_of_owner(self, member: Member) -> list[Item]:
         if member.sent:
             return []
-        verdict = self._results.verdict(member.row)
-        if not (verdict.needs_reply or member.row in self._shown) or self.kept_out(member):
+        if not (member.row in self._shown or self._results.needs_reply(member.row)) or self.kept_out(member):
             return []
-        return [Item(Kind.ASK, member, each) for each in verdict.asks or [_NO_SENTENCE]]
+        asks = self._results.verdict(member.row).asks
+        return [Item(Kind.ASK, member, each) for each in asks or [_NO_SENTENCE]]
 
     def owed_to_owner(self, member: Member) -> list[Item]:
         owner = self._results.account.row.addresses
@@ -38,7 +38,7 @@ class Opening:
         if not reading.promises or traits.is_automated(self._results.message(member.row), reading):
             return []
         # What somebody promises along with a first request usually depends on the owner's answer.
-        is_offer = member is self._conversation[0] and self._results.verdict(member.row).needs_reply
+        is_offer = member is self._conversation[0] and self._results.needs_reply(member.row)
         if is_offer or self.kept_out(member):
             return []
         is_known = self._results.account.ranker.habits.has_written_to(member.sender)
@@ -60,20 +60,19 @@ class Opening:
     def is_notice(self, member: Member) -> bool:
         if member.sent or not member.listed:
             return False
-        is_notice = traits.is_notice(self._results.message(member.row), self._results.reading(member.row))
-        return is_notice and not self._results.verdict(member.row).needs_reply
+        return self._results.is_notice(member.row) and not self._results.needs_reply(member.row)
 
     def kept_out(self, member: Member) -> KeptOut | None:
         """The follow-up to a pitch that the owner never answered is a pitch too, however personal it sounds."""
-        first, verdict = self._conversation[0], self._results.verdict
+        first, screened = self._conversation[0], self._results.screened
         follows = first is not member and first.sender == member.sender and not first.erased
         if (
             follows
             and not any(each.sent for each in self._conversation)
-            and verdict(first.row).kept_out == "cold"
+            and screened(first.row).kept_out == "cold"
         ):
             return "cold"
-        return verdict(member.row).kept_out
+        return screened(member.row).kept_out
 
 
 def asked_in(sent: Member, owner: Collection[str]) -> list[str]:

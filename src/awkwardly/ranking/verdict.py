@@ -29,6 +29,7 @@ ANSWERABLE = 2  # After this many answers, an automated address counts as read b
 _KEPT_OUT = {"cold": "reads like a pitch from a stranger", "fraud": "may be fraud", "muted": "you muted it"}
 _ROWS = np.vstack([np.zeros(len(NAMES), bool), SET_ASIDE])
 _TEXT_ROW = 1
+_SURE, _NO_LESSONS = np.full((len(_ROWS), 2), 100, np.float32), Personal()  # The chance rounds to exactly 1.
 _NO_CUES = Cues(
     needs=0.3, machine=0.1, sensitive=0.01, answered=USUALLY_ANSWERED, forwarded=USUALLY_FORWARDED, fits=0.7
 )
@@ -59,16 +60,34 @@ def judge(
     owner: tuple[Address, ...],
     priors: Priors | None = None,
 ) -> Verdict:
-    cues, sender = Cues.of(reading), message.sender
+    cues = Cues.of(reading)
     prior = np.array((priors or priors_of(starter, seen)).rows, np.float32)
     by_terms = _text_set_aside(personal.term_shift(seen.terms), 0)
     by_cues = starter.cue_shift(prior, _text_set_aside(cues, _NO_CUES))
     scores = prior + personal.shift(starter, _features(starter, seen), prior, by_terms, by_cues)
-    dismissals = personal.dismissals.get(canonical(sender.email), 0)
+    dismissals = personal.dismissals.get(canonical(message.sender.email), 0)
     scores[:, 0] += DISMISSAL_LOG_ODDS * min(dismissals, MOST_DISMISSALS)
-    reply, forward = sigmoid(scores[0]).tolist()
+    return _decided(scores, personal, seen, message, reading, owner)
 
-    value = dict(zip(NAMES, seen.features.tolist(), strict=True))
+
+def judge_at_most(
+    seen: Observation, message: Message, reading: Reading, owner: tuple[Address, ...]
+) -> Verdict:
+    """The verdict if the owner were sure to answer. What needs no answer here needs none under any model."""
+    return _decided(_SURE, _NO_LESSONS, seen, message, reading, owner)
+
+
+def _decided(
+    scores: Floats,
+    personal: Personal,
+    seen: Observation,
+    message: Message,
+    reading: Reading,
+    owner: tuple[Address, ...],
+) -> Verdict:
+    """`scores` are log-odds, in rows like those of `Priors`."""
+    reply, forward = sigmoid(scores[0]).tolist()
+    sender, value = message.sender, dict(zip(NAMES, seen.features.tolist(), strict=True))
     who = (first_name(sender) or "this sender") if any(sender) else ""
     greeted = name_in(message.text, sent=False) in addressed(message, owner)[1].first_names
     asks = traits.asks(message, reading) and not traits.is_notice(message, reading)
@@ -86,11 +105,15 @@ def judge(
     return _kept_out(verdict, "cold") if cold else verdict
 
 
-def overruled(verdict: Verdict, message: Message, reading: Reading, standing: str | None) -> Verdict:
+def overruled(
+    verdict: Verdict, message: Message, reading: Reading, warnings: tuple[str, ...], standing: str | None
+) -> Verdict:
     """The verdict after signs of fraud, and after the owner's word on the sender: "vip" or "muted"."""
+    if warnings:
+        verdict = replace(verdict, warnings=warnings)
     if standing == "muted":
         return _kept_out(verdict, "muted")
-    if verdict.warnings:
+    if warnings:
         return _kept_out(verdict, "fraud")
     if standing == "vip" and traits.may_ask(message, reading) and not traits.is_automated(message, reading):
         reasons = ("from one of your VIPs", *verdict.reasons[: 2 * verdict.needs_reply])
