@@ -44,7 +44,7 @@ from awkwardly.records import (
 from awkwardly.replies.voice import Cluster
 from awkwardly.settings import home_folder, load_settings, own_addresses
 from awkwardly.store import contents, corrections, database, derived, lookup, timeline
-from awkwardly.store.controls import digest_of_all, ended_snoozes, standings
+from awkwardly.store.controls import digest_of_sweeps, ended_snoozes, put_away, standings
 from awkwardly.store.envelope import digest, origin_of
 from awkwardly.store.intake import Intake
 from awkwardly.store.lookup import Copy
@@ -406,7 +406,7 @@ class Assistant:
         """`revision`, and what kind of change may have moved it."""
         with self._home.reading() as sql:
             learning = any(row.changed_from is not None for row in self._home.rows())
-            return Pulse(self.revision(), digest_of_all(sql), learning)
+            return Pulse(self.revision(), digest_of_sweeps(sql), put_away(sql, self._home.only), learning)
 
     @property
     def _drafter(self) -> "Drafter":

@@ -263,11 +263,21 @@ class ListProgress:
 
 
 @dataclass(frozen=True, slots=True)
+class PutAway:
+    """One `done`, `snooze` or `dismiss`."""
+
+    account: str
+    id: str
+    how: str  # tells it from another control on the same message
+
+
+@dataclass(frozen=True, slots=True)
 class Pulse:
     """What a program that keeps a list needs to know, to tell whether it may still show that."""
 
     revision: int  # changes whenever any process changes what the lists would show
-    controls: int  # changes with the owner's controls and choices, and whenever mail is erased
+    sweeps: int  # changes with what can take any row away: `vip`, `mute`, and erasing mail
+    put_away: frozenset[PutAway]
     learning: bool  # a `learn` is running or was cut short
 
 

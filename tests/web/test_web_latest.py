@@ -6,7 +6,7 @@ from types import SimpleNamespace
 
 import httpx
 import pytest
-from invented import IVO, Mail
+from invented import IVO, ME, Mail
 from serving import CONTRACT, eventually
 
 from awkwardly import Assistant
@@ -52,13 +52,27 @@ def test_while_much_is_read_the_last_list_is_given_and_says_that_more_is_coming(
 
 
 @pytest.mark.parametrize(
-    "take_away",
-    [lambda owner: owner.done(CONTRACT.id), lambda owner: owner.mute(IVO), lambda owner: owner.forget(IVO)],
+    "put_away", [Assistant.done, Assistant.dismiss, lambda owner, id: owner.snooze(id, "monday")]
 )
-def test_the_last_list_is_not_given_once_the_owner_has_taken_a_row_away(api, slow, take_away):
+def test_the_last_list_is_given_without_the_rows_that_were_put_away_since(api, assistant, slow, put_away):
+    before, _ = listed(api)
+    put_away(assistant, CONTRACT.id)
+    assert CONTRACT.id in before and listed(api) == (before - {CONTRACT.id}, True)
+
+
+def test_a_row_leaves_the_last_list_whichever_message_of_its_conversation_is_named(api, assistant, slow):
+    chaser = CONTRACT.answer("Any news on the contract?", sender=IVO, to=ME)
+    before, _ = listed(api)
+    assistant.add(chaser.raw)
+    assistant.done(chaser.id)
+    assert listed(api) == (before - {CONTRACT.id}, True)
+
+
+@pytest.mark.parametrize("take_away", [Assistant.mute, Assistant.forget])
+def test_the_last_list_is_not_given_once_the_owner_has_taken_a_sender_away(api, slow, take_away):
     assert CONTRACT.id in listed(api)[0]
     with Assistant() as owner:
-        take_away(owner)
+        take_away(owner, IVO)
     with pytest.raises(httpx.ReadTimeout):
         api.get("inbox", timeout=0.3)
     slow.may_end.set()

@@ -5,11 +5,15 @@ from collections.abc import Iterable
 from typing import Literal, NamedTuple
 
 from awkwardly.mailboxes.source import Flags
-from awkwardly.records import Standing
-from awkwardly.store.envelope import digest
+from awkwardly.records import PutAway, Standing
+from awkwardly.store.envelope import digest, short_id
 
 Part = Literal["asks", "promises"]
 Kind = Literal["done", "snoozed", "dismissed"]
+_ASIDES = (
+    "SELECT * FROM put_aside"
+    " UNION ALL SELECT message, 'asks', kind, 1 << 62, NULL FROM corrections WHERE kind = 'dismissed'"
+)
 
 
 class Aside(NamedTuple):
@@ -34,10 +38,8 @@ def bring_back(sql: sqlite3.Connection, row: int, part: Part, kind: Kind) -> Non
 
 def asides(sql: sqlite3.Connection, account: int) -> list[Aside]:
     rows = sql.execute(
-        "SELECT message, part, kind, newest, until FROM ("
-        "  SELECT * FROM put_aside UNION ALL"
-        "  SELECT message, 'asks', kind, 1 << 62, NULL FROM corrections WHERE kind = 'dismissed'"
-        ") CROSS JOIN messages ON id = message WHERE account = ? AND NOT erased ORDER BY date DESC",
+        f"SELECT message, part, kind, newest, until FROM ({_ASIDES})"
+        " CROSS JOIN messages ON id = message WHERE account = ? AND NOT erased ORDER BY date DESC",
         (account,),
     )
     return list(map(Aside._make, rows))
@@ -48,15 +50,21 @@ def ended_snoozes(sql: sqlite3.Connection, now: float) -> int:
     return count
 
 
-def digest_of_all(sql: sqlite3.Connection) -> int:
-    """Of every control and choice, and of the number of times that mail was erased."""
-    state = sql.execute(
-        "SELECT (SELECT group_concat(json_array(message, part, kind, newest, until)) FROM put_aside),"
-        " (SELECT group_concat(json_array(message, kind, value)) FROM corrections),"
-        " (SELECT group_concat(json_array(who, kind)) FROM standings),"
-        " (SELECT seq FROM sqlite_sequence WHERE name = 'purges')"
-    ).fetchone()
-    return digest(repr(state))
+def put_away(sql: sqlite3.Connection, only: str | None) -> frozenset[PutAway]:
+    """In the account of that name, or in all."""
+    rows = sql.execute(
+        f"SELECT name, key, json_array(part, kind, newest, until) FROM ({_ASIDES})"
+        " CROSS JOIN messages ON messages.id = message JOIN accounts ON accounts.id = account"
+        " WHERE NOT erased AND name = ifnull(?, name)",
+        (only,),
+    )
+    return frozenset(PutAway(account, short_id(key), how) for account, key, how in rows)
+
+
+def digest_of_sweeps(sql: sqlite3.Connection) -> int:
+    """Of the standings, and of the number of times that mail was erased."""
+    erasures = sql.execute("SELECT seq FROM sqlite_sequence WHERE name = 'purges'").fetchone()
+    return digest(repr([standings(sql), erasures]))
 
 
 def set_standing(sql: sqlite3.Connection, standing: Standing, *, undo: bool) -> bool:

@@ -1,10 +1,11 @@
 """The latest of each list, made aside, so that a request waits neither for an import nor for another's list."""
 
 import asyncio
+import json
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from functools import lru_cache
 from queue import Empty, LifoQueue
@@ -12,10 +13,13 @@ from threading import Event
 from typing import Any, Literal, NamedTuple
 
 from fastapi import Request, Response
+from starlette.concurrency import run_in_threadpool
 from starlette.requests import ClientDisconnect
 
 from awkwardly.assistant import Assistant
+from awkwardly.errors import NotFoundError
 from awkwardly.records import Listing, ListProgress, Pulse
+from awkwardly.store.lookup import PROMISED
 from awkwardly.web.accounts import Accounts
 from awkwardly.web.responses import refuse, respond
 
@@ -92,9 +96,9 @@ class Latest:
         try:
             while not ((last := slot.last) and last.is_current(now, asked)):
                 making = self._making(wanted, slot)
-                if last and slot.is_behind and last.pulse.controls == now.controls:
-                    # Within a JSON string each quotation mark is escaped, so no mail can hold these bytes.
-                    return _as_response(last.body.replace(b'"unfinished":false', b'"unfinished":true'))
+                if last and slot.is_behind and last.pulse.sweeps == now.sweeps:
+                    with suppress(NotFoundError):  # Mail has been erased just now.
+                        return await run_in_threadpool(self._for_now, last, now)
                 await asyncio.sleep(LOOK_SECONDS)
                 if making.done():
                     making.result()
@@ -110,6 +114,33 @@ class Latest:
         finally:
             slot.waiting -= 1
 
+    def _for_now(self, last: _Made, now: Pulse) -> Response:
+        """An earlier list, marked as unfinished, without the conversations that have been put away since."""
+        # Within a JSON string each quotation mark is escaped, so no mail can hold these bytes.
+        body = last.body.replace(b'"unfinished":false', b'"unfinished":true')
+        if not (since := now.put_away - last.pulse.put_away):
+            return _as_response(body)
+        with self._connected() as accounts:
+            gone = {
+                (each.account, id)
+                for each in since
+                for id in accounts.within(each.account).conversation(each.id)
+            }
+        listed = json.loads(body)
+        rows = [row for row in listed["items"] if (row["account"], row["id"].rstrip(PROMISED)) not in gone]
+        return respond(listed | {"items": rows})
+
+    @contextmanager
+    def _connected(self) -> Iterator[Accounts]:
+        try:
+            accounts = self._idle.get_nowait()
+        except Empty:
+            accounts = Accounts(self._assistant)
+        try:
+            yield accounts
+        finally:
+            self._idle.put(accounts)
+
     def _making(self, wanted: Wanted, slot: _Slot) -> Future[None]:
         if slot.making is None or slot.making.done():
             slot.unwanted.clear()
@@ -123,11 +154,7 @@ class Latest:
                 raise _Unwanted
 
         try:
-            accounts = self._idle.get_nowait()
-        except Empty:
-            accounts = Accounts(self._assistant)
-        try:
-            with suppress(_Unwanted):
+            with self._connected() as accounts, suppress(_Unwanted):
                 begun, pulse = time.monotonic(), accounts.within(None).pulse()
                 items = wanted.made_by(accounts.within(wanted.account), go_on)
                 about = {name: getattr(items, name) for name in _ABOUT}
@@ -136,8 +163,6 @@ class Latest:
         except Exception:
             slot.last = None  # So the next request gets the error, and not an old list for ever.
             raise
-        finally:
-            self._idle.put(accounts)
 
 
 def _as_response(body: bytes) -> Response:
