@@ -13,7 +13,7 @@ from mailbox_tools import make_maildir
 from selectolax.lexbor import LexborHTMLParser
 from typer.testing import CliRunner
 
-from awkwardly import Assistant
+from awkwardly import Assistant, pool
 from awkwardly.cli.app import app
 from awkwardly.encoder.reading import UNREAD
 from awkwardly.errors import InputError
@@ -144,6 +144,15 @@ def test_automated_mail_that_is_never_answered_is_left_unread_without_moving_the
         )
     assert [each.needs_reply for each in quick] == [each.needs_reply for each in whole]
     assert [each.reply for each in quick] == pytest.approx([each.reply for each in whole], abs=0.02)
+
+
+def test_spare_cores_are_given_mail_to_read_before_the_habits_are_replayed(tmp_path, monkeypatch):
+    steps, offer, walk = [], pool.offer, past._walk
+    with learned(tmp_path, history()[0]) as assistant:
+        monkeypatch.setattr(pool, "offer", lambda work: steps.append("offer") or offer(work))
+        monkeypatch.setattr(past, "_walk", lambda *given: steps.append("walk") or walk(*given))
+        assistant.evaluate()
+    assert steps[0] == "offer" and "walk" in steps
 
 
 def test_mail_that_was_deleted_is_not_judged_by_its_missing_text(tmp_path):

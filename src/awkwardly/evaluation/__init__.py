@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from awkwardly import pool
 from awkwardly.errors import InputError
 from awkwardly.evaluation.figures import figures, too_thin
 from awkwardly.evaluation.past import Past, read_past, replay
@@ -12,6 +13,7 @@ from awkwardly.home import Home
 __all__ = ["Evaluation", "evaluate"]
 
 
+@pool.allowed()
 def evaluate(home: Home, progress: Callable[[int, int], None]) -> Evaluation:
     """The store is only read, and is free again before the models run."""
     with home.reading():

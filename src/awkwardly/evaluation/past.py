@@ -1,10 +1,10 @@
 """The latest mail as it looked on arrival, what became of it, and the verdict that it would have had then."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Container
 from dataclasses import dataclass, field
 from functools import partial
-from itertools import chain, islice
-from typing import NamedTuple
+from itertools import islice
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -32,6 +32,9 @@ LATE_ANSWER = 4 * WEEK  # how far past the last judged message the text of an an
 AT_ONCE = 500  # messages whose personal layers are in memory together
 READ_TOGETHER = 20  # messages in one task for a helper process
 _SENDER_ANSWERED = NAMES.index("sender.answered")
+Begun: TypeAlias = dict[
+    int, tuple[pool.Task[list[Reading]], int]
+]  # by row, a task and the place in its result
 
 
 class Case(NamedTuple):
@@ -60,6 +63,7 @@ class Past:
     earlier_replies: list[Message] = field(default_factory=list)  # sent before that case, newest first
     owner: tuple[Address, ...] = ()
     readings: dict[int, Reading] = field(default_factory=dict)  # by row; `replay` adds those that are missing
+    begun: Begun = field(default_factory=dict)
 
     def reading(self, case: Case) -> Reading:
         return self.readings[case.fate.row]
@@ -86,20 +90,23 @@ def read_past(account: Account) -> Past:
     judged: list[int] = known[known > known[-1] - MOST_JUDGED].tolist()
     skipped = max(judged[0] - WINDOW, 0)
     replayed = fates[skipped : judged[-1] + 1]
+    messages = {fates[place].row: contents.load(sql, fates[place].row) for place in judged}
+    readings = Results(account).current(ENCODE, messages)
+    by_people = {each: message for each, message in messages.items() if not message.machine}
+    begun = _begin_reading(by_people, readings, row.owner)
     seen, answer_rows = _walk(account, replayed[0].date, replayed[-1].date)
 
     cases = []
     for place in judged:
         head, _ = seen[fates[place].row]
         answer = contents.load(sql, answer_rows[head.key]) if head.key in answer_rows else None
-        cases.append(Case(place - skipped, fates[place], head, contents.load(sql, fates[place].row), answer))
+        cases.append(Case(place - skipped, fates[place], head, messages[fates[place].row], answer))
     later = max(len(known) // 2 - (len(known) - len(judged)), 0)
     middle = cases[later].fate.date
     most = VOICE_REPLIES + sum(date >= middle for date in sent_dates)
     replies = map(contents.from_row, answers.latest(sql, row.id, most))
     earlier = islice((reply for reply in replies if reply.date and reply.date < middle), VOICE_REPLIES)
     arrivals = [(fate, seen[fate.row][1]) for fate in replayed]
-    readings = Results(account).current(ENCODE, [case.fate.row for case in cases])
     # Most mail is automated. If its sender has never had an answer, it needs none, whatever the encoder reads in it.
     readings |= {
         case.fate.row: UNREAD
@@ -107,7 +114,17 @@ def read_past(account: Account) -> Past:
         if case.message.machine and not arrivals[case.place][1].features[_SENDER_ANSWERED]
     }
     return Past(
-        row.name, len(fates), sent_dates, skipped, arrivals, cases, later, list(earlier), row.owner, readings
+        row.name,
+        len(fates),
+        sent_dates,
+        skipped,
+        arrivals,
+        cases,
+        later,
+        list(earlier),
+        row.owner,
+        readings,
+        begun,
     )
 
 
@@ -130,10 +147,10 @@ def _walk(
     return seen, answer_rows
 
 
-@pool.allowed()
 def replay(starter: Starter, past: Past, progress: Callable[[int, int], None]) -> list[Verdict]:
     """A verdict for each case, from a personal layer that knew only the mail before it."""
-    new_readings = _begin_reading([case for case in past.cases if case.fate.row not in past.readings], past)
+    rest = {case.fate.row: case.message for case in past.cases if case.fate.row not in past.begun}
+    begun = past.begun | _begin_reading(rest, past.readings, past.owner)
     fates, seen = zip(*past.arrivals, strict=True)
     wording = starter.wording([each.terms for each in seen])
     lessons = list(
@@ -145,7 +162,8 @@ def replay(starter: Starter, past: Past, progress: Callable[[int, int], None]) -
         for run, personal in personal_layers(starter, lessons[: max(cases) + 1], past.sent_dates, min(cases)):
             for case in filter(None, map(cases.get, range(run.start, run.stop))):
                 if case.fate.row not in past.readings:
-                    past.readings[case.fate.row] = next(new_readings)
+                    task, place = begun[case.fate.row]
+                    past.readings[case.fate.row] = task.result()[place]
                 verdicts.append(
                     judge(starter, personal, seen[case.place], case.message, past.reading(case), past.owner)
                 )
@@ -153,13 +171,17 @@ def replay(starter: Starter, past: Past, progress: Callable[[int, int], None]) -
     return verdicts
 
 
-def _begin_reading(cases: list[Case], past: Past) -> Iterator[Reading]:
-    """Their readings in order. The encoder takes most of a replay's time, so spare cores begin at once."""
-    if len(cases) >= WORTH_HELP:
+def _begin_reading(messages: dict[int, Message], known: Container[int], owner: tuple[Address, ...]) -> Begun:
+    """The encoder takes most of an evaluation's time, so spare cores begin as soon as a message is chosen."""
+    rows = [row for row in messages if row not in known]
+    if len(rows) >= WORTH_HELP:
         pool.start(__name__)
-    batches = (cases[start : start + READ_TOGETHER] for start in range(0, len(cases), READ_TOGETHER))
-    tasks = [pool.offer(partial(_read_all, [case.message for case in each], past.owner)) for each in batches]
-    return chain.from_iterable(task.result() for task in tasks)
+    begun: Begun = {}
+    for start in range(0, len(rows), READ_TOGETHER):
+        batch = rows[start : start + READ_TOGETHER]
+        task = pool.offer(partial(_read_all, [messages[row] for row in batch], owner))
+        begun |= {row: (task, place) for place, row in enumerate(batch)}
+    return begun
 
 
 def _read_all(messages: list[Message], owner: tuple[Address, ...]) -> list[Reading]:
