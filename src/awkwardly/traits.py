@@ -32,6 +32,7 @@ ENDS_FROM_OTHERS = 0.55  # a bystander or a program
 ENDS_FROM_ELSEWHERE = 0.3  # a message outside the conversation, whose words show the same matter
 DEFERS = 0.5
 LEAVES = 0.7  # the owner's answer passed over one ask of several, or only asked back
+LEAVES_ONLY_ASK = 0.9  # it passed over all that was asked
 _HINT, _SUSPECT, _SORRY, _LIKELY, _SURE = 0.01, 0.03, 0.3, 0.5, 0.75
 _WORDS = Path(__file__).with_name("traits.toml")
 _LOOKED_AT = 1500  # characters in which a question mark counts

@@ -54,6 +54,7 @@ def test_the_nudge_that_follows_a_sent_nudge_is_firmer_and_names_the_same_thing(
         (again,) = assistant.waiting()
     assert again.nudge != row.nudge
     assert all((promise if promised else ASK) in each.nudge for each in (row, again))
+    assert promised or [each.text for each in again.asks] == [ASK]
     assert again.times_asked == (1 if promised else 2)
 
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from awkwardly.encoder.sentences import sentences
 from awkwardly.mail.addresses import canonical, first_name, without_via
 from awkwardly.mail.message import Address, Message
-from awkwardly.mail.subjects import split_subject
+from awkwardly.mail.subjects import as_written, split_subject
 
 # Of a very long text, only so many characters of its start and of its end are read.
 HEAD, TAIL = 6000, 2000
@@ -18,6 +18,11 @@ _MOST_NAMED = 40  # recipients
 _LINK_ADDRESS = re.compile(
     r"(?<=\S) ?<https?://[^\s<>]*+>"
 )  # after its label, where it would crowd out words
+_SUBJECTS_WORDS, _FEW_WORDS = (
+    3,
+    80,
+)  # words of a subject that may ask; characters of a text that leaves it to that
+_ASKING = re.compile(r"[?？]|\b(?:please|pls|bitte)\b")
 _NAME_WORD = re.compile(r"[^\W\d_]{2,}")
 
 
@@ -91,12 +96,23 @@ def _own_sentences(message: Message) -> tuple[str, ...]:
     if "?" in text:
         return ("?",)
     # With no words of its own, a message says what such mail says when it does have some.
-    kind, subject = split_subject(message.subject)
+    kind = split_subject(message.subject)[0]
     if kind == "forward" or (message.quote and message.quote.forwarded):
         return ("FYI, see below.",)
     if message.attachments:
         return ("See attached.",)
-    return () if kind else tuple(sentences(subject[:HEAD]))
+    return () if kind else tuple(sentences(as_written(message.subject)))
+
+
+def with_subject(passage: Passage, message: Message) -> Passage | None:
+    """With the subject as its first sentence, if that may be where the request stands."""
+    kind, base = split_subject(message.subject)
+    if kind == "reply" or message.machine or message.list_address or len(base.split()) < _SUBJECTS_WORDS:
+        return None
+    said = tuple(sentences(as_written(message.subject)))
+    if said == passage.sentences or not (len(message.text) <= _FEW_WORDS or _ASKING.search(base)):
+        return None
+    return passage._replace(sentences=said + passage.sentences, context="")
 
 
 def _context(message: Message) -> str:

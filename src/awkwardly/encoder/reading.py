@@ -14,13 +14,14 @@ from awkwardly.encoder.heads import FLAGS
 from awkwardly.encoder.language import ENGLISH, language_of_message
 from awkwardly.encoder.model import MULTILINGUAL, STARTER, Encoder, Scores
 from awkwardly.encoder.owed import asks_and_promises
-from awkwardly.encoder.passage import Passage, following, passage_of
+from awkwardly.encoder.passage import Passage, following, passage_of, with_subject
 from awkwardly.encoder.windows import MOST_WINDOWS
 from awkwardly.mail.message import Address, Machine, Message
 from awkwardly.records import Sentence
 
 GIST = 380  # characters
 _NOTICE_WINDOWS, _EFFECT_WINDOWS = 2, 3  # a notice says near its start what it wants, and so does an answer
+_SUBJECT_ASKS = 0.8  # the chance of `needs`; a heading is easily taken for an order
 _MAY_BE_NOTICE = (Machine.BULK, Machine.NO_REPLY)
 
 _lock = Lock()
@@ -108,7 +109,11 @@ def read(
     passage = passage_of(message, owner)
     language = language or language_of_message(message)
     windows = _NOTICE_WINDOWS if message.machine else MOST_WINDOWS
-    reading = _read(passage, day_of(message), language, encoder or starter_encoder(language), windows)
+    how = (day_of(message), language, encoder or starter_encoder(language), windows)
+    reading = _read(passage, *how)
+    if not reading.asks and (whole := with_subject(passage, message)):
+        second = _read(whole, *how)
+        reading = second if second.needs >= _SUBJECT_ASKS and second.asks else reading
     return replace(reading, **_BY_MACHINE, promises=()) if message.machine else reading  # type: ignore[arg-type]
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from sqlite3 import Connection
 
 from awkwardly.inbox.items import Item, Kind
-from awkwardly.store import controls
+from awkwardly.store import controls, conversations
 from awkwardly.store.controls import Aside
 from awkwardly.store.conversations import Member
 from awkwardly.store.links import NO_ANSWER
@@ -16,7 +16,8 @@ class Asides:
     """Those of one account."""
 
     def __init__(self, sql: Connection, account: int) -> None:
-        self.all = controls.asides(sql, account)
+        self._sql, self.all = sql, controls.asides(sql, account)
+        self.done = {each.row for each in self.all if each.part == "asks" and each.kind != "snoozed"}
         self._by_row = defaultdict(list)
         for each in self.all:
             self._by_row[each.row].append(each)
@@ -24,11 +25,17 @@ class Asides:
     def holding(self, member: Member, conversation: Sequence[Member]) -> Iterator[Aside]:
         """Those on one message. A snooze ends at its time, or as soon as somebody else writes."""
         for aside in self._by_row.get(member.row, ()):
-            news = (each for each in conversation if each.row > aside.newest and not each.sent)
-            has_moved = any(each.machine not in NO_ANSWER for each in news)
-            has_ended = has_moved or (aside.until is not None and aside.until <= time.time())
-            if aside.kind != "snoozed" or not has_ended:
+            if aside.kind != "snoozed" or not self._has_ended(aside, conversation):
                 yield aside
+
+    def _has_ended(self, snooze: Aside, conversation: Sequence[Member]) -> bool:
+        if snooze.until is not None and snooze.until <= time.time():
+            return True
+        # A reply under a new subject begins another conversation, but is news all the same.
+        later = (*conversation, *conversations.replies_to(self._sql, conversation))
+        return any(
+            each.row > snooze.newest and not each.sent and each.machine not in NO_ANSWER for each in later
+        )
 
     def covering(self, item: Item, conversation: Sequence[Member]) -> Aside | None:
         """A control covers what its row held, and nothing that was asked later."""

@@ -6,11 +6,11 @@ from collections import defaultdict
 from collections.abc import Iterator
 from functools import cache
 from itertools import islice
-from pathlib import Path
 
 from awkwardly.derive.results import Results
 from awkwardly.derive.stages import RELATED
-from awkwardly.encoder.wordlists import WORD, terms, word_lists
+from awkwardly.encoder.wordlists import terms, word_lists
+from awkwardly.inbox.matters import READ, WORDS, stems
 from awkwardly.mail.addresses import canonical
 from awkwardly.mail.message import Machine
 from awkwardly.mail.subjects import split_subject
@@ -23,8 +23,7 @@ from awkwardly.store.timeline import DAY
 MOST_PEOPLE, MOST_EACH = 4, 6  # so many later messages are looked at, of each person and of each domain
 BOUNCES_WITHIN = 6 * DAY  # servers give up after four or five days (RFC 5321, 4.5.4.1)
 SHARED_WORDS = 2  # that show two messages to be about one matter; one is enough if a subject has it
-_READ, _STEM, _TELLING_SUBJECT = 600, 5, 8  # characters
-_WORDS = Path(__file__).with_name("words.toml")
+_TELLING_SUBJECT = 8  # characters
 _AROUND_ADDRESSES = re.compile(r"""[\s<>()\[\];:,"]+""")
 _BOUNCES, _TO, _FROM = "bounces", "to ", "from "
 
@@ -63,7 +62,7 @@ class Elsewhere:
         named, body = {report.in_reply_to, *report.references} - {""}, report.body.lower()
         if records := [each for each in body.split("\n\n") if "final-recipient:" in each]:  # RFC 3464, 2.3
             said = " ".join(each for each in records if re.search(r"action:\s*failed", each))
-        elif terms(report.subject).isdisjoint(word_lists(_WORDS)["delayed"]):
+        elif terms(report.subject).isdisjoint(word_lists(WORDS)["delayed"]):
             said = body.partition("\nto:")[
                 0
             ]  # The message's own headers follow, with those who were reached.
@@ -79,7 +78,7 @@ class Elsewhere:
                 self._gist(opener.row),
                 self._gist(later.row),
             )
-            asked = titled | _stems(text)
+            asked = titled | stems(text)
             is_within = len(subject) >= _TELLING_SUBJECT and subject in its_subject
             same = bool(subject) and (subject == its_subject or is_within)
             is_alike = same or its_title & asked or titled & said or len(asked & said) >= SHARED_WORDS
@@ -115,14 +114,9 @@ class Elsewhere:
         """Its subject, the telling words of that, and those of its text and its files' names."""
         message = self._results.message(row)
         subject = split_subject(message.subject)[1]
-        names = _stems(" ".join(each.name for each in (message.sender, *message.to[:MOST_PEOPLE])))
-        said = _stems(" ".join([message.text[:_READ], *message.attachments]))
-        return subject, _stems(subject) - names, said - names
-
-
-def _stems(text: str) -> set[str]:
-    common = word_lists(_WORDS)["common"]
-    return {word[:_STEM] for word in WORD.findall(text.lower()) if len(word) > 2 and word not in common}
+        names = stems(" ".join(each.name for each in (message.sender, *message.to[:MOST_PEOPLE])))
+        said = stems(" ".join([message.text[:READ], *message.attachments]))
+        return subject, stems(subject) - names, said - names
 
 
 def _domain(address: str) -> str:

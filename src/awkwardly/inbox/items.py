@@ -1,16 +1,19 @@
 """Open items: one walk through a conversation opens one for each ask or promise, and closes it on later mail."""
 
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Iterable, Sequence
+from dataclasses import dataclass, replace
 from datetime import date
 from enum import Enum, auto
 
 from awkwardly import traits
 from awkwardly.derive.results import Results
-from awkwardly.encoder.reading import Effect
+from awkwardly.derive.stages import EFFECTS
+from awkwardly.encoder.reading import Effect, read
+from awkwardly.inbox import matters
 from awkwardly.inbox.elsewhere import Elsewhere
-from awkwardly.mail.message import Machine
+from awkwardly.mail.message import Machine, Message
 from awkwardly.records import Sentence
+from awkwardly.replies.letters import QUOTATION
 from awkwardly.store.conversations import Member
 from awkwardly.store.links import NO_ANSWER
 from awkwardly.store.timeline import head_of
@@ -35,6 +38,8 @@ class Item:
     followed_to: int = 0  # the date of the last message that it was read against
     paused: bool = False  # whoever owes it has asked back, so it is the other side's turn
     put_off_in: Member | None = None  # the owner's holding reply, if that promised nothing in so many words
+    others: tuple[str, ...] = ()  # the other sentences of its kind in its message
+    answered_by: frozenset[str] = frozenset()  # where each of several people must answer
 
     @property
     def is_owners(self) -> bool:
@@ -47,8 +52,9 @@ class Item:
 
 
 class Walker:
-    def __init__(self, results: Results, elsewhere: Elsewhere, today: date) -> None:
-        self._results, self._elsewhere, self._today = results, elsewhere, today
+    def __init__(self, results: Results, elsewhere: Elsewhere, today: date, done: Collection[int]) -> None:
+        """`done` has the messages that the owner has dealt with outside their mail."""
+        self._results, self._elsewhere, self._today, self._done = results, elsewhere, today, done
 
     def open_items(
         self,
@@ -64,7 +70,8 @@ class Walker:
             chased = next((each for each in items if self._chases(member, each)), None)
             for item in new:
                 item.repeats = chased if item.kind is Kind.ASK else None
-                self._follow(item, conversation[conversation.index(member) + 1 :], alone=len(new) == 1)
+                item.others = tuple(each.sentence.text for each in new if each is not item)
+                self._follow(item, conversation[conversation.index(member) + 1 :])
             items += new
         inside = {member.row for member in conversation}
         for item in items:
@@ -78,7 +85,7 @@ class Walker:
         was_open = not item.closed or item.followed_to > member.date
         return same and was_open and traits.is_chaser(self._results.reading(member.row))
 
-    def _follow(self, item: Item, later: Sequence[Member], alone: bool) -> None:
+    def _follow(self, item: Item, later: Sequence[Member]) -> None:
         if item.kind is not Kind.PROMISE and item.is_owners:
             item.closed = any(each.flagged_answered for each in (item.member, *later))
         if len(later) > MOST_FOLLOWED:
@@ -86,7 +93,7 @@ class Walker:
         for member in later:
             if item.closed:
                 return
-            self._take_in(item, member, alone)
+            self._take_in(item, member, alone=not item.others)
             item.followed_to = member.date
 
     def _take_in(self, item: Item, later: Member, alone: bool) -> None:
@@ -104,27 +111,41 @@ class Walker:
         elif by_reader and later.sent:
             self._after_owners_answer(item, later, alone)
         elif by_reader and not self._is_automated(later):
-            effect = self._effect(item, later)
-            least = traits.ENDS_FROM_ASKED if alone else traits.ENDS_ONE_OF_SEVERAL
-            if self._results.reading(later.row).asks_of_others:  # They may only be passing it on.
-                least = traits.ENDS_BESIDE_NEW_ASK
-            item.closed = _ends(effect) >= max(least, effect.defers)
-            item.paused = self._asks_back(later, effect)
+            self._after_readers_answer(item, later, alone)
         elif by_writer:
-            reading = self._results.reading(later.row)
-            is_chaser = traits.is_chaser(reading)
-            item.closed = not traits.may_still_want(reading) and traits.is_taken_back(
-                self._effect(item, later), alone
-            )
-            item.paused = False
-            if is_chaser:
-                item.chased, item.put_off_in = item.chased + 1, None
+            self._after_askers_word(item, later, alone)
         elif item.is_owners and (self._is_about_event(item) or self._results.reading(opener.row).options):
             pass  # Everybody who is invited, or is given a choice, answers for themselves.
         else:
             item.closed = _ends(self._effect(item, later)) >= traits.ENDS_FROM_OTHERS
 
+    def _after_readers_answer(self, item: Item, later: Member, alone: bool) -> None:
+        effect = self._effect(item, later)
+        least = traits.ENDS_FROM_ASKED if alone else traits.ENDS_ONE_OF_SEVERAL
+        if self._results.reading(later.row).asks_of_others:  # They may only be passing it on.
+            least = traits.ENDS_BESIDE_NEW_ASK
+        item.closed = _ends(effect) >= max(least, effect.defers)
+        item.paused = self._asks_back(later, effect) and later.row not in self._done
+        asked = set(item.member.recipients.split()) - self._results.account.row.addresses
+        if item.closed and len(asked) > 1 and matters.asks_everyone(item.sentence.text):
+            item.answered_by |= {later.sender}
+            item.closed = asked <= item.answered_by
+
+    def _after_askers_word(self, item: Item, later: Member, alone: bool) -> None:
+        """Whoever asked may give a new day, take the request back, or chase it."""
+        reading, message = self._results.reading(later.row), self._results.message(later.row)
+        is_meant = not matters.is_about_another(item.sentence.text, item.others, message.text)
+        item.paused = False
+        if is_meant and (day := matters.moved_day(message, reading.language)):
+            item.sentence = replace(item.sentence, due=day)
+        elif not traits.may_still_want(reading):
+            item.closed = traits.is_taken_back(self._effect(item, later), alone)
+        if traits.is_chaser(reading):
+            item.chased, item.put_off_in = item.chased + 1, None
+
     def _after_promise(self, item: Item, later: Member, by_writer: bool) -> None:
+        if matters.is_about_another(item.sentence.text, item.others, self._results.message(later.row).text):
+            return
         effect = self._effect(item, later)
         if not by_writer:
             item.closed = _ends(effect) >= traits.ENDS_FROM_OTHERS
@@ -139,7 +160,7 @@ class Walker:
             return
         effect = self._effect(item, later)
         item.paused = self._asks_back(later, effect)
-        passed_over = not alone and effect.leaves >= traits.LEAVES
+        passed_over = effect.leaves >= (traits.LEAVES_ONLY_ASK if alone else traits.LEAVES)
         if effect.defers >= traits.DEFERS and not self._results.reading(later.row).promises:
             item.put_off_in = later
         else:
@@ -164,17 +185,31 @@ class Walker:
         return not item.chased and self._is_about_event(item)
 
     def _is_about_event(self, item: Item) -> bool:
-        row = item.member.row
-        return traits.is_about_event(self._results.message(row), self._results.reading(row))
+        """A message may invite the owner and also ask for something, which does not pass with the day."""
+        row, text = item.member.row, item.sentence.text
+        message, reading = self._results.message(row), self._results.reading(row)
+        is_event = traits.is_about_event(message, reading)
+        if not is_event or not item.others:
+            return is_event
+
+        def is_event_alone() -> bool:
+            alone = Message(text, text)
+            return traits.is_about_event(alone, read(alone, language=reading.language))
+
+        return bool(self._results.noted(EFFECTS, row, f"event {text}", is_event_alone))
 
     def _ended_elsewhere(self, item: Item, inside: set[int]) -> bool:
         for later, same_subject in self._elsewhere.bearing_on(item.member, item.sentence.text, inside):
             if self._answers_another(item, later, inside):
                 continue
             if same_subject and item.kind is Kind.NOTICE and self._is_notice(later):
-                item.closed = True  # The reminder takes its place.
+                # A reminder takes its place.
+                item.closed = matters.repeats_notice(
+                    *map(self._results.message, (item.member.row, later.row))
+                )
             elif same_subject:
-                self._take_in(item, later, alone=True)
+                # The owner's new mail under a subject such as "Question" need be no answer.
+                self._take_in(item, later, alone=not later.sent)
             elif not self._is_automated(later) or item.kind is Kind.NOTICE:
                 item.closed = _ends(self._effect(item, later)) >= traits.ENDS_FROM_ELSEWHERE
             if item.closed:
@@ -200,9 +235,9 @@ class Walker:
 
 
 def sentences_of(items: Iterable[Item]) -> tuple[Sentence, ...]:
-    """Each once, with the day that was named for it last."""
+    """Each once, with the day that was named for it last. A nudge that quotes one is no further ask."""
     found = {item.sentence.text: item.sentence for item in items if item.sentence.text}
-    return tuple(found.values())
+    return tuple(each for text, each in found.items() if found.keys().isdisjoint(QUOTATION.findall(text)))
 
 
 def _ends(effect: Effect) -> float:

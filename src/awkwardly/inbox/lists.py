@@ -44,7 +44,7 @@ def inbox(
 
 
 def prepare_inbox(home: Home, days: float, begun: Mapping[str, Readings]) -> None:
-    """Make and store all that needs an answer. Unlike a list, this waits for the write lock, for up to ten seconds."""
+    """Make and store all that needs an answer. Unlike a list, this waits for the write lock."""
     with suppress(LockedError):
         _Lister(home, "inbox", inbox_item, _by_cost_of_waiting, begun=begun, patient=True).make(days)
 

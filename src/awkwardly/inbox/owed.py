@@ -29,6 +29,7 @@ REACH, MOST_OLDER = 90 * DAY, 100
 MOST_STARRED = 500
 LOOK_BEHIND = 28 * DAY  # A new message brings back what was left open so long before it.
 MOST_OPENERS = 6  # messages of one conversation, since a "+1" or a detail may follow the request
+MOST_ADDRESSED = 30  # earlier ones that have the owner in To or Cc
 BATCH = 1500  # messages that a list starts from in one transaction; it bounds the readings in memory
 _END_OF_TIME = 2**62
 # For each list, the messages that it starts from within its window, and before that.
@@ -81,7 +82,7 @@ class Owed:
         self.asides = Asides(self._sql, self._account.id)
         self._elsewhere = Elsewhere(results, self.since, self.as_of - REACH)
         # An event has passed only once later mail is stored, since mail that moves it may not be learned yet.
-        self._walker = Walker(results, self._elsewhere, self._last_mails_day)
+        self._walker = Walker(results, self._elsewhere, self._last_mails_day, self.asides.done)
 
     def resume(self, now: Account) -> None:
         """Go on in a later transaction, before which the account may have changed."""
@@ -213,8 +214,10 @@ class Owed:
         earlier, latest = fitting[:-MOST_OPENERS], fitting[-MOST_OPENERS:]
         # The first one from or to the owner is read too, since that is where the request mostly stands.
         owner = self._account.addresses
-        opening = next((each for each in earlier if each.sent or owner & set(each.recipients.split())), None)
-        return [member for member in earlier if member is opening or member.row in self._kept] + latest
+        own = [each for each in earlier if each.sent or not owner.isdisjoint(each.readers)]
+        # In the inbox, chatter among the others must not bury a request in the middle.
+        wanted = {*own[:1], *(own[-MOST_ADDRESSED:] if self._name == "inbox" else ())}
+        return [member for member in earlier if member in wanted or member.row in self._kept] + latest
 
     # Its open items
 

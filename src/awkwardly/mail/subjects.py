@@ -20,6 +20,13 @@ def split_subject(subject: str) -> tuple[Kind, str]:
     return _split(subject[:1000])
 
 
+def as_written(subject: str) -> str:
+    """The base subject, with its capitals."""
+    plain, base = " ".join(subject[:1000].split()), split_subject(subject)[1]
+    found = re.search(re.escape(base), plain, re.I)
+    return found[0] if found else base
+
+
 @lru_cache(maxsize=1024)
 def _split(subject: str) -> tuple[Kind, str]:
     base = " ".join(subject.lower().split())

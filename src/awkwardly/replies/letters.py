@@ -9,7 +9,7 @@ from awkwardly.encoder.language import ENGLISH, LANGUAGES
 
 FORMS = POLITE, FAMILIAR = "polite", "familiar"
 _LOOKED_AT = 1500  # characters
-_QUOTED = re.compile(r"^>.*|[“„«「][^\n]{1,300}?[”“»」]", re.M)
+QUOTATION = re.compile(r"[“„«「]\s?([^\n]{1,300}?)\s?[”“»」]")
 
 
 class Manner(NamedTuple):
@@ -29,7 +29,7 @@ def joined(first: str, second: str) -> str:
 
 def with_attachment_note(reply: str, manner: Manner) -> str:
     """No draft has an attachment, so one that speaks of it says so, until the owner deletes the line."""
-    own = _QUOTED.sub("", reply)
+    own = "\n".join(QUOTATION.sub("", line) for line in reply.splitlines() if not line.startswith(">"))
     note = manner.phrase("nothing_attached")
     claims = note and note not in reply and re.search(manner.phrase("attaching"), own, re.I)
     return f"{reply}\n{note}" if claims else reply

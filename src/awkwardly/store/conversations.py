@@ -112,6 +112,14 @@ def members(sql: sqlite3.Connection, rows: Iterable[int]) -> dict[int, Member]:
     return {member.row: member for member in map(Member._make, found)}
 
 
+def replies_to(sql: sqlite3.Connection, parents: Iterable[Member]) -> Iterable[Member]:
+    found = sql.execute(
+        "SELECT id FROM messages WHERE parent IN (SELECT value FROM json_each(?)) AND parent IS NOT NULL",
+        (json.dumps([each.row for each in parents]),),
+    )
+    return members(sql, (row for (row,) in found)).values()
+
+
 def thread(sql: sqlite3.Connection, account: int, row: int) -> list[int]:
     """The rows of its thread, oldest first."""
     found = members(sql, threads_of(sql, account, [row])[0])
