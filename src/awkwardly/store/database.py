@@ -16,7 +16,7 @@ FILE_NAME = "awkwardly.db"
 APPLICATION_ID = 0x41776B77  # "Awkw"
 # Step n takes a store from format n to n + 1. A released step never changes.
 MIGRATIONS = (Path(__file__).with_name("format-1.sql"), Path(__file__).with_name("format-2.sql"))
-LOCK_WAIT_SECONDS = 60  # long enough for `forget` on a large store
+LOCK_WAIT_SECONDS = 20  # twice as long as `forget` holds it on 100,000 messages
 PURGE_PAUSE_SECONDS = 600  # after one that failed; with a full disk, each try would slow a server's answers
 OLDEST_SQLITE = (3, 35)  # the first with RETURNING and DROP COLUMN
 
