@@ -15,10 +15,10 @@ from awkwardly.encoder.reading import read
 from awkwardly.mail.parse import to_message
 from awkwardly.store import derived
 
-WIFI = "What is the name of the guest wifi in the annex?"
+ROOM = "What is the name of the meeting room in the annex?"
 OPEN = [
     Mail("Here are the minutes from today, as promised.", "Minutes", hours=50),
-    Mail(WIFI, "Wifi", IVO, hours=51),
+    Mail(ROOM, "Room", IVO, hours=51),
     Mail("Are you free for lunch on Thursday or Friday?", "Lunch", hours=52),
 ]
 
@@ -47,9 +47,9 @@ def after_learning(tmp_path, more, read_again):
 
 
 def test_a_new_answer_appears_beside_like_messages(tmp_path, read_again):
-    asked = Mail(WIFI, "Guests", hours=53)
+    asked = Mail(ROOM, "Guests", hours=53)
     offers = after_learning(tmp_path, [asked, asked.answer("It is on the card by the door.")], read_again)
-    assert offers["Wifi"].answered_before.text == "It is on the card by the door."
+    assert offers["Room"].answered_before.text == "It is on the card by the door."
     assert set(read_again) <= {"Guests", "Re: Guests"}
 
 

@@ -8,6 +8,7 @@ from awkwardly import Assistant
 from awkwardly.encoder.language import LANGUAGES, language_of, language_of_message
 from awkwardly.encoder.reading import read
 from awkwardly.errors import InputError
+from awkwardly.mail.exchange import Exchange
 from awkwardly.mail.message import Address, Message, Quote
 from awkwardly.mail.parse import parse_message
 from awkwardly.replies import suggest as suggesting
@@ -136,4 +137,7 @@ def test_earlier_mail_settles_a_few_words(tmp_path):
 def test_a_past_answer_is_found_in_a_script_without_spaces():
     asked = Message(text="事務所の住所を教えていただけますか？")
     earlier = Message(text="あの、事務所の住所を教えていただけますか？"), Message(text="港区です。", date=1)
-    assert answered_before(asked, reading_of(asked.text, "will_send"), [earlier])[0].text == "港区です。"
+    assert (
+        answered_before(asked, reading_of(asked.text, "will_send"), [Exchange(*earlier)])[0].text
+        == "港区です。"
+    )

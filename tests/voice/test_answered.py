@@ -3,6 +3,7 @@ from datetime import UTC, datetime
 import pytest
 
 from awkwardly.encoder.reading import read
+from awkwardly.mail.exchange import Exchange
 from awkwardly.mail.message import Address, Message
 from awkwardly.records import PastAnswer
 from awkwardly.replies import answered
@@ -13,7 +14,7 @@ ASKED = "What's your mailing address?"
 
 def pair(asked=ASKED, answer="12 Mill Lane, Leeds", date=86400):
     reply = Message(text=f"Hi Dana,\n\n{answer}\n\nBest,\nSam", to=(Address("dana@example.com"),), date=date)
-    return Message(text=asked, message_id="old@example.com"), reply
+    return Exchange(Message(text=asked, message_id="old@example.com"), reply)
 
 
 def find(text, *pairs, **fields):
@@ -57,6 +58,12 @@ def test_another_question_does_not(earlier, text):
 
 def test_the_newest_answer_wins():
     assert find(ASKED, pair(), pair(answer="3 New Road", date=10**9)).text == "3 New Road"
+
+
+def test_news_of_a_change_wins_over_a_closer_question():
+    old = pair("What's your day rate?", "My day rate is £450.")
+    new = pair("What's your day rate for next year, roughly?", "I now charge £550.", 10**9)
+    assert find("What's your day rate?", old, new).text == "I now charge £550."
 
 
 def test_a_message_is_not_its_own_precedent():

@@ -2,6 +2,10 @@ import pytest
 from invented import Mail, write_mailbox
 
 from awkwardly import Assistant
+from awkwardly.mail.exchange import Exchange
+from awkwardly.mail.message import Address, Message
+from awkwardly.replies.snippets import learn_snippets
+from awkwardly.replies.voice import Voice
 
 RATE, LINK = "My day rate is £650.", "Pick any slot here: https://cal.example/sam"
 ADDRESS = "It's 12 Mill Lane, Leeds LS1 4AB."
@@ -73,6 +77,9 @@ def test_a_like_request_gets_the_snippet(assistant, text, snippet):
         "Could you send me the slides?",
         "Did the client call?",
         "How was your day?",
+        "Could we cancel the call?",
+        "Could we record the call?",
+        "Could you lower your day rate?",
     ],
 )
 def test_another_request_does_not(assistant, text):
@@ -84,6 +91,86 @@ def test_an_old_rate_is_dropped(tmp_path):
         tmp_path, [*[("What's your day rate?", RATE)] * 3, ("Your rate?", "My day rate is £700.")]
     ) as each:
         assert snippets(each) == set()
+
+
+def snippets_of(history, on_list=""):
+    exchanges = []
+    for number, (question, answer) in enumerate(history):
+        who = Address(f"client{number}@example.org")
+        reply = Message(text=answer, to=(Address(on_list) if on_list else who,))
+        exchanges.append(Exchange(Message(text=question, sender=who, list_address=on_list), reply))
+    return learn_snippets(reversed(exchanges))
+
+
+@pytest.mark.parametrize(
+    ("question", "answer"),
+    [
+        ("What do you charge for a logo?", "Logos start at £900."),
+        ("What is the price of a lesson?", "It's £40."),
+        ("Where is your studio?", "I'm based at 22 Mill Lane, Leeds."),
+        ("What's your phone number?", "You can reach me on 020 7946 0018."),
+        ("Can we meet?", "Grab whichever slot suits you: https://calendly.com/sam/30min"),
+        ("Wie hoch ist dein Tagessatz?", "Mein Tagessatz beträgt 600 €."),
+    ],
+)
+def test_a_standing_fact_becomes_a_snippet(question, answer):
+    assert [each.text for each in snippets_of([(question, answer)] * 3)] == [answer]
+
+
+@pytest.mark.parametrize(
+    ("question", "answer"),
+    [
+        ("Have you paid the membership fee?", "I've just paid the £120 membership fee."),
+        ("The fee is due. Could you see to it?", "Transferred the £120."),
+        ("Would you sponsor my run?", "Put me down for £50."),
+        ("How much would you like to give?", "£50."),
+        ("Would you sponsor my run?", "Happy to chip in £2 per mile."),
+        ("Could you send your price list?", "I've attached the price list, and logos start at £900."),
+        ("Could you come down on your rate?", "I can do £400 a day."),
+        ("Where is my parcel?", "It went to 22 Mill Lane."),
+        ("Can we talk?", "I'll ring you from 020 7946 0018."),
+        ("Zahlst du den Beitrag?", "Ich überweise 120 € pro Jahr."),
+        (
+            "Where should I send the deposit?",
+            "Send it to Barclays 20-41-57 44719083 and call me if it bounces.",
+        ),
+        ("Where are you?", "Come to 22 Mill Lane and press 4821."),
+        ("Where are the files?", "They are at https://we.tl/t-qzkpmwrxab"),
+        ("Where is the site?", "It's at https://leestudio.example/work. The password is tulips."),
+    ],
+)
+def test_a_deed_a_pledge_or_a_secret_does_not(question, answer):
+    assert snippets_of([(question, answer)] * 3) == ()
+
+
+@pytest.mark.parametrize(
+    ("question", "answer", "retired"),
+    [
+        ("What's your day rate these days?", "It has gone up: I now charge £550 a day.", {RATE}),
+        ("What would a week cost?", "From March my day rate is £700.", {RATE}),
+        ("What's your postal address?", "3 Oak Street, Bath.", {ADDRESS}),
+        ("See you at the studio?", "Yes, but I have moved to 3 Oak Street.", {ADDRESS}),
+        ("Could we book a call?", "Use https://calendly.com/sam from here on.", {LINK}),
+        ("What do you charge for a logo?", "Logos start at £900.", set()),
+        ("Where is the party?", "At 3 Oak Street.", set()),
+    ],
+)
+def test_a_later_fact_of_the_same_sort_retires_a_snippet(question, answer, retired):
+    assert {each.text for each in snippets_of([*HISTORY, (question, answer)])} == {
+        RATE,
+        LINK,
+        ADDRESS,
+    } - retired
+
+
+def test_a_list_gets_only_the_snippets_that_it_has_had():
+    history = [("What's your postal address?", ADDRESS)] * 3
+    private, public = (Voice(snippets=snippets_of(history, each)) for each in ("", "all@example.org"))
+    post = Message(list_address="all@example.org")
+    assert private.heard_by(Message()).snippets
+    assert not private.heard_by(post).snippets
+    assert Voice.from_json(public.to_json()).heard_by(post).snippets
+    assert not public.heard_by(Message(list_address="other@example.org")).snippets
 
 
 def test_a_list_gets_earlier_answers_to_the_same_problem(tmp_path):

@@ -98,7 +98,7 @@ class Account:
             message,
             reading,
             self.reply_set,
-            voice=voice,
+            voice=voice.heard_by(message),
             own=self.wrote(message),
             manner=manner,
             bystander=self._is_bystander(message),
@@ -134,12 +134,15 @@ class Account:
     def questions(self, message: Message, reading: Reading) -> Questions:
         if self.wrote(message) or self.warnings(message, reading):
             return Questions()
-        return answer_each(message, reading, self.reply_set, self.voice, self.manner(message))
+        return answer_each(
+            message, reading, self.reply_set, self.voice.heard_by(message), self.manner(message)
+        )
 
     def past_answers(self, message: Message, reading: Reading) -> tuple[PastAnswer, ...]:
         if self.wrote(message) or is_automated(message, reading) or is_sensitive(reading):
             return ()
-        return answered_before(message, reading, answers.like(self.sql, self.row.id, message, LIKE_ANSWERS))
+        alike = answers.like(self.sql, self.row.id, message, LIKE_ANSWERS)
+        return answered_before(message, reading, alike, self.row.addresses)
 
     # The stages. Each takes the date from which its inputs have changed, and gives the date from which its output has.
 

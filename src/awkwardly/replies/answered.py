@@ -1,20 +1,23 @@
 """What the owner wrote when they were asked the same thing before."""
 
 import math
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence, Set
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from functools import partial
 
 from awkwardly.encoder.language import ENGLISH
 from awkwardly.encoder.reading import Reading, read
 from awkwardly.encoder.sentences import sentences
+from awkwardly.mail.exchange import Exchange
 from awkwardly.mail.message import Message
 from awkwardly.mail.signoff import split_courtesies
 from awkwardly.mail.subjects import split_subject
 from awkwardly.mail.unspaced import in_pairs
 from awkwardly.records import PastAnswer
+from awkwardly.replies.audience import may_repeat
 from awkwardly.replies.phrasings import load_phrasings, plain_words, written_words
-from awkwardly.replies.secrets import may_repeat
+from awkwardly.replies.standing import tells_of_change
 from awkwardly.traits import may_ask
 
 SAME_WORDS = 0.85  # With this much overlap, two questions are the same without asking the encoder.
@@ -66,32 +69,34 @@ class _Problem:
 
 
 def answered_before(
-    message: Message, reading: Reading, candidates: Iterable[tuple[Message, Message]]
+    message: Message, reading: Reading, candidates: Iterable[Exchange], own: Set[str] = frozenset()
 ) -> tuple[PastAnswer, ...]:
-    """Of (received, reply) pairs, the newest answer to the same question, or on a list those to the same problem."""
+    """The newest answer to the same question, or on a list those to the same problem."""
     if not may_ask(message, reading):
         return ()  # `candidates` is lazy, so this spares the search.
-    pairs = [
-        pair for pair in candidates if not _same_message(message, pair[0]) and may_repeat(*pair, message)
-    ]
-    if not pairs:
+    others = [each for each in candidates if not _same_message(message, each.received)]
+    if not others:
         return ()
-    if message.list_address and (found := _to_same_problem(message, pairs)):
+    allowed = partial(may_repeat, message=message, own=own)  # slow, so asked only of what matches
+    if message.list_address and (found := _to_same_problem(message, others, allowed)):
         return found
-    return tuple(filter(None, [_to_same_question(message, reading, pairs)]))
+    return tuple(filter(None, [_to_same_question(message, reading, others, allowed)]))
 
 
-def _to_same_problem(message: Message, pairs: list[tuple[Message, Message]]) -> tuple[PastAnswer, ...]:
+def _to_same_problem(
+    message: Message, exchanges: list[Exchange], allowed: Callable[[Exchange], bool]
+) -> tuple[PastAnswer, ...]:
     """The closest first, one a thread. A problem is told at length, so all of its words count."""
     problem = _problem(message)
     by_subject: dict[str, PastAnswer] = {}
-    for likeness, received, reply in sorted(
-        ((problem.likeness(_problem(received)), received, reply) for received, reply in pairs),
-        key=lambda found: -found[0],
-    ):
+    alike = ((problem.likeness(_problem(each.received)), each) for each in exchanges)
+    for likeness, exchange in sorted(alike, key=lambda found: -found[0]):
+        if likeness < SAME_PROBLEM or not allowed(exchange):
+            continue
+        received, reply, _ = exchange
         subject, answer = split_subject(received.subject)[1], _answer(received, reply)
         in_thread = received.message_id in (message.in_reply_to, *message.references)
-        if likeness >= SAME_PROBLEM and answer and not in_thread and not answer.text.endswith("?"):
+        if answer and not in_thread and not answer.text.endswith("?"):
             by_subject.setdefault(subject, answer)
     return tuple(by_subject.values())[:MOST_ON_A_LIST]
 
@@ -108,17 +113,20 @@ def _cosine(one: frozenset[str], other: frozenset[str], least: int) -> float:
 
 
 def _to_same_question(
-    message: Message, reading: Reading, pairs: list[tuple[Message, Message]]
+    message: Message, reading: Reading, exchanges: list[Exchange], allowed: Callable[[Exchange], bool]
 ) -> PastAnswer | None:
     question = question_in(message)
     alike = []
-    for received, reply in sorted(pairs, key=lambda pair: -(pair[1].date or 0)):
-        earlier = question_in(received)
-        if (overlap := question.overlap(earlier)) >= SOME_WORDS and (answer := _answer(received, reply)):
+    for each in sorted(exchanges, key=lambda each: -(each.reply.date or 0)):
+        earlier = question_in(each.received)
+        overlap = question.overlap(earlier)
+        if overlap >= SOME_WORDS and allowed(each) and (answer := _answer(each.received, each.reply)):
             alike.append((overlap, earlier, answer))
-    alike.sort(key=lambda found: -min(found[0], SAME_WORDS))
-    if alike and alike[0][0] >= SAME_WORDS:
-        return alike[0][2]
+    if same := next((answer for overlap, _, answer in alike if overlap >= SAME_WORDS), None):
+        # "What's your rate these days?" has words added, but "It has gone up" outdates the closer match.
+        wider = (answer for _, earlier, answer in alike if question.topic <= earlier.topic)
+        return next((each for each in wider if each.date > same.date and tells_of_change(each.text)), same)
+    alike.sort(key=lambda found: -found[0])
     if not alike or reading.language != ENGLISH:  # the least cosines are known for English only
         return None
     meaning = (

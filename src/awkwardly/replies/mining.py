@@ -17,6 +17,7 @@ from awkwardly.replies.phrasings import (
     load_phrasings,
     plain_words,
     rewords,
+    says_more,
     written_words,
 )
 from awkwardly.replies.readability import is_readable
@@ -102,7 +103,7 @@ def _clusters(
         top = np.argsort(-scores, kind="stable")[:_TRIED].tolist()
         fitting = [n for n in top if n < known and rewords(text, reply_set[labels[n]])]
         if fitting:
-            members[fitting[0]].append(Wording(text, counts[text], reusable=True))
+            members[fitting[0]].append(Wording(text, counts[text], reusable=not says_more(text)))
         elif counts[text] >= RECURS and scores[top[0]] >= DEFAULTS.labelled:
             members[top[0]].append(Wording(text, counts[text], reusable=False))
     acts = [reply_set[name].act for name in labels[:known]]

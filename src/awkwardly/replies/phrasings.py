@@ -38,6 +38,7 @@ class Phrasings:
     synonyms: Mapping[str, str]
     frames: Mapping[str, Frame]  # by act
     stands_in: Mapping[str, Words]
+    says_more: tuple[str, ...]
 
 
 @cache
@@ -57,6 +58,7 @@ def load_phrasings() -> Phrasings:
         },
         synonyms={word: one for one, words in tables["synonyms"].items() for word in words.split()},
         frames=frames,
+        says_more=tuple(tables["says_more"]),
         stands_in={intent: tuple(others.split()) for intent, others in tables["stands_in"].items()},
         **{name: frozenset(words.split()) for name, words in tables.items() if isinstance(words, str)},
     )
@@ -99,6 +101,12 @@ def known_wordings(language: str, reply_set: ReplySet) -> dict[Words, str]:
     known = [(name, text) for name, texts in listed.items() for text in texts.split("|")]
     known += [(intent.name, text) for intent in reply_set.in_language(language) for text in intent.texts]
     return {tuple(written_words(text.lower())): name for name, text in reversed(known)}
+
+
+def says_more(text: str) -> bool:
+    """Whether a wording claims or binds more than its intent, which is all that the checks on a first reply see."""
+    words = f" {' '.join(plain_words(text))} "
+    return any(f" {each} " in words for each in load_phrasings().says_more)
 
 
 def rewords(text: str, intent: Intent) -> bool:

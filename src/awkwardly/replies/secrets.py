@@ -1,59 +1,107 @@
-"""Which of the owner's answers hold a password, a code, an account number or a private link, and who may see them."""
+"""Whether an answer holds a password, a code, an identifier, a private link or a confidence."""
 
 import re
+import unicodedata
+from functools import cache
 from pathlib import Path
 
-from awkwardly.encoder.wordlists import terms, word_lists
-from awkwardly.mail.addresses import canonical
-from awkwardly.mail.message import Message
-from awkwardly.mail.signoff import split_courtesies
+from awkwardly.encoder.wordlists import word_lists
+from awkwardly.replies import facts
+from awkwardly.replies.links import LINK, is_public
+from awkwardly.replies.word_search import any_of, has
 
-LINK = re.compile(
-    r"(?<![\w@.-])(?:https?://\S+|(?:[a-z0-9-]{1,63}\.){1,5}[a-z]{2,12}/\S+)(?<![.,;:!?)>])", re.I
-)
 _WORDS = Path(__file__).with_suffix(".toml")
-_LOOKED_AT = 1500  # characters of the question
-_LONG_NUMBER = re.compile(r"(?<![\d+])(?!\d{4}-\d\d-\d\d\b)\d(?:[ -]?\d){7,}")
-_INTERNATIONAL_PHONE = re.compile(r"\+[\d ()-]+")
-_SHORT_NUMBER = re.compile(r"\d{3}")
-# Letters and digits that alternate, or mix with capitals or signs, as no word, time or amount does.
-_MADE_UP = re.compile(
-    r"[a-z]\d+[a-z]+\d|\d[a-z]+\d+[a-z]|[a-z]{3}\d+[!#$%&*]|[a-z][A-Z]\w{0,40}\d|[a-z]{4}[-_!#]?\d{2}"
+_BARE_WORDS, _BARE_CHARACTERS = 2, 30  # An answer this short to "What is the code?" is the code.
+
+_FIGURES = r"\d(?:[ ./-]?\d){3}"  # four digits, perhaps in groups
+_SHORT_CODE = r"\d(?:[ ,./-]{0,2}\d){2}|\d[#*]|[#*]\d|[A-Z]{5}"
+_TOKEN = r"[A-Za-z\d][A-Za-z\d!#$%&*@^+=_~-]{3,}[A-Za-z\d]"
+_PLAIN_TOKEN = (
+    r"[A-Za-z]+(?:[-_][A-Za-z]+)*|[\d-]+|\d{1,3}(?:-[A-Za-z]+)+|\d{1,3}(?:st|nd|rd|th)?-\d{1,3}[a-z]{0,4}"
 )
-_KEY_IN_LINK = re.compile(
-    r"[?#]\S*=|//[^/]*@|[0-9a-fA-F]{12}|\d{7}|[a-z][A-Z]+[a-z0-9]+[A-Z]|\d[A-Za-z]+\d+[A-Za-z]"
+_RANDOM_LETTERS = (
+    r"(?:[A-Z]+[a-z]{1,2}){4}|(?i:[b-df-hj-np-tv-xz]{8})|^[A-Z]{3,}(?:-[A-Z]{3,}){2}|_[A-Za-z]{14}"
 )
+_PAIR = r"(?i:\b(?:user|pass|pwd?|u|p) ?[:=] ?\S|\b(?:admin|guest|demo|root|test|user) ?/ ?\w)"
+_HANDED_OVER = r"(?i:\b(?:pin|code|token|key)(?: is|:) \S{0,40}\d{4}|://[^\s/:@]{1,64}:[^\s/@]{1,64}@)"
 
 
-def holds_secret(question: str, answer: str) -> bool:
-    """It errs towards yes, since an answer that is withheld costs only some typing."""
-    if _speaks_of_secret(question, answer):
+def holds_secret(question: str, answer: str, earlier: str = "") -> bool:
+    """Whatever looks like a code or leads to an unknown page is secret, unless it is plainly an everyday fact.
+
+    `earlier` is the rest of the thread, which can show that a bare word is a password.
+    """
+    lists, answer = word_lists(_WORDS), unicodedata.normalize("NFKC", answer)
+    said = _without_idioms(f"{earlier}\n{question}\n{answer}")
+    if has(lists["secrets"], said) or has(lists["access"], said):
         return True
-    lists, words = word_lists(_WORDS), terms(f"{question[:_LOOKED_AT]}\n{answer}")
-    prose = _INTERNATIONAL_PHONE.sub(" ", LINK.sub(" ", answer))
-    if words & lists["numbered"] and not words & lists["harmless"] and _SHORT_NUMBER.search(prose):
+    if has(lists["confidences"], answer) or has(lists["dictation"], answer):
         return True
-    if _LONG_NUMBER.search(prose) and not words & lists["telephone"]:
+    if not all(map(is_public, re.findall(LINK, answer))):
         return True
-    if any(_MADE_UP.search(word[:200]) for word in prose.split() if "@" not in word or "." not in word):
-        return True
-    links = LINK.findall(answer)
-    return any(_KEY_IN_LINK.search(link[:500]) or terms(link) & lists["private_links"] for link in links)
+    prose = re.sub(f"{facts.MAIL_ADDRESS}|{LINK}", " ~ ", answer)
+    rest = _without_everyday_facts(question, prose)
+    if has(lists["locks"], said):
+        is_bare = rest == answer and len(rest.split()) <= _BARE_WORDS and len(rest) <= _BARE_CHARACTERS
+        if is_bare or re.search(_SHORT_CODE, rest) or has(lists["hiding_places"], rest):
+            return True
+    return _looks_like_code(re.sub(_quantities(), " ~ ", rest))
 
 
-def _speaks_of_secret(question: str, answer: str) -> bool:
-    lists, both = word_lists(_WORDS), f"{question[:_LOOKED_AT]}\n{answer}"
-    return bool(terms(both) & lists["secrets"]) or any(each in both for each in lists["unspaced"])
-
-
-def may_repeat(received: Message, reply: Message, message: Message) -> bool:
-    """Whether the owner's `reply` to `received` may be offered as the answer to `message`."""
-    had_it = {canonical(each.email) for each in (*reply.to, *reply.cc) if each.email}
-    question, answer = f"{received.subject}\n{received.text}", split_courtesies(reply.text)[1]
-    if message.list_address and canonical(message.list_address) in had_it:
-        # A list has seen its own code and links, but anybody can write to it and ask for its password.
-        return not _speaks_of_secret(question, answer)
-    readers = {canonical(each.email) for each in (message.sender, *message.reply_to)}
-    if not message.list_address and readers <= had_it:
+def gives_secret_to_list(question: str, answer: str, earlier: str = "") -> bool:
+    """A list has seen its own hashes, links and advice on passwords. But anybody can write to it and ask for one."""
+    lists = word_lists(_WORDS)
+    if re.search(_HANDED_OVER, answer) or re.search(_named_with_value(), answer.lower()):
         return True
-    return not holds_secret(question, answer)
+    asks_for_one = has(lists["secrets"], _without_idioms(f"{earlier}\n{question}"))
+    return asks_for_one and not has(lists["troubles"], question)
+
+
+def _without_idioms(text: str) -> str:
+    return re.sub(any_of(word_lists(_WORDS)["idioms"]), " ", text.lower().replace("’", "'"))
+
+
+def _without_everyday_facts(question: str, text: str) -> str:
+    """Each fact clears only its own characters, so a code beside it still shows."""
+    lists = word_lists(_WORDS)
+    shapes = [f"(?:{facts.STREET})(?:{facts.POSTCODE_AND_TOWN})?", facts.POSTCODE, facts.AMOUNT]
+    shapes += [facts.INTERNATIONAL_PHONE, facts.DATE]
+    for name, shape in (("telephone", facts.PHONE), ("postcodes", r"\b\d{2,6}(?:-\d{3,4})?\b(?![ -]?\d)")):
+        text = re.sub(rf"(?i:{any_of(lists[name])})[^\d.!?]{{0,25}}?(?:{shape})", " ~ ", text)
+        if has(lists[name], question) and not has(lists["payments"], question):
+            text = re.sub(shape, " ~ ", text, count=1)
+    for shape in (*shapes, facts.TIME, facts.VERSION):
+        text = re.sub(shape, " ~ ", text)
+    return text
+
+
+def _looks_like_code(text: str) -> bool:
+    if re.search(f"{_FIGURES}|{_PAIR}", text) or re.search(_spelled_digits(), text.lower()):
+        return True
+    tokens = (each[:80] for each in re.findall(_TOKEN, text))
+    return any(not re.fullmatch(_PLAIN_TOKEN, each) or re.search(_RANDOM_LETTERS, each) for each in tokens)
+
+
+@cache
+def _quantities() -> str:
+    """Standards, years, round numbers, sizes and numbers with a unit. Near a word for a lock, these too are codes."""
+    lists = word_lists(_WORDS)
+    number = r"\d{1,5}(?:,\d{3}){0,2}"
+    return (
+        rf"\b(?:ISO|RFC|DIN) ?\d{{3,5}}\b|(?i:{any_of(lists['before_years'])},? {facts.YEAR}\b(?![ -]?\d)"
+        rf"|(?<![\w-])(?<!\d )(?:{number}(?: ?[-–x×] ?{number}){{0,2}} ?(?:{'|'.join(sorted(lists['units']))})"
+        rf"|\d{{2,4}} ?[x×] ?\d{{2,4}}|\d{{1,3}}(?:,\d{{3}}){{1,3}}|[1-9]\d{{1,2}}00)(?!\w|[ -]\d))"
+    )
+
+
+@cache
+def _spelled_digits() -> str:
+    digit = any_of(word_lists(_WORDS)["digits"])
+    return rf"(?:{digit}[ ,-]{{1,2}}){{3}}{digit}|[〇零一二三四五六七八九]{{4}}|\b\d(?:, ?\d){{3}}"
+
+
+@cache
+def _named_with_value() -> str:
+    """As in "The password is tulips." but not in "The password is stored in the keyring."."""
+    named = any_of(word_lists(_WORDS)["secrets"])
+    return rf"(?m){named}(?: is| ist| est| es| è| é| to| ?[:=：]|是|は) ?\S{{1,80}}(?:$|[.,;!]\s| and )"

@@ -3,17 +3,21 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import takewhile
 from typing import NamedTuple
 
 from awkwardly.encoder.language import language_of
 from awkwardly.encoder.reading import Reading
 from awkwardly.mail.addresses import canonical, first_name
-from awkwardly.mail.message import Message
+from awkwardly.mail.exchange import Exchange
 from awkwardly.mail.signoff import split_courtesies
 from awkwardly.records import Suggestion
 from awkwardly.replies.answered import describe, question_in, topic_of
+from awkwardly.replies.audience import is_private
+from awkwardly.replies.facts import AMOUNT, INTERNATIONAL_PHONE, PHONE, STREET
+from awkwardly.replies.links import LINK
 from awkwardly.replies.phrasings import load_phrasings, plain_words
-from awkwardly.replies.secrets import LINK, holds_secret
+from awkwardly.replies.standing import is_standing, tells_of_change, tells_of_move, wants_something_else
 from awkwardly.replies.wording import example_reading
 
 SNIPPET = "snippet"  # the intent of each
@@ -23,12 +27,10 @@ MOST_SNIPPETS, _EXAMPLES = 20, 4
 _WITH_KEY_WORD, _WITH_ANY_WORD = 0.7, 0.8
 _LOOKED_AT, _LONGEST = 600, 240  # characters of a reply, and of a snippet
 
-_AMOUNT = r"[$£€] ?\d[\d,.]*(?<![,.])|\d[\d,.]{0,12} ?(?:[$£€]|(?i:eur|usd|gbp|chf|euros?|dollars|pounds)\b)"
-_STREET = r"\b\d{1,5}[a-z]? [A-Z][a-z]+ [A-Z][a-z]+|\b[A-Z][a-zäöüß]+(?:straße|strasse|weg|straat|laan) \d+"
-_PHONE = r"\+?\d[\d ()-]{8,16}\d"
-_FACT = re.compile(f"{_AMOUNT}|{_STREET}|{_PHONE}")
+_SORTS = {"link": LINK, "amount": AMOUNT, "street": STREET, "phone": f"{INTERNATIONAL_PHONE}|{PHONE}"}
 # A line break divides nothing, since an address has several, and neither does a colon before a link.
 _BETWEEN_SENTENCES = re.compile(r"(?<=[a-z0-9)]{2}[.!?])(?<!\b[A-Z][a-z]\.)\s+(?=[A-Z])|(?<!:)\n\n+")
+_MAY_HAVE_FACT = re.compile(r"[\d/]")
 _NUMBER = re.compile(r"\d[\d,.]*")
 
 
@@ -36,52 +38,104 @@ class Snippet(NamedTuple):
     text: str
     times: int
     asks: tuple[str, ...]  # the latest requests that it answered
+    lists: tuple[str, ...] = ()  # those on which it was said
+
+
+class _Fact(NamedTuple):
+    sort: str
+    value: str
 
 
 class _Use(NamedTuple):
     sentence: str
-    person: str
-    ask: str
+    facts: frozenset[_Fact]
+    exchange: Exchange
     age: int  # 0 is the newest
 
+    @property
+    def ask(self) -> str:
+        received = self.exchange.received
+        return (question_in(received).text or split_courtesies(received.text)[1])[:_LONGEST]
 
-def learn_snippets(exchanges: Iterable[tuple[Message, Message]]) -> tuple[Snippet, ...]:
-    """From (received, reply) pairs, newest first. One that holds a secret never counts."""
-    by_fact: dict[str, list[_Use]] = defaultdict(list)
-    newest: dict[str, str] = {}  # by a sentence without its numbers, the fact that it last had
-    for age, (received, reply) in enumerate(exchanges):
-        for fact, sentence in dict(_facts(reply)).items():
-            ask = (question_in(received).text or split_courtesies(received.text)[1])[:_LONGEST]
-            if ask and not holds_secret(f"{received.subject}\n{received.text}", sentence):
-                by_fact[fact].append(_Use(sentence, canonical(received.sender.email), ask, age))
-                newest.setdefault(_NUMBER.sub("", sentence), fact)
-    snippets = {}
-    for fact, uses in by_fact.items():
-        if len(uses) < TIMES or len({use.person for use in uses}) < PEOPLE or not _is_one_answer(fact, uses):
-            continue
-        if newest[_NUMBER.sub("", uses[0].sentence)] != fact:  # The owner has changed their rate since.
+
+def learn_snippets(exchanges: Iterable[Exchange]) -> tuple[Snippet, ...]:
+    """The exchanges come newest first."""
+    every = [use for age, exchange in enumerate(exchanges) for use in _uses(exchange, age)]
+    by_fact: dict[_Fact, dict[int, _Use]] = defaultdict(dict)
+    for use in every:
+        for fact in sorted(use.facts):
+            by_fact[fact].setdefault(use.age, use)
+    recurring = {fact for fact, uses in by_fact.items() if len(uses) >= TIMES}
+    snippets: dict[str, Snippet] = {}
+    for fact, found in by_fact.items():
+        uses = [use for use in found.values() if use.facts <= recurring]
+        if len(uses) < TIMES or not _is_habit(fact, uses := list(filter(_fits_anybody, uses))):
             continue
         counts = Counter(use.sentence for use in uses)
-        text = min(counts, key=lambda each: (-counts[each], len(each)))
-        snippets[text] = Snippet(text, len(uses), tuple(dict.fromkeys(use.ask for use in uses))[:_EXAMPLES])
-    return tuple(snippets.values())[:MOST_SNIPPETS]
+        chosen = min(uses, key=lambda use: (-counts[use.sentence], len(use.sentence)))
+        asks = tuple(dict.fromkeys(use.ask for use in uses))[:_EXAMPLES]
+        lists = {canonical(use.exchange.received.list_address) for use in uses if use.facts >= chosen.facts}
+        snippet = Snippet(chosen.sentence, len(uses), asks, tuple(sorted(lists - {""})))
+        if not any(_is_replaced(each, min(by_fact[each]), snippet, every) for each in chosen.facts):
+            snippets.setdefault(snippet.text, snippet)
+        if len(snippets) == MOST_SNIPPETS:
+            break
+    return tuple(snippets.values())
 
 
-def _facts(reply: Message) -> Iterator[tuple[str, str]]:
-    """Each fact with its sentence, unless that names its reader or a day, and so fits one occasion only."""
-    passing = load_phrasings().facts | {first_name(each).lower() for each in reply.to}
-    for sentence in _BETWEEN_SENTENCES.split(split_courtesies(reply.text)[1][:_LOOKED_AT])[:_EXAMPLES]:
-        prose = LINK.sub(" ", sentence)
-        facts = [*LINK.findall(sentence), *_FACT.findall(prose)]
-        if facts and len(sentence) <= _LONGEST and passing.isdisjoint(plain_words(prose)):
-            yield from ((re.sub(r"^https?://|\W", "", fact.lower()), sentence.strip()) for fact in facts)
+def _uses(exchange: Exchange, age: int) -> Iterator[_Use]:
+    """Each of a reply's first sentences that has a fact."""
+    core = split_courtesies(exchange.reply.text)[1][:_LOOKED_AT]
+    for sentence in _BETWEEN_SENTENCES.split(core)[:_EXAMPLES]:
+        facts, rest = set(), sentence
+        for sort, shape in _SORTS.items() if _MAY_HAVE_FACT.search(sentence) else ():
+            if found := re.findall(shape, rest):
+                facts |= {_Fact(sort, re.sub(r"^https?://|\W", "", each.lower())) for each in found}
+                rest = re.sub(shape, " ", rest)
+        if facts:
+            yield _Use(sentence.strip(), frozenset(facts), exchange, age)
 
 
-def _is_one_answer(fact: str, uses: list[_Use]) -> bool:
-    """The same amount turns up by chance, so its sentences must also share a word."""
+def _fits_anybody(use: _Use) -> bool:
+    """Not if it names its reader or a day, reports or promises something, or holds a secret."""
+    passing = load_phrasings().facts | {first_name(each).lower() for each in use.exchange.reply.to}
     return (
-        not fact.isdigit() or len(fact) > 8 or bool(_key_words(_NUMBER.sub("", use.sentence) for use in uses))
+        len(use.sentence) <= _LONGEST
+        and passing.isdisjoint(plain_words(re.sub(LINK, " ", use.sentence)))
+        and bool(ask := use.ask)
+        and is_standing(use.sentence, ask)
+        and not is_private(use.exchange, use.sentence)
     )
+
+
+def _is_habit(fact: _Fact, uses: list[_Use]) -> bool:
+    """The same amount turns up by chance, so its sentences must also share a word."""
+    people = {canonical(use.exchange.received.sender.email) for use in uses}
+    if len(uses) < TIMES or len(people) < PEOPLE:
+        return False
+    wordings = [_NUMBER.sub("", use.sentence) for use in uses]
+    return fact.sort != "amount" or len(set(wordings)) == 1 or bool(_key_words(wordings))
+
+
+def _is_replaced(fact: _Fact, age: int, snippet: Snippet, every: list[_Use]) -> bool:
+    """Whether the owner has since given another fact of this sort in its place. It was last given at this `age`."""
+    later = takewhile(lambda use: use.age < age, every)
+    return any(_replaces(use, fact, snippet) for use in later if fact.sort in dict(use.facts))
+
+
+def _replaces(use: _Use, fact: _Fact, snippet: Snippet) -> bool:
+    reply = use.exchange.reply.text[:_LOOKED_AT]
+    if _NUMBER.sub("", use.sentence) == _NUMBER.sub("", snippet.text):
+        return True
+    if fact.sort in ("street", "phone") and tells_of_move(reply):
+        return True
+    asked, earlier = topic_of(use.ask), list(map(topic_of, snippet.asks))
+    # With a word added it is still the same question. With one replaced, it may ask for the price of another thing.
+    if asked and any(asked <= each or (each < asked and len(each) > 1) for each in earlier):
+        return True
+    about = _key_words([*snippet.asks, snippet.text]) or frozenset().union(*earlier)
+    shared = about & (asked | topic_of(use.sentence))
+    return len(shared) >= min(2, len(about)) > 0 or (bool(shared) and tells_of_change(reply))
 
 
 def _key_words(texts: Iterable[str]) -> set[str]:
@@ -103,6 +157,8 @@ def _answers(snippet: Snippet, ask: str, language: str) -> bool:
     new = describe([ask])
     examples = [each for each in snippet.asks if not new.is_about_another(describe([each]))]
     if new.topic.isdisjoint(topic_of(" ".join(examples))) or language_of(" ".join(examples)) != language:
+        return False
+    if wants_something_else(ask, " ".join(snippet.asks)):
         return False
     least = _WITH_KEY_WORD if new.topic & _key_words(snippet.asks) else _WITH_ANY_WORD
     meaning = example_reading(ask, language).embedding

@@ -14,7 +14,7 @@ from awkwardly.records import Suggestion
 from awkwardly.replies.courtesies import RECENT, Courtesies, Sent, learn_courtesies
 from awkwardly.replies.letters import FAMILIAR, Manner, form_shown
 from awkwardly.replies.mining import MOST_WORDS, Cluster, Wording, mine, opening
-from awkwardly.replies.phrasings import known_wordings, load_phrasings, written_words
+from awkwardly.replies.phrasings import known_wordings, load_phrasings, says_more, written_words
 from awkwardly.replies.reply_set import Intent, ReplySet, load_reply_set
 from awkwardly.replies.snippets import SNIPPET, Snippet
 
@@ -49,6 +49,13 @@ class Voice:
         if manner.language == ENGLISH:
             return self
         return replace(self.others.get(" ".join(manner), Voice()), chosen=self.chosen)
+
+    def heard_by(self, message: Message) -> "Voice":
+        """The voice for a reply to this message. A list gets only the snippets that it has had before."""
+        if not message.list_address:
+            return self
+        address = canonical(message.list_address)
+        return replace(self, snippets=tuple(each for each in self.snippets if address in each.lists))
 
     def wording(self, intent: str) -> str | None:
         """The owner's own wording, which fits wherever the intent does."""
@@ -121,7 +128,9 @@ class Voice:
         )
         others = {key: cls.from_json(voice) for key, voice in parts.get("others", {}).items()}
         manners = {address: Manner(*each) for address, each in parts.get("manners", {}).items()}
-        snippets = tuple(Snippet(text, times, tuple(asks)) for text, times, asks in parts.get("snippets", ()))
+        snippets = tuple(
+            Snippet(text, times, *map(tuple, rest)) for text, times, *rest in parts.get("snippets", ())
+        )
         courtesies = Courtesies(*parts["courtesies"])
         return cls(
             found, parts["uses"], parts["specific"], courtesies, parts["chosen"], others, manners, snippets
@@ -185,7 +194,7 @@ def _other_voice(sent: list[Sent], manner: Manner, reply_set: ReplySet) -> Voice
     uses: dict[str, Counter[str]] = defaultdict(Counter)
     for reply in sent:
         text = _CJK_SENTENCE_END.split(opening(reply, known, frozenset()))[0]
-        if intent := known.get(tuple(written_words(text.lower()))):
+        if (intent := known.get(tuple(written_words(text.lower())))) and not says_more(text):
             uses[intent][text] += 1
     return Voice(uses=dict(uses), courtesies=learn_courtesies(sent, greet_strangers=False))
 

@@ -3,7 +3,9 @@
 import re
 import sqlite3
 from collections.abc import Iterator
+from functools import partial
 
+from awkwardly.mail.exchange import Exchange
 from awkwardly.mail.message import Message
 from awkwardly.mail.subjects import split_subject
 from awkwardly.mail.unspaced import UNSPACED, in_pairs
@@ -13,6 +15,7 @@ INDEXED_ANSWERS, INDEXED_CHARACTERS = 5000, 600
 SEARCHED_WORDS = 6
 _WORD = re.compile(r"[^\W\d_]{4,}")
 _LOOKED_BACK = 2000  # messages
+_MOST_BEFORE, _CHARACTERS_BEFORE = 30, 1500  # messages of a thread, and characters of each
 
 
 def index(sql: sqlite3.Connection, account: int, since: int) -> None:
@@ -56,9 +59,7 @@ def answered_after(sql: sqlite3.Connection, account: int, row: int, limit: int) 
     return [parent for (parent,) in rows]
 
 
-def like(
-    sql: sqlite3.Connection, account: int, message: Message, limit: int
-) -> Iterator[tuple[Message, Message]]:
+def like(sql: sqlite3.Connection, account: int, message: Message, limit: int) -> Iterator[Exchange]:
     """Answered messages that share words with this one, closest first, each with the owner's first answer."""
     # Long words are the rare ones, and rare words keep the search short.
     text = message.text[:INDEXED_CHARACTERS].lower()
@@ -83,13 +84,11 @@ def like(
         (" OR ".join(f'"{word}"' for word in words), account, 5 * limit, limit),
     ).fetchall()
     for question, answer in rows:
-        yield contents.load(sql, question), contents.load(sql, answer)
+        yield _exchange(sql, question, answer)
 
 
-def to_person(
-    sql: sqlite3.Connection, account: int, address: str, limit: int
-) -> Iterator[tuple[Message, Message]]:
-    """The latest (received, reply) pairs in which the owner answered this address."""
+def to_person(sql: sqlite3.Connection, account: int, address: str, limit: int) -> Iterator[Exchange]:
+    """The latest exchanges in which the owner answered this address."""
     rows = sql.execute(
         "SELECT parent, id FROM messages AS reply WHERE account = :account AND sent AND link = 'reply'"
         " AND machine = '' AND NOT erased AND instr(' ' || recipients || ' ', ' ' || :address || ' ')"
@@ -98,11 +97,11 @@ def to_person(
         {"account": account, "address": address, "limit": limit},
     ).fetchall()
     for question, answer in rows:
-        yield contents.load(sql, question), contents.load(sql, answer)
+        yield _exchange(sql, question, answer)
 
 
-def with_figures(sql: sqlite3.Connection, account: int, limit: int) -> Iterator[tuple[Message, Message]]:
-    """The latest (received, reply) pairs whose reply has a digit or a link near its start. Neither has its quotes."""
+def with_figures(sql: sqlite3.Connection, account: int, limit: int) -> Iterator[Exchange]:
+    """The latest exchanges whose reply has a digit or a link near its start. Neither has its quotes."""
     rows = sql.execute(
         "SELECT parent, id FROM (SELECT id, parent FROM messages AS reply WHERE account = :account AND sent"
         " AND link = 'reply' AND machine = '' AND NOT erased"
@@ -111,9 +110,24 @@ def with_figures(sql: sqlite3.Connection, account: int, limit: int) -> Iterator[
         " CROSS JOIN contents ON message = id WHERE substr(text, 1, :length) GLOB '*[0-9/]*'",
         {"account": account, "limit": limit, "length": INDEXED_CHARACTERS},
     ).fetchall()
-    for pair in rows:
-        received, reply = (contents.from_row(contents.fetch(sql, row, whole=False)) for row in pair)
-        yield received, reply
+    for question, answer in rows:
+        yield _exchange(sql, question, answer, whole=False)
+
+
+def _exchange(sql: sqlite3.Connection, question: int, answer: int, *, whole: bool = True) -> Exchange:
+    received, reply = (contents.from_row(contents.fetch(sql, row, whole=whole)) for row in (question, answer))
+    return Exchange(received, reply, partial(_said_before, sql, question))
+
+
+def _said_before(sql: sqlite3.Connection, row: int) -> str:
+    """The subjects and own words of the messages that lead up to this one."""
+    rows = sql.execute(
+        "WITH RECURSIVE before (id) AS (SELECT parent FROM messages WHERE id = ?"
+        " UNION SELECT parent FROM messages JOIN before USING (id) LIMIT ?)"
+        " SELECT subject, substr(text, 1, ?) FROM before CROSS JOIN contents ON message = id",
+        (row, _MOST_BEFORE, _CHARACTERS_BEFORE),
+    )
+    return "\n".join(text for row in rows for text in row)
 
 
 def latest(sql: sqlite3.Connection, account: int, limit: int) -> list[contents.Row]:

@@ -11,6 +11,7 @@ from awkwardly.errors import InputError
 from awkwardly.inbox.owed import Owed
 from awkwardly.mail.addresses import canonical, first_name
 from awkwardly.mail.drafts import answering_address, private_recipients, recipients
+from awkwardly.mail.exchange import Exchange
 from awkwardly.mail.message import Address, Message
 from awkwardly.mail.signoff import split_courtesies
 from awkwardly.mail.text import one_line
@@ -74,23 +75,22 @@ class _Audience:
             return canonical(self.message.list_address) in _people_of(other)
         return self.had(other, self.to)
 
-    def may_see(self, other: Message, before: Iterable[Message]) -> bool:
+    def may_see(self, other: Message, before: Iterable[str]) -> bool:
         """A question in any message `before` it can show that a bare word or number is a secret."""
-        answer, questions = _core(other), ["", *(each.text for each in before)]
-        return self.had(other, self.everyone) or not any(
-            holds_secret(f"{other.subject}\n{each}", answer) for each in questions
-        )
+        question = "\n".join((other.subject, *before))
+        return self.had(other, self.everyone) or not holds_secret(question, _core(other))
 
     def is_warned(self, other: Message) -> bool:
         account = self.account
         return not account.wrote(other) and bool(account.warnings(other, read(other, account.row.owner)))
 
-    def fit_to_repeat(self, pairs: Iterable[tuple[Message, Message]]) -> Iterable[tuple[Message, Message]]:
-        """Of (received, reply) pairs. An answer to a scam may repeat it, so that is left out too."""
+    def fit_to_repeat(self, exchanges: Iterable[Exchange]) -> Iterable[Exchange]:
+        """An answer to a scam may repeat it, so that is left out too."""
         return (
-            (received, reply)
-            for received, reply in pairs
-            if self.may_see(reply, [received]) and not self.is_warned(received)
+            each
+            for each in exchanges
+            if self.may_see(each.reply, [each.received.text, each.earlier()])
+            and not self.is_warned(each.received)
         )
 
 
@@ -112,9 +112,10 @@ def brief_for(account: Account, message: Message, row: int | None, days: float) 
     replies = list(answers.to_person(sql, account.row.id, canonical(to[0].email), _CANDIDATES))
     alike = audience.fit_to_repeat(answers.like(sql, account.row.id, message, _CANDIDATES))
     told = {_core(each) for each in (*earlier, message)}
-    on_matter = [each.text for each in answered_before(message, reading, alike) if each.text not in told]
-    others = (pair for pair in replies if _core(pair[1]) not in (*told, *on_matter))
-    to_person = (_core(reply) for _, reply in audience.fit_to_repeat(others))
+    past = answered_before(message, reading, alike, account.row.addresses)
+    on_matter = [each.text for each in past if each.text not in told]
+    others = (each for each in replies if _core(each.reply) not in (*told, *on_matter))
+    to_person = (_core(each.reply) for each in audience.fit_to_repeat(others))
     asks = [split_courtesies(each.text)[1] for each in reading.asks] + _open_asks(account, row, earlier, days)
     return Brief(
         owner=me,
@@ -126,7 +127,7 @@ def brief_for(account: Account, message: Message, row: int | None, days: float) 
         thread=tuple(Turn(who(each), _clipped(_core(each), EARLIER_CHARACTERS)) for each in earlier),
         on_this_matter=tuple(_clipped(each, EARLIER_CHARACTERS) for each in on_matter[:MOST_ANSWERS]),
         to_this_person=tuple(each for each in to_person if len(each) <= ANSWER_CHARACTERS)[:MOST_ANSWERS],
-        usual_words=_usual_words(account, [reply for _, reply in replies]),
+        usual_words=_usual_words(account, [each.reply for each in replies]),
         manner=account.manner(message),
     )
 
@@ -148,7 +149,7 @@ def _earlier(audience: _Audience, row: int | None) -> list[Message]:
         for each in latest
         if warned.isdisjoint((each, members[each].parent))
         and audience.was_open_to_recipient(thread[each])
-        and audience.may_see(thread[each], [thread[before] for before in rows[: rows.index(each)]])
+        and audience.may_see(thread[each], [thread[before].text for before in rows[: rows.index(each)]])
     ]
     # The recipient has what the message itself quotes or forwards, though it may be in no mailbox here.
     if (quote := message.quote) and quote.text and not warned:

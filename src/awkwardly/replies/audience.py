@@ -1,0 +1,45 @@
+"""Who may be given an answer that the owner once gave to somebody else."""
+
+from collections.abc import Iterable, Set
+
+from awkwardly.mail.addresses import canonical
+from awkwardly.mail.exchange import Exchange
+from awkwardly.mail.message import Address, Message
+from awkwardly.mail.signoff import split_courtesies
+from awkwardly.replies.secrets import gives_secret_to_list, holds_secret
+
+
+def may_repeat(exchange: Exchange, message: Message, own: Set[str] = frozenset()) -> bool:
+    """Whether an earlier reply may be offered as the answer to `message`. `own` is the owner's addresses."""
+    had_it = recipients_of(exchange.reply)
+    if message.list_address:
+        return canonical(message.list_address) in had_it and not gives_secret_to_list(*_texts(exchange))
+    # Everyone counts, since the owner may choose "reply to all" after choosing the answer.
+    copied = _addresses((*message.reply_to, *message.to, *message.cc, *message.followup_to)) - own
+    readers = {canonical(message.sender.email)} | copied - {canonical(exchange.reply.sender.email)}
+    return (readers <= had_it and not message.forged) or not is_private(exchange)
+
+
+def is_private(exchange: Exchange, part: str = "") -> bool:
+    """Whether the reply, or this `part` of it, holds a secret, or answered a list's post away from the list."""
+    on_list = exchange.received.list_address
+    if on_list and canonical(on_list) not in recipients_of(exchange.reply):
+        return True
+    question, answer, earlier = _texts(exchange)
+    return holds_secret(question, part or answer, f"{earlier}\n{answer}" if part else earlier)
+
+
+def recipients_of(reply: Message) -> set[str]:
+    return _addresses((*reply.to, *reply.cc))
+
+
+def _texts(exchange: Exchange) -> tuple[str, str, str]:
+    """The question, the answer, and what came before them: in the store, or only in a quotation."""
+    received, reply, earlier = exchange
+    quoted = received.quote.text if received.quote else ""
+    question = f"{received.subject}\n{received.text}"
+    return question, split_courtesies(reply.text)[1], f"{earlier()}\n{quoted}\n{reply.subject}"
+
+
+def _addresses(people: Iterable[Address]) -> set[str]:
+    return {canonical(each.email) for each in people if each.email}
