@@ -8,7 +8,6 @@ from typing import NamedTuple
 import torch
 
 from awkwardly.encoder.model import SETTINGS, Encoder
-from awkwardly.errors import InputError
 from awkwardly.lab.encoder.export import export
 from awkwardly.lab.encoder.fitting import fit, lessons_of
 from awkwardly.lab.encoder.sources import Sources, mixture
@@ -28,7 +27,6 @@ class Recipe:
     rate: float = 3e-4
     batch: int = 32
     share: float = 1.0  # multiplies the passes over every source
-    averaged: int = 1  # The result is the mean of so many last steps, which softens the last one's bias.
     bf16: bool = False  # three times as fast on a CPU that has bfloat16, and far slower on one that lacks it
     seed: int = 0
 
@@ -36,6 +34,7 @@ class Recipe:
 class Step(NamedTuple):
     passes: Mapping[str, float]  # over each source
     pace: float = 1.0  # multiplies the recipe's rate
+    kept: float = 0.0  # the share of the step before in the resulting weights, which softens this one's bias
 
 
 _SCHEDULE = Schedule(epochs=1, final_rate=0.0, warmup=0.05, weight_decay=0.01, clip=1.0)
@@ -48,16 +47,22 @@ _ENGLISH = (
           "list-replies": 1, "messages": 1.5, "parakweet": 0.3}),
     Step({"lines": 1.3, "threads": 1.2, "threads-effects": 1, "follow-ups": 1, "plain-follow-ups": 2.5,
           "addressing": 0.3, "lists": 0.6, "enron-1": 1, "enron-2": 1, "enron-1-effects": 0.5,
-          "answered": 1.3, "list-replies": 1, "messages": 1, "close-calls": 3}, pace=0.6),
+          "answered": 1.3, "list-replies": 1, "messages": 1, "close-calls": 3}, pace=0.6, kept=0.5),
+    Step({"everyday": 4, "answers-follow-ups": 3, "close-calls": 2, "lines": 0.8, "threads": 1.2,
+          "threads-effects": 0.8, "follow-ups": 0.6, "plain-follow-ups": 1, "addressing": 0.3, "lists": 0.8,
+          "enron-1": 1, "enron-2": 1.2, "enron-1-effects": 0.5, "answered": 1.3, "list-replies": 0.8,
+          "messages": 1}, pace=0.6),
 )  # fmt: skip
 _MULTILINGUAL = (
     Step({"messages": 1.5, "parakweet": 0.5, "enron-1": 0.6, "enron-1-effects": 0.4, "answered": 0.5}),
     Step({"foreign": 4, "foreign-effects": 3, "foreign-follow-ups": 2, "threads": 2, "threads-effects": 1.5,
           "follow-ups": 1, "addressing": 0.4, "enron-1": 0.2, "lists": 0.1, "list-replies": 0.1,
           "messages": 0.6, "close-calls": 1.5}),
+    Step({"foreign": 1.5, "foreign-effects": 1, "foreign-follow-ups": 1, "everyday": 2.5, "close-calls": 1.5,
+          "lines": 0.7, "answers-follow-ups": 1, "threads": 0.6, "messages": 0.6, "answered": 0.2}, pace=0.7),
 )  # fmt: skip
 PRESETS = {
-    "english": (Recipe(averaged=2), _ENGLISH),
+    "english": (Recipe(), _ENGLISH),
     "multilingual": (
         Recipe("sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2", 6, 54_000, rate=2e-4),
         _MULTILINGUAL,
@@ -69,14 +74,10 @@ def train_encoder(
     sources: Sources, teacher: Path, out: Path, work: Path, recipe: Recipe, steps: Sequence[Step]
 ) -> None:
     """Write an encoder folder to `out`. A run that was cut short goes on from what it left in `work`."""
-    if not 0 < recipe.averaged <= len(steps):
-        raise InputError(
-            f"averaged is {recipe.averaged}: give a number from 1 to {len(steps)}, the last step"
-        )
     acts = {act: [each.name for each in intents] for act, intents in load_reply_set().acts.items()}
     export(with_intents(from_folder(teacher), acts), work / "teacher", {})
     folders = [work / f"step-{number}" for number in range(1, len(steps) + 1)]
-    for number, (folder, (passes, pace)) in enumerate(zip(folders, steps, strict=True), 1):
+    for number, (folder, (passes, pace, kept)) in enumerate(zip(folders, steps, strict=True), 1):
         if (folder / SETTINGS).exists():
             continue
         torch.manual_seed(recipe.seed)
@@ -89,17 +90,18 @@ def train_encoder(
             _SCHEDULE, batch_size=recipe.batch, rate=pace * recipe.rate, bf16=recipe.bf16, seed=recipe.seed
         )
         fit(trainee, lessons, schedule, work / CHECKPOINT)
+        if kept:
+            _blend(trainee, from_folder(folders[number - 2]), kept)
         export(trainee, folder, asdict(recipe) | {"steps": steps[:number]})
         (work / CHECKPOINT).unlink()
-    last = [from_folder(each) for each in folders[-recipe.averaged :]]
-    export(_mean(last), out, asdict(recipe) | {"steps": steps})
+    export(from_folder(folders[-1]), out, asdict(recipe) | {"steps": steps})
 
 
-def _mean(trainees: Sequence[Trainee]) -> Trainee:
-    weights = [each.network.state_dict() for each in trainees]
-    mean = {name: torch.stack([each[name] for each in weights]).mean(0) for name in weights[0]}
-    trainees[0].network.load_state_dict(mean)
-    return trainees[0]
+def _blend(trainee: Trainee, earlier: Trainee, share: float) -> None:
+    weights = trainee.network.cpu().state_dict()
+    trainee.network.load_state_dict(
+        {name: weights[name].lerp(each, share) for name, each in earlier.network.state_dict().items()}
+    )
 
 
 def _start(recipe: Recipe, teacher: Path) -> Trainee:

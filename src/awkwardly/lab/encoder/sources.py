@@ -10,7 +10,7 @@ from awkwardly.encoder.passage import Role
 from awkwardly.errors import InputError
 from awkwardly.lab.encoder import real
 from awkwardly.lab.encoder.addressing import addressed_examples
-from awkwardly.lab.encoder.examples import Example
+from awkwardly.lab.encoder.examples import Example, is_held_out
 from awkwardly.lab.encoder.judged import Judged, completed_written, list_example, list_posts, read_judged
 from awkwardly.lab.encoder.labelled import Thread, effect_examples, message_examples
 from awkwardly.lab.encoder.lines import line_examples
@@ -30,9 +30,11 @@ NAMES = (
     "follow-ups",
     "foreign-follow-ups",
     "plain-follow-ups",
+    "answers-follow-ups",
     "addressing",
     "lines",
     "close-calls",
+    "everyday",
     "messages",
     "answered",
     "list-replies",
@@ -63,9 +65,8 @@ class Sources:
             if name == "lines":
                 return list(line_examples(self.corpus / "lines", known))
             return list(addressed_examples(known, _ADDRESSED))
-        if name == "close-calls":
-            found = (each for thread in read_threads(self.corpus / name) for each in message_examples(thread))
-            return [replace(each, sensible=each.sensible or (), complete=True, trust=1.0) for each in found]
+        if name in ("close-calls", "everyday"):
+            return list(_fully_judged(self.corpus / name, holds_out=name == "everyday"))
         if name == "parakweet":
             return list(real.parakweet_examples(self._data))
         make = effect_examples if name.endswith("-effects") else message_examples
@@ -99,6 +100,14 @@ class Sources:
         ids = {message["id"] for row in rows for message in row["messages"]}
         ids.update(read_judged(self.corpus, "enron"), read_judged(self.corpus, "lists"))
         return real.find_messages(self._data, ids | real.read_reply_labels(self._data, self.corpus).keys())
+
+
+def _fully_judged(folder: Path, holds_out: bool) -> Iterator[Example]:
+    """Single messages whose intents name every act that fits."""
+    for thread in read_threads(folder):
+        for each in message_examples(thread):
+            held_out = holds_out and is_held_out(" ".join(each.passage.sentences))
+            yield replace(each, sensible=each.sensible or (), complete=True, trust=1.0, held_out=held_out)
 
 
 def mixture(sources: Sources, passes: Mapping[str, float], seed: int) -> list[Example]:
