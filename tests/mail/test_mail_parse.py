@@ -434,6 +434,14 @@ def test_signed_smime_is_read_and_encrypted_smime_is_an_attachment(tmp_path):
         ("mx.example.org; dmarc=fail\nAuthentication-Results: a.example; dmarc=pass", True),
         ("mx.example.org; arc=pass (i=1; dmarc=fail); dmarc=none", False),
         ("mx.example.org; spf=fail", False),
+        ("mx.example.org; dkim=none\nAuthentication-Results: mx.example.org; dmarc=fail", True),
+        ("bimi.example.org; bimi=none\nAuthentication-Results: dmarc.example.org 1; dmarc=fail", True),
+        ("mx.example.org; dkim=none\nAuthentication-Results: relay.a.example; dmarc=fail", False),
+        ("mx.example.org; dmarc=pass\nAuthentication-Results: mx.example.org; dmarc=fail", False),
+        ("mx.example.org; dmarc=fail\nAuthentication-Results: mx.example.org; dmarc=pass", True),
+        pytest.param(
+            "mx.example.org;" + " dkim=fail header.d=a.example;\n" * 300 + " dmarc=fail", True, id="long"
+        ),
     ],
 )
 def test_dmarc_is_as_the_last_server_reports_it(results, failed):

@@ -11,7 +11,9 @@ from awkwardly.mail.text import decode, is_garbled, one_line
 
 Headers = dict[str, str]  # by lower-case name; values are still folded and encoded
 
-_JOINED = ("to", "cc", "delivered-to")  # every repeat of these counts (RFC 5322, 4.5.3; RFC 9228)
+BETWEEN_RESULTS = "\n\n"  # joins the Authentication-Results headers, since no header can hold it
+# Every repeat of these counts (RFC 5322, 4.5.3; RFC 9228; RFC 8601).
+_JOINED = {"to": ",", "cc": ",", "delivered-to": ",", "authentication-results": BETWEEN_RESULTS}
 _END = re.compile(rb"\n\r?\n")
 _FIELD_START = re.compile(rb"[!-9;-~]++[ \t]*+:|[ \t]")
 _FIELDS = re.compile(rb"(?:(?:[!-9;-~]++[ \t]*+:|[ \t]|>?From ).*+\n?)*+")
@@ -53,7 +55,7 @@ def read_headers(
         lists = [field for field in fields if field[0].lower() in _JOINED]
         for listed in _JOINED if len(lists) > 1 else ():
             if len(repeats := [value for name, value in lists if name.lower() == listed]) > 1:
-                headers[listed] = ",".join(repeats)
+                headers[listed] = _JOINED[listed].join(repeats)
     return headers, body
 
 

@@ -18,8 +18,6 @@ _BY_SUBJECT = {
 _NOTES_ABSENCE = re.compile(r"(?:AUTO: .*|[^:]*/[^:]*) is out of the office")
 _AUTO_REPLY_HEADERS = ("x-autoreply", "x-autorespond", "x-autoresponder", "x-vacation")
 _CAMPAIGN_HEADERS = ("list-unsubscribe", "x-campaign", "x-campaignid", "x-campaign-id", "x-csa-complaints")
-_ASIDE = re.compile(r'"(?:[^"\\]|\\.)*+"|\((?:[^()]|\([^()]*+\))*+\)')  # a quoted string or a comment
-_DMARC_FAIL = re.compile(r"(?:^|;)\s*+dmarc\s*+=\s*+fail\b")
 _SPAM_VERDICTS = {
     "x-spam-flag": "yes",
     "x-spam-status": "yes",
@@ -78,12 +76,6 @@ def _mailbox_letters(address: str) -> str:
 def is_spam(headers: Headers) -> bool:
     judged = headers.keys() & _SPAM_VERDICTS.keys()
     return any(re.match(_SPAM_VERDICTS[name], headers[name].lower()) for name in judged)
-
-
-def dmarc_failed(headers: Headers) -> bool:
-    """Reads only the topmost Authentication-Results, since a sender can forge those below (RFC 8601, 5)."""
-    results = headers.get("authentication-results", "").lower()
-    return "dmarc" in results and _DMARC_FAIL.search(_ASIDE.sub(" ", results[:5000])) is not None
 
 
 def is_draft(headers: Headers) -> bool:

@@ -66,8 +66,9 @@ class Message:
     form: Address | None = None  # the From of a contact form's mail; its `sender` is then the visitor
     dmarc_failed: bool = False  # the receiving server found that From's domain did not send it
     invites_on: str = ""  # the day of the event, as YYYY-MM-DD, if it is a calendar's invitation
+    relayed: bool = False  # `sender` is not its From, but the author that its list names
 
     @property
     def forged(self) -> bool:
-        """A list changes the mail that it passes on, so there a failed DMARC shows little."""
+        """As far as its headers show. Whether its list is a real one, only an account can tell: `Known.is_forged`."""
         return self.dmarc_failed and not self.list_address

@@ -7,11 +7,12 @@ from typing import TYPE_CHECKING
 
 from awkwardly.errors import InputError, MessageError
 from awkwardly.mail import limits
-from awkwardly.mail.addresses import first_address, parse_addresses, without_via
+from awkwardly.mail.addresses import domain_of, first_address, parse_addresses, without_via
+from awkwardly.mail.authentication import dmarc_failed
 from awkwardly.mail.dates import date_of
 from awkwardly.mail.forms import visitor
 from awkwardly.mail.headers import Headers, from_base64, header_text, message_ids, parse_date, read_headers
-from awkwardly.mail.machine import dmarc_failed, is_draft, is_spam, is_urgent, machine_kind
+from awkwardly.mail.machine import is_draft, is_spam, is_urgent, machine_kind
 from awkwardly.mail.message import Address, Machine, Message, Quote
 from awkwardly.mail.mime import read_content
 from awkwardly.mail.quotes import separate
@@ -22,7 +23,7 @@ if TYPE_CHECKING:
     import email.message
 
 # Raise this when stored mail should be read again: after a change to what mail/ or store/envelope.py makes of it.
-VERSION = 6
+VERSION = 7
 
 _MAIL_HEADERS = frozenset(
     ("from", "to", "subject", "date", "message-id", "received", "return-path", "mime-version", "content-type")
@@ -128,9 +129,11 @@ def _read(raw: bytes, headers: Headers, start: int, *, outermost: bool) -> Messa
     if bcc:
         seen = {one.email or one.name for one in to + cc}
         bcc = tuple([one for one in bcc if (one.email or one.name) not in seen])
-    sender = _sender(headers)
-    if posts_to := list_address(headers, to + cc):
-        sender = real_author(headers, sender, posts_to)
+    in_from, failed = _sender(headers), dmarc_failed(headers)
+    posts_to = list_address(headers, to + cc)
+    if failed and not _came_through(posts_to, headers, to + cc):
+        posts_to = ""
+    sender = real_author(headers, in_from, posts_to) if posts_to else in_from
     subject = header_text(get("subject", ""))
     reply_to, form = parse_addresses(get("reply-to", "")), None
     if not posts_to and (author := visitor(headers, sender, to + cc, reply_to, subject)):
@@ -181,7 +184,8 @@ def _read(raw: bytes, headers: Headers, start: int, *, outermost: bool) -> Messa
         followup_to=parse_addresses(get("mail-followup-to", "")),
         envelope_to=_envelope_recipients(headers),
         form=form,
-        dmarc_failed=dmarc_failed(headers),
+        dmarc_failed=failed,
+        relayed=bool(posts_to) and sender.email != in_from.email,
         invites_on=content.invites_on,
     )
 
@@ -227,6 +231,13 @@ def list_address(headers: Headers, recipients: tuple[Address, ...]) -> str:
         return ""
     name = name.rpartition("<")[2].rstrip(">").lower().replace("@", ".")
     return next((one.email for one in recipients if one.email.replace("@", ".") == name), "")
+
+
+def _came_through(posts_to: str, headers: Headers, recipients: tuple[Address, ...]) -> bool:
+    """Whether more than a list's header shows it: a post is addressed to its list, and bounces go back there."""
+    bounces_to = domain_of(first_address(headers.get("return-path", "")).email)
+    same_host = bounces_to.split(".")[-2:] == domain_of(posts_to).split(".")[-2:]
+    return same_host or any(one.email == posts_to for one in recipients)
 
 
 def real_author(headers: Headers, sender: Address, posts_to: str) -> Address:
