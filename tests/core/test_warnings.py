@@ -52,7 +52,7 @@ def test_a_warned_message_says_why_and_gets_no_reply(assistant, sender, headers,
         ("Noor Haddad <nh1987@gmail.com>", {}),
         ("Noor Haddad <noor@mail.larkfield.example>", {}),
         ("Help <help@shop.example>", {"Reply-To": "ticket-81@desk.example"}),
-        (NOOR, FAILED | {"List-Id": "<choir.example.org>", "List-Post": "<mailto:choir@example.org>"}),
+        ("Noor Haddad <noor@bloomlark.example>", {}),
     ],
 )
 def test_one_weak_sign_is_no_alarm(assistant, sender, headers):
@@ -123,6 +123,15 @@ def test_mail_forged_in_the_owners_name_is_not_theirs(assistant):
         ("other.co.uk", "acme.co.uk", False),
         ("ymail.com", "gmail.com", False),
         ("abc.com", "abd.com", False),
+        ("gmail.co", "gmail.com", True),
+        ("gmail.net", "gmail.com", True),
+        ("outlook.cm", "outlook.com", True),
+        ("outlook.de", "outlook.com", False),
+        ("yahoo.co.uk", "yahoo.com", False),
+        ("pay-acorn.com", "acorn.com", True),
+        ("larkfieldpay.com", "larkfield.com", True),
+        ("bloomberg.com", "berg.com", False),
+        ("acorn-email.com", "email.com", False),
     ],
 )
 def test_lookalike_domains(domain, known, alike):
@@ -132,3 +141,9 @@ def test_lookalike_domains(domain, known, alike):
 def test_at_a_provider_only_the_mailbox_can_be_a_lookalike():
     assert imitates_address("n0or@gmail.com", "noor@gmail.com")
     assert not imitates_address("noor@outlook.com", "noor@gmail.com")
+    assert not imitates_address("noor.h@gmail.com", "noorh@gmail.com")
+
+
+def test_a_name_inside_another_is_no_lookalike():
+    assert not imitates_address("eva@bloomberg.example", "eva@berg.example")
+    assert imitates_address("eva@berg-billing.example", "eva@berg.example")

@@ -10,6 +10,7 @@ from awkwardly.encoder.language import ENGLISH, language_of, language_of_message
 from awkwardly.encoder.reading import Reading, read
 from awkwardly.mail.addresses import canonical, first_name
 from awkwardly.mail.message import Message
+from awkwardly.ranking.known import Known
 from awkwardly.ranking.personal import REFIT_SHARE
 from awkwardly.ranking.verdict import Priors, judge, judge_own_mail, overruled, priors_of
 from awkwardly.ranking.warnings import is_diverted, warnings
@@ -57,11 +58,15 @@ class Account:
     def voice(self) -> Voice:
         return self._learned_voice().choosing(self._choices.values())
 
+    @property
+    def known(self) -> Known:
+        return Known(self.sql, self.row, lambda: self.ranker.habits)
+
     def wrote(self, message: Message) -> bool:
-        return canonical(message.sender.email) in self.row.addresses and not message.forged
+        return self.known.is_owners(message)
 
     def warnings(self, message: Message, reading: Reading) -> tuple[str, ...]:
-        return () if self.wrote(message) else warnings(self.sql, self.row, message, reading)
+        return () if self.wrote(message) else warnings(self.known, message, reading)
 
     @cached_property
     def standings(self) -> dict[str, str]:
@@ -160,9 +165,7 @@ class Account:
     def _diverted(self, since: int) -> Iterator[int]:
         """The warned mail that sends replies away from a known sender. Few messages get as far as the encoder."""
         for row, message in contents.with_reply_to(self.sql, self.row.id, since):
-            if is_diverted(self.sql, self.row, message) and self.warnings(
-                message, read(message, self.row.owner)
-            ):
+            if is_diverted(self.known, message) and self.warnings(message, read(message, self.row.owner)):
                 yield row
 
     def fit(self, since: int) -> int:

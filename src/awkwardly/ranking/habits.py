@@ -138,6 +138,13 @@ class Habits(Generic[Kept]):
     def answers_to(self, sender: str) -> float:
         return self.counters.get(SENDER + sender, _NO_TALLY)[ANSWERED]
 
+    def has_heard_from(self, sender: str) -> bool:
+        return self.counters.get(SENDER + sender, _NO_TALLY)[ARRIVED] > 0
+
+    def posts_to(self, address: str) -> float:
+        """How many of the received messages were addressed to it alone."""
+        return self.counters.get(_audience(address, ""), _NO_TALLY)[ARRIVED]
+
     def has_written_to(self, person: str) -> bool:
         return self.counters.get(TO_PERSON + person, _NO_CONTACT)[WRITTEN] > 0
 
@@ -203,7 +210,7 @@ class Habits(Generic[Kept]):
             f"{THREAD}{thread}",
             f"{THREAD_SENDER}{thread} {sender}",
             SERIES + head.stem,
-            f"{AUDIENCE}{head.recipients[:80]} {head.copied[:40]}",
+            _audience(head.recipients, head.copied),
             f"{MANNER}{place} {head.prefix} {head.asks:d} {head.machine}",
             GREETING + head.named,
         )
@@ -283,6 +290,10 @@ def _since(then: float, now: int) -> float:
 
 def _hour(date: int) -> str:
     return f"{AT_HOUR}{date // 3600 % 24}"
+
+
+def _audience(recipients: str, copied: str) -> str:
+    return f"{AUDIENCE}{recipients[:80]} {copied[:40]}"
 
 
 def _domain(address: str) -> str:

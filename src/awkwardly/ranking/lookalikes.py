@@ -7,6 +7,7 @@ from pathlib import Path
 
 from awkwardly.encoder.wordlists import word_lists
 from awkwardly.mail.addresses import domain_of
+from awkwardly.mail.words import words
 from awkwardly.store.search.folding import fold
 
 WORDS = Path(__file__).with_name("warnings.toml")
@@ -14,8 +15,15 @@ _ALIKE = 0.85  # one changed letter in seven, or one added to four
 _ALIKE_UNDER_ONE_NAME = 0.72
 _SHORTEST = 4  # Shorter names resemble each other by chance.
 _LONGEST = 253  # No domain is longer (RFC 1035, 2.3.4), and the comparison takes quadratic time.
-# Digits, and Cyrillic and Greek letters, with the Latin letters that they pass for.
-_TWINS = str.maketrans("015iаеорсхуіѕјοαν", "olslaeopcxylsjoav", "-._")
+_DISTINCT = 5  # From this length on, two names that read the same are no coincidence.
+_TELLING = (
+    7  # From this length on, a name does not stand inside another by chance, as "berg" does in "bloomberg".
+)
+_LONGEST_MAILBOX = 64  # RFC 5321, 4.5.3.1.1
+# Cyrillic and Greek letters, and then digits and Latin ones, with what they pass for.
+_FOREIGN = str.maketrans("авекмнорстухіѕјԁһԛԝӏαβεζηικμνορτυχ", "abekmhopctyxisjdhqwlabezhikmvoptux")
+_TWINS = str.maketrans("015i", "olsl", "-._")
+_PASS_FOR = (("0", "o"), ("1", "l"), ("1", "i"), ("5", "s"), ("l", "i"), ("i", "l"), ("rn", "m"), ("vv", "w"))
 
 
 @lru_cache(maxsize=8192)
@@ -27,7 +35,9 @@ def organisation(domain: str) -> str:
 
 
 def is_provider(domain: str) -> bool:
-    return organisation(domain).partition(".")[0] in word_lists(WORDS)["providers"]
+    (name, _, ending), lists = organisation(domain).partition("."), word_lists(WORDS)
+    is_real = ending == "com" if name in lists["only_com"] else ending not in lists["like_com"]
+    return name in lists["providers"] and is_real
 
 
 def same_holder(one: str, other: str) -> bool:
@@ -37,37 +47,109 @@ def same_holder(one: str, other: str) -> bool:
 
 
 def imitates_domain(domain: str, known: str) -> bool:
-    """Whether it is a known domain but for a letter or its ending, or has that domain in front of its own."""
+    """Whether it is a known domain but for a letter, its ending or an added word, or has it in front of its own."""
     if organisation(domain) == organisation(known) or is_provider(domain):
         return False
-    return domain.startswith(f"{known}.") or _alike(_label(domain), _label(known), _ALIKE)
+    if domain.startswith(f"{known}.") or _alike(_label(domain), _label(known), _ALIKE):
+        return True
+    return len(_name(known)) >= _DISTINCT and _adds_to(domain, known)
+
+
+@lru_cache(maxsize=1024)
+def imitated_among(domain: str, known: frozenset[str]) -> tuple[str, ...]:
+    """The known domains that it imitates, the likest first. It imitates none if it is known itself."""
+    if is_provider(domain) or organisation(domain) in map(organisation, known):
+        return ()
+    found = sorted(each for each in known if imitates_domain(domain, each))
+    return tuple(sorted(found, key=lambda each: not reads_the_same(domain, each)))
+
+
+def reads_the_same(domain: str, known: str) -> bool:
+    """Whether its name differs only in letters that pass for each other. Nobody registers that for an honest end."""
+    differs = _name(domain).replace("-", "") != _name(known).replace("-", "")
+    return differs and _label(domain) == _label(known) and len(_name(known)) >= _DISTINCT
 
 
 def imitates_address(address: str, known: str) -> bool:
-    """For two addresses under one person's name, where less likeness is enough."""
-    domain, known_domain = domain_of(address), domain_of(known)
+    """For two addresses that stand for one person, where less likeness is enough."""
+    (mailbox, _, domain), (known_mailbox, _, known_domain) = address.rpartition("@"), known.rpartition("@")
     if is_provider(domain):
-        mailbox, known_mailbox = address.rpartition("@")[0], known.rpartition("@")[0]
-        return domain == known_domain and address != known and _shape(mailbox) == _shape(known_mailbox)
+        if _name(domain) in ("gmail", "googlemail"):  # There, dots make no other mailbox.
+            mailbox, known_mailbox = mailbox.replace(".", ""), known_mailbox.replace(".", "")
+        return (
+            domain == known_domain and mailbox != known_mailbox and _shape(mailbox) == _shape(known_mailbox)
+        )
     if same_holder(address, known):
         return False
-    label = _label(known_domain)
+    if imitates_domain(domain, known_domain):
+        return True
     if is_provider(known_domain):
-        return imitates_domain(domain, known_domain)
-    return (len(label) >= _SHORTEST and label in _shape(domain)) or _alike(
-        _label(domain), label, _ALIKE_UNDER_ONE_NAME
+        return False
+    if is_hosted_for(domain, known_domain):
+        return mailbox == known_mailbox and not is_role(mailbox)
+    return _adds_to(domain, known_domain) or _alike(
+        _label(domain), _label(known_domain), _ALIKE_UNDER_ONE_NAME
     )
+
+
+def is_hosted_for(domain: str, known: str) -> bool:
+    """Whether it bears a known domain's name under another's, as a help desk does: acme.zendesk.com."""
+    below = domain.removesuffix(organisation(domain))
+    return _name(known) in below.split(".") and not is_provider(known) and not domain.startswith(f"{known}.")
+
+
+def is_role(mailbox: str) -> bool:
+    """Whether the part before an @ is an office's and no person's, such as "support"."""
+    return mailbox in words("not_names")
+
+
+def bears_name_of(name: str, domain: str) -> bool:
+    """Whether a display name holds the name of a domain: "Acme Accounts" and acme.com."""
+    return len(_label(domain)) >= _SHORTEST and _label(domain) in _shape(name.lower().replace(" ", ""))
+
+
+def in_latin_letters(text: str) -> str:
+    return fold(text).lower().translate(_FOREIGN)
+
+
+def readings_of(mailbox: str) -> list[str]:
+    """The part before an @, and what it would be with one letter that passes for another put right."""
+    plain = in_latin_letters(mailbox[:_LONGEST_MAILBOX])
+    mended = (
+        plain[:at] + real + plain[at + len(false) :]
+        for false, real in _PASS_FOR
+        for at in range(len(plain))
+        if plain.startswith(false, at)
+    )
+    return list(dict.fromkeys([mailbox, plain, *mended]))
+
+
+def _adds_to(domain: str, known: str) -> bool:
+    """Whether it is a known name with another word: acme-billing, larkfieldpay."""
+    label = _label(known)
+    if len(label) < _SHORTEST or is_provider(known):
+        return False
+    return label in _parts(domain) or (len(label) >= _TELLING and label in _label(domain))
+
+
+@lru_cache(maxsize=256)
+def _parts(domain: str) -> list[str]:
+    return [_shape(part) for part in _name(domain).split("-")]
+
+
+def _name(domain: str) -> str:
+    return organisation(domain).partition(".")[0]
 
 
 @lru_cache(maxsize=8192)
 def _label(domain: str) -> str:
-    return _shape(organisation(domain).partition(".")[0])
+    return _shape(_name(domain))
 
 
 def _shape(text: str) -> str:
     with suppress(UnicodeError):
         text = text.encode().decode("idna")
-    return fold(text).translate(_TWINS).replace("rn", "m").replace("vv", "w")
+    return in_latin_letters(text).translate(_TWINS).replace("rn", "m").replace("vv", "w")
 
 
 def _alike(one: str, other: str, least: float) -> bool:

@@ -66,7 +66,7 @@ class _Audience:
 
     def had(self, other: Message, readers: frozenset[str]) -> bool:
         """Whether these readers wrote or were sent that message. A forged sender is nobody whom we know."""
-        return readers <= _people_of(other) and not self.message.forged
+        return readers <= _people_of(other) and not self.account.known.is_forged(self.message)
 
     def was_open_to_recipient(self, other: Message) -> bool:
         """Who writes to a list is taken to read it. That is too little for a secret, since anybody may write."""
