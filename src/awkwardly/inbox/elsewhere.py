@@ -60,6 +60,8 @@ class Elsewhere:
     def _report_in(self, row: int) -> tuple[set[str], set[str]]:
         """The Message-IDs that a delivery report is about, if it says so, and the addresses that failed."""
         report = self._results.message(row)
+        if report.dmarc_failed:  # Anybody may have sent it.
+            return set(), set()
         named, body = {report.in_reply_to, *report.references} - {""}, report.body.lower()
         if records := [each for each in body.split("\n\n") if "final-recipient:" in each]:  # RFC 3464, 2.3
             said = " ".join(each for each in records if re.search(r"action:\s*failed", each))

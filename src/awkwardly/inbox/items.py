@@ -8,6 +8,7 @@ from enum import Enum, auto
 from awkwardly import traits
 from awkwardly.derive.results import Results
 from awkwardly.encoder.reading import Effect
+from awkwardly.inbox.belief import is_believed
 from awkwardly.inbox.elsewhere import Elsewhere
 from awkwardly.mail.message import Machine
 from awkwardly.records import Sentence
@@ -16,6 +17,7 @@ from awkwardly.store.links import NO_ANSWER
 from awkwardly.store.timeline import head_of
 
 MOST_FOLLOWED = 25  # later messages that one item is read against
+_State = tuple[bool, bool, int, Member | None]
 
 
 class Kind(Enum):
@@ -44,6 +46,15 @@ class Item:
     @property
     def is_open(self) -> bool:
         return not (self.closed or self.paused or (self.repeats and not self.repeats.is_open))
+
+    @property
+    def state(self) -> _State:
+        """All that a later message can change."""
+        return self.closed, self.paused, self.chased, self.put_off_in
+
+    @state.setter
+    def state(self, state: _State) -> None:
+        self.closed, self.paused, self.chased, self.put_off_in = state
 
 
 class Walker:
@@ -86,8 +97,15 @@ class Walker:
         for member in later:
             if item.closed:
                 return
+            before = item.state
             self._take_in(item, member, alone)
+            self._undo_unless_believed(item, member, before)
             item.followed_to = member.date
+
+    def _undo_unless_believed(self, item: Item, later: Member, before: _State) -> None:
+        """Few messages change an item, so checking afterwards saves the check for most."""
+        if item.state != before and not is_believed(self._results, later, item.member):
+            item.state = before
 
     def _take_in(self, item: Item, later: Member, alone: bool) -> None:
         """Who wrote to whom says how sure the encoder must be that a later message ends an item."""
@@ -171,12 +189,14 @@ class Walker:
         for later, same_subject in self._elsewhere.bearing_on(item.member, item.sentence.text, inside):
             if self._answers_another(item, later, inside):
                 continue
+            before = item.state
             if same_subject and item.kind is Kind.NOTICE and self._is_notice(later):
                 item.closed = True  # The reminder takes its place.
             elif same_subject:
                 self._take_in(item, later, alone=True)
             elif not self._is_automated(later) or item.kind is Kind.NOTICE:
                 item.closed = _ends(self._effect(item, later)) >= traits.ENDS_FROM_ELSEWHERE
+            self._undo_unless_believed(item, later, before)
             if item.closed:
                 return True
         return False

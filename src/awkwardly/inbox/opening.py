@@ -5,6 +5,7 @@ from datetime import date
 
 from awkwardly import traits
 from awkwardly.derive.results import Results
+from awkwardly.inbox.belief import poses_as_owner
 from awkwardly.inbox.items import Item, Kind
 from awkwardly.mail.machine import is_no_reply
 from awkwardly.records import KeptOut, Sentence
@@ -31,7 +32,7 @@ class Opening:
         owner = self._results.account.row.addresses
         if member.sent:
             asks = self._results.reading(member.row).asks if asked_in(member, owner) else ()
-            return [Item(Kind.ASK, member, each) for each in asks]
+            return self._owners(Kind.ASK, member, asks)
         if member.machine or owner.isdisjoint(member.recipients.split()):
             return []
         reading = self._results.reading(member.row)
@@ -46,7 +47,12 @@ class Opening:
 
     def owners_promises(self, member: Member) -> list[Item]:
         promises = self._results.reading(member.row).promises if member.sent else ()
-        return [Item(Kind.PROMISE, member, each) for each in promises]
+        return self._owners(Kind.PROMISE, member, promises)
+
+    def _owners(self, kind: Kind, sent: Member, sentences: Sequence[Sentence]) -> list[Item]:
+        if sentences and poses_as_owner(self._results, sent):
+            return []
+        return [Item(kind, sent, each) for each in sentences]
 
     def notices(self, member: Member) -> list[Item]:
         if not self.is_notice(member) or self.kept_out(member):
