@@ -57,7 +57,7 @@ class MessageStage(Stage, Generic[Value]):
     uses_reply_set: bool = False
 
 
-_WORDINGS = ("starter/languages/**/*.*", "mail/words.toml")
+_WORDINGS = ("starter/languages/**/*.*", "mail/words.toml", "replies/*.toml")
 
 # `sync` runs this one as it stores mail. Each message records its own version of it, mail.parse.VERSION.
 PARSE = Stage(name=derived.PARSE, version=0)
@@ -65,12 +65,12 @@ STANDINGS = Stage(name="standings", version=0)  # It changes with each `vip` and
 TRIM = AccountStage(name="trim", version=1, inputs=(PARSE,), run=Account.trim)
 LINK = AccountStage(name="link", version=2, inputs=(PARSE, TRIM), run=Account.link)
 COUNT = AccountStage(
-    name="count", version=3, inputs=(LINK,), files=("starter/triage/model.json",), run=Account.count
+    name="count", version=4, inputs=(LINK,), files=("starter/triage/model.json",), run=Account.count
 )
 FIT = AccountStage(name="fit", version=1, inputs=(COUNT,), run=Account.fit, slack=Account.fit_slack)
 VOICE = AccountStage(
     name="voice",
-    version=2,
+    version=3,
     inputs=(LINK,),
     files=(*_WORDINGS, "starter/syllables/*.txt"),
     run=Account.learn_voice,
@@ -79,7 +79,7 @@ VOICE = AccountStage(
 )
 ENCODE = MessageStage(
     name="encode",
-    version=1,
+    version=2,
     inputs=(PARSE,),
     files=(
         "starter/**/encoder.json",
@@ -154,7 +154,7 @@ MANNER = MessageStage(  # the language and the form of address of a nudge, which
 )
 RECALL = MessageStage(
     name="recall",
-    version=2,
+    version=3,
     inputs=(ENCODE, LINK),
     files=_WORDINGS,
     make=per_message.recall,

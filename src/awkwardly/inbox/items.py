@@ -10,6 +10,7 @@ from awkwardly.derive.results import Results
 from awkwardly.derive.stages import EFFECTS
 from awkwardly.encoder.reading import Effect, read
 from awkwardly.inbox import matters
+from awkwardly.inbox.belief import is_believed
 from awkwardly.inbox.elsewhere import Elsewhere
 from awkwardly.mail.message import Machine, Message
 from awkwardly.records import Sentence
@@ -19,6 +20,7 @@ from awkwardly.store.links import NO_ANSWER
 from awkwardly.store.timeline import head_of
 
 MOST_FOLLOWED = 25  # later messages that one item is read against
+_State = tuple[bool, bool, int, Member | None, Sentence, frozenset[str]]
 
 
 class Kind(Enum):
@@ -49,6 +51,15 @@ class Item:
     @property
     def is_open(self) -> bool:
         return not (self.closed or self.paused or (self.repeats and not self.repeats.is_open))
+
+    @property
+    def state(self) -> _State:
+        """All that a later message can change."""
+        return self.closed, self.paused, self.chased, self.put_off_in, self.sentence, self.answered_by
+
+    @state.setter
+    def state(self, state: _State) -> None:
+        self.closed, self.paused, self.chased, self.put_off_in, self.sentence, self.answered_by = state
 
 
 class Walker:
@@ -93,8 +104,15 @@ class Walker:
         for member in later:
             if item.closed:
                 return
+            before = item.state
             self._take_in(item, member, alone=not item.others)
+            self._undo_unless_believed(item, member, before)
             item.followed_to = member.date
+
+    def _undo_unless_believed(self, item: Item, later: Member, before: _State) -> None:
+        """Few messages change an item, so checking afterwards saves the check for most."""
+        if item.state != before and not is_believed(self._results, later, item.member):
+            item.state = before
 
     def _take_in(self, item: Item, later: Member, alone: bool) -> None:
         """Who wrote to whom says how sure the encoder must be that a later message ends an item."""
@@ -202,6 +220,7 @@ class Walker:
         for later, same_subject in self._elsewhere.bearing_on(item.member, item.sentence.text, inside):
             if self._answers_another(item, later, inside):
                 continue
+            before = item.state
             if same_subject and item.kind is Kind.NOTICE and self._is_notice(later):
                 # A reminder takes its place.
                 item.closed = matters.repeats_notice(
@@ -212,6 +231,7 @@ class Walker:
                 self._take_in(item, later, alone=not later.sent)
             elif not self._is_automated(later) or item.kind is Kind.NOTICE:
                 item.closed = _ends(self._effect(item, later)) >= traits.ENDS_FROM_ELSEWHERE
+            self._undo_unless_believed(item, later, before)
             if item.closed:
                 return True
         return False

@@ -79,7 +79,8 @@ def _erase_text(sql: sqlite3.Connection, row: int, message: Message) -> None:
         "message_id",
         "machine",
     )
-    kept += ("dmarc_failed", "list_address")  # Without these, forged mail would pass for its sender's.
+    # Without these, forged mail would pass for its sender's.
+    kept += ("dmarc_failed", "relayed", "list_address")
     bare = Message(**{name: getattr(message, name) for name in kept})
     contents.rewrite(sql, row, head, contents.to_row(bare))
     # As if an old parser had read it, it is read again if it should turn up in any source.
