@@ -13,3 +13,6 @@ TEXT_BYTES = 8 * 2**20
 HTML_TAGS = 20_000
 OPAQUE_SIGNATURES = 3  # each is decoded whole
 LABELLED_LINES = 5000  # all later lines are treated as part of the last one
+CALENDAR_BYTES = 2**20
+CALENDAR_COMPONENTS = 500  # events, alarms and the parts of time zones
+CALENDAR_OBSERVANCES = 10  # of one time zone; the last ones count

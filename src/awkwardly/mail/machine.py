@@ -3,7 +3,7 @@
 import re
 
 from awkwardly.mail.headers import Headers
-from awkwardly.mail.message import Machine
+from awkwardly.mail.message import Machine, Method, Scheduling
 from awkwardly.mail.words import any_of, words
 
 DRAFT_HEADER = "X-Awkwardly-Draft"
@@ -33,7 +33,7 @@ _SPAM_VERDICTS = {
 
 
 def machine_kind(
-    headers: Headers, *, sender: str, subject: str, text: str, on_list: bool, calendar_method: str
+    headers: Headers, *, sender: str, subject: str, text: str, on_list: bool, scheduling: Scheduling
 ) -> Machine:
     letters = _mailbox_letters(sender)
     submitted = headers.get("auto-submitted", "no").lower()  # RFC 3834
@@ -46,8 +46,10 @@ def machine_kind(
         return Machine.AUTO_REPLY
     if "multipart/report" in content_type or letters == "mailerdaemon" or "x-failed-recipients" in headers:
         return Machine.BOUNCE
-    if calendar_method in ("reply", "counter"):
+    if scheduling.is_bare_reply:
         return Machine.CALENDAR
+    if by_subject is Machine.CALENDAR and scheduling.event and scheduling.event.method is not Method.CANCEL:
+        by_subject = None  # It invites, proposes another time, or has a person's note.
     # A person can also write "Accepted: our paper", and then has more to say.
     if by_subject and (by_subject is not Machine.CALENDAR or (colon and len(text) < 100 and "?" not in text)):
         return by_subject

@@ -24,6 +24,44 @@ class Machine(StrEnum):
     CALENDAR = "calendar"  # accepted, declined, tentative; an invitation is not one
 
 
+class Method(StrEnum):
+    """What a calendar's message does (RFC 5546, 3.2)."""
+
+    REQUEST = "request"  # an invitation, or an update of one
+    REPLY = "reply"
+    CANCEL = "cancel"
+    COUNTER = "counter"  # a guest proposes another time
+    DECLINE_COUNTER = "declinecounter"
+
+
+class Event(NamedTuple):
+    """Which meeting a calendar's message is about. Of what it says, only digests are kept."""
+
+    uid: str  # a digest, or empty if it names no one meeting; the store's index needs it first
+    method: Method
+    sequence: int = 0
+    stamp: int = 0  # DTSTAMP, as YYYYMMDDhhmmss
+    start: str = ""  # a digest
+    occurrences: tuple[str, ...] = ()  # digests; none where it is about a whole series or a single meeting
+    organisers: tuple[str, ...] = ()  # the organiser's address, and that of whoever sends for them
+
+    @property
+    def invites(self) -> bool:
+        return self.method in (Method.REQUEST, Method.COUNTER)
+
+
+class Scheduling(NamedTuple):
+    """All that is read from a calendar part."""
+
+    event: Event | None = None
+    starts: str = ""  # as Message.invites_on
+    ends: str = ""  # as Message.invites_until
+    is_bare_reply: bool = False  # a guest's yes or no, without words of their own
+
+
+ENDLESS = "9999-12-31"
+
+
 @dataclass(frozen=True, slots=True)
 class Quote:
     """The first message that another one quotes or forwards."""
@@ -65,7 +103,14 @@ class Message:
     envelope_to: tuple[str, ...] = ()  # every address that servers delivered it to, aliases first
     form: Address | None = None  # the From of a contact form's mail; its `sender` is then the visitor
     dmarc_failed: bool = False  # the receiving server found that From's domain did not send it
-    invites_on: str = ""  # the day of the event, as YYYY-MM-DD, if it is a calendar's invitation
+    event: Event | None = None
+    invites_until: str = ""  # the end of a series or of a meeting of several days, in ISO 8601; or ENDLESS
+    invites_on: str = ""  # the day or the time of the event, in ISO 8601, if it is a calendar's invitation
+
+    @property
+    def invites(self) -> bool:
+        """Whether it is a calendar's invitation, or a proposal of another time, even if its day cannot be read."""
+        return bool(self.invites_on or (self.event and self.event.invites))
 
     @property
     def forged(self) -> bool:

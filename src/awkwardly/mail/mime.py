@@ -19,8 +19,6 @@ _DELIVERY_STATUS = ("message/delivery-status", "message/global-delivery-status")
 _SEALS = ("/pgp-signature", "pkcs7-signature", "/pgp-encrypted")
 _ENRICHED_TAG = re.compile(r"<param>[^<]*+</param>|<[/\w-]{1,60}>|<(?=<)")
 _NOT_ENCODED = re.compile(rb"\n[^A-Za-z0-9+/=\s]")
-_CALENDAR_METHOD = re.compile(rb"\nMETHOD:(\w+)")
-_EVENT_DAY = re.compile(rb"\nDTSTART[^\n]{0,200}:(\d{4})(\d\d)(\d\d)")
 _HTML_CHARSET = re.compile(
     rb"""<(?:meta|\?xml)\s[^<>]{0,200}?(?:charset|encoding)\s*+=[\s"']*+([\w.:-]++)""", re.I
 )
@@ -60,8 +58,7 @@ class Content:
     texts: list[str] = field(default_factory=list)
     attachments: list[str] = field(default_factory=list)
     html: bool = False
-    calendar_method: str = ""  # RFC 5546, in lower case
-    invites_on: str = ""
+    calendar: Part | None = None
     enclosed: Part | None = None  # the first attached message
     parts: int = 0
     unread: int = limits.TEXT_BYTES  # This field and the next two count down what the limits still allow.
@@ -186,19 +183,19 @@ def _leaf(content: Content, part: Part, *, wanted: bool, related: bool) -> None:
     if part.kind in _DELIVERY_STATUS and wanted:  # Only this part is sure to say who was not reached.
         content.texts.append(printable(_decoded(content, part)))
         return
-    if part.kind == "text/calendar" and not content.calendar_method:
-        method = _CALENDAR_METHOD.search(calendar := content.data(part))
-        content.calendar_method = (method[1].decode() if method else part.options.get("method", "")).lower()
-        if content.calendar_method == "request" and (
-            day := _EVENT_DAY.search(calendar.partition(b"VEVENT")[2])
-        ):
-            content.invites_on = b"-".join(day.groups()).decode()
+    if part.kind == "text/calendar" and (content.calendar is None or _names_method(part, content.calendar)):
+        content.calendar = part
     elif part.kind in _ENCLOSED and content.enclosed is None:
         content.enclosed = part
     decoration = related and disposition != "attachment"  # a logo, or a picture within the text
     if not decoration and not part.kind.endswith(_SEALS) and (wanted or name):
         content.garbled |= is_garbled(name)
         content.attachments.append(header_text(name))
+
+
+def _names_method(part: Part, earlier: Part) -> bool:
+    """Whether it is the first part with a method, which an attached calendar file lacks (RFC 6047, 2.4)."""
+    return "method" in part.options and "method" not in earlier.options
 
 
 def _decoded(content: Content, part: Part) -> str:

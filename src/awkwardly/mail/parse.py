@@ -12,7 +12,7 @@ from awkwardly.mail.dates import date_of
 from awkwardly.mail.forms import visitor
 from awkwardly.mail.headers import Headers, from_base64, header_text, message_ids, parse_date, read_headers
 from awkwardly.mail.machine import dmarc_failed, is_draft, is_spam, is_urgent, machine_kind
-from awkwardly.mail.message import Address, Machine, Message, Quote
+from awkwardly.mail.message import Address, Machine, Message, Quote, Scheduling
 from awkwardly.mail.mime import read_content
 from awkwardly.mail.quotes import separate
 from awkwardly.mail.subjects import split_subject
@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     import email.message
 
 # Raise this when stored mail should be read again: after a change to what mail/ or store/envelope.py makes of it.
-VERSION = 6
+VERSION = 7
 
 _MAIL_HEADERS = frozenset(
     ("from", "to", "subject", "date", "message-id", "received", "return-path", "mime-version", "content-type")
@@ -139,13 +139,18 @@ def _read(raw: bytes, headers: Headers, start: int, *, outermost: bool) -> Messa
 
     body = "\n".join(content.texts)
     text, quote = separate(body, sender, split_subject(subject)[0] or ("reply" if parents else ""))
+    scheduling = Scheduling()
+    if part := content.calendar:
+        from awkwardly.mail.calendar import read_scheduling
+
+        scheduling = read_scheduling(part.data(limits.CALENDAR_BYTES), part.options.get("method", ""), text)
     machine = machine_kind(
         headers,
         sender=sender.email,
         subject=subject,
         text=text,
         on_list=bool(posts_to),
-        calendar_method=content.calendar_method,
+        scheduling=scheduling,
     )
     if form and machine is Machine.BULK:  # a program sent it, but a person wrote it
         machine = Machine.NO
@@ -182,7 +187,9 @@ def _read(raw: bytes, headers: Headers, start: int, *, outermost: bool) -> Messa
         envelope_to=_envelope_recipients(headers),
         form=form,
         dmarc_failed=dmarc_failed(headers),
-        invites_on=content.invites_on,
+        event=scheduling.event,
+        invites_until=scheduling.ends,
+        invites_on=scheduling.starts,
     )
 
 

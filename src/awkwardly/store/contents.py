@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import fields
 from typing import Any, NamedTuple
 
-from awkwardly.mail.message import Address, Machine, Message, Quote
+from awkwardly.mail.message import Address, Event, Machine, Message, Method, Quote
 from awkwardly.store.envelope import Envelope
 
 KEPT_CHARACTERS = 30_000  # of each text: enough to read and to judge
@@ -103,6 +103,11 @@ def from_row(content: Row) -> Message:
             details[name] = Address(*value)
         elif name == "quote":
             details[name] = Quote(quote or "", value[0], Address(*value[1]), value[2])
+        elif name == "event":
+            uid, method, sequence, stamp, start, occurrences, organisers = value
+            details[name] = Event(
+                uid, Method(method), sequence, stamp, start, tuple(occurrences), tuple(organisers)
+            )
         elif name == "machine":
             details[name] = Machine(value)
         elif isinstance(value, list):

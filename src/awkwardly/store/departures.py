@@ -80,6 +80,7 @@ def _erase_text(sql: sqlite3.Connection, row: int, message: Message) -> None:
         "machine",
     )
     kept += ("dmarc_failed", "list_address")  # Without these, forged mail would pass for its sender's.
+    kept += ("event",)  # Deleting a cancellation must not bring its invitation back.
     bare = Message(**{name: getattr(message, name) for name in kept})
     contents.rewrite(sql, row, head, contents.to_row(bare))
     # As if an old parser had read it, it is read again if it should turn up in any source.

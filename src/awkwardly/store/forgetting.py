@@ -212,6 +212,8 @@ class Forgotten:
         attachments = tuple(filterfalse(self._betrays, message.attachments))
         if addressed or attachments != message.attachments:
             message = replace(message, **addressed, attachments=attachments)
+        if message.event and any(map(self.includes, message.event.organisers)):
+            message = replace(message, event=None)  # The meeting was theirs.
         prefix, subject = split_subject(message.subject)
         former = _FORMER_SUBJECT.search(message.subject)
         if former and self._holds(f"subject {split_subject(former[1].strip(' )]'))[1]}"):

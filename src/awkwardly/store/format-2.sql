@@ -146,6 +146,9 @@ CREATE TABLE shown (
     PRIMARY KEY (message, list)
 ) WITHOUT ROWID;
 
+-- The mail about each meeting, for store/events.py.
+CREATE INDEX contents_by_event ON contents (json_extract(details, '$.event[0]')) WHERE instr(details, '"event":');
+
 CREATE INDEX copies_starred ON copies (message) WHERE flags & 4;  -- Flags.STARRED
 
 -- With these two, `status` counts answers without reading every message.
