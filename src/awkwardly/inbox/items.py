@@ -9,6 +9,7 @@ from awkwardly import traits
 from awkwardly.derive.results import Results
 from awkwardly.encoder.reading import Effect
 from awkwardly.inbox.elsewhere import Elsewhere
+from awkwardly.inbox.invitations import Invitations
 from awkwardly.mail.message import Machine
 from awkwardly.records import Sentence
 from awkwardly.store.conversations import Member
@@ -49,6 +50,7 @@ class Item:
 class Walker:
     def __init__(self, results: Results, elsewhere: Elsewhere, today: date) -> None:
         self._results, self._elsewhere, self._today = results, elsewhere, today
+        self._invitations = Invitations(results, today)
 
     def open_items(
         self,
@@ -70,11 +72,15 @@ class Walker:
         for item in items:
             if item.is_open:
                 item.closed = self._has_passed(item) or self._ended_elsewhere(item, inside)
+        for item in items:
+            if item.is_open and item.kind is not Kind.PROMISE:
+                item.sentence = self._invitations.with_day(item.member, item.sentence)
         return [item for item in items if item.is_open]
 
     def _chases(self, member: Member, item: Item) -> bool:
         """A chaser that comes after the answer shows that it was none, and so is an ask of its own."""
         same = item.kind is Kind.ASK and item.member.sender == member.sender
+        same = same and not self._invitations.is_calendar_mail(item.member, member)  # An update replaces it.
         was_open = not item.closed or item.followed_to > member.date
         return same and was_open and traits.is_chaser(self._results.reading(member.row))
 
@@ -92,6 +98,8 @@ class Walker:
     def _take_in(self, item: Item, later: Member, alone: bool) -> None:
         """Who wrote to whom says how sure the encoder must be that a later message ends an item."""
         opener = item.member
+        if self._invitations.is_calendar_mail(opener, later):
+            return
         by_writer = later.sent if opener.sent else later.sender == opener.sender
         by_reader = later.sender in opener.readers if opener.sent else self._answers(later, opener)
         if later.machine in NO_ANSWER or later.erased:
@@ -158,6 +166,9 @@ class Walker:
         return reached or (later.parent == opener.row and not later.aside)
 
     def _has_passed(self, item: Item) -> bool:
+        if item.kind is not Kind.PROMISE and self._invitations.is_calendar_mail(item.member):
+            is_notice, chased = item.kind is Kind.NOTICE, bool(item.chased)
+            return self._invitations.has_ended(item.member, item.sentence.text, is_notice, chased)
         due = item.sentence.due
         if item.kind is Kind.PROMISE or due is None or due >= self._today:
             return False
@@ -169,7 +180,9 @@ class Walker:
 
     def _ended_elsewhere(self, item: Item, inside: set[int]) -> bool:
         for later, same_subject in self._elsewhere.bearing_on(item.member, item.sentence.text, inside):
-            if self._answers_another(item, later, inside):
+            if self._answers_another(item, later, inside) or self._invitations.is_calendar_mail(
+                item.member, later
+            ):
                 continue
             if same_subject and item.kind is Kind.NOTICE and self._is_notice(later):
                 item.closed = True  # The reminder takes its place.

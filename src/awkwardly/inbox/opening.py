@@ -1,7 +1,6 @@
 """The items that one message of a conversation opens."""
 
 from collections.abc import Collection, Sequence
-from datetime import date
 
 from awkwardly import traits
 from awkwardly.derive.results import Results
@@ -52,8 +51,8 @@ class Opening:
         if not self.is_notice(member) or self.kept_out(member):
             return []
         message = self._results.message(member.row)
-        if message.invites_on:
-            return [Item(Kind.NOTICE, member, Sentence(message.subject, _day(message.invites_on)))]
+        if message.invites:
+            return [Item(Kind.NOTICE, member, Sentence(message.subject))]
         wanted = self._results.reading(member.row).asks or [Sentence(message.subject)]
         return [Item(Kind.NOTICE, member, each) for each in wanted]
 
@@ -61,6 +60,7 @@ class Opening:
         if member.sent or not member.listed:
             return False
         is_notice = traits.is_notice(self._results.message(member.row), self._results.reading(member.row))
+        is_notice |= self._results.message(member.row).invites  # It is on one list or the other.
         return is_notice and not self._results.verdict(member.row).needs_reply
 
     def kept_out(self, member: Member) -> KeptOut | None:
@@ -79,10 +79,3 @@ class Opening:
 def asked_in(sent: Member, owner: Collection[str]) -> list[str]:
     """Those of its recipients who could answer."""
     return [each for each in sent.recipients.split() if each not in owner and not is_no_reply(each)]
-
-
-def _day(written: str) -> date | None:
-    try:
-        return date.fromisoformat(written)
-    except ValueError:
-        return None
