@@ -100,7 +100,7 @@ def asks(message: Message, reading: Reading) -> bool:
 
 def is_notice(message: Message, reading: Reading) -> bool:
     """Whether a program wants an act other than a reply: to sign, pay, approve, review or RSVP."""
-    if message.invites_on:
+    if message.invites:
         return not asks(message, reading)
     if asks(message, reading) or not is_automated(message, reading):
         return reading.notice >= _SURE_NOTICE and reading.notice > reading.needs
@@ -151,7 +151,7 @@ def is_taken_back(effect: Effect, alone: bool) -> bool:
 
 def is_about_event(message: Message, reading: Reading) -> bool:
     """Whether the day that it names is that of a meeting or an outing, after which an answer is of no use."""
-    return bool(message.invites_on) or reading.sensible.get("attend", 0) >= EVENT
+    return message.invites or reading.sensible.get("attend", 0) >= EVENT
 
 
 def may_ask(message: Message, reading: Reading) -> bool:

@@ -46,7 +46,9 @@ def encode(results: "Results", row: int, stale: Reading | None) -> Reading:
 
 
 def notice(results: "Results", row: int, stale: bool | None) -> bool:
-    return traits.is_notice(results.message(row), results.reading(row))
+    """An invitation always counts, so that it is on one list or the other."""
+    message = results.message(row)
+    return message.invites or traits.is_notice(message, results.reading(row))
 
 
 def screen(results: "Results", row: int, stale: Screened | None) -> Screened:

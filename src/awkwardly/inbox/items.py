@@ -7,12 +7,12 @@ from enum import Enum, auto
 
 from awkwardly import traits
 from awkwardly.derive.results import Results
-from awkwardly.derive.stages import EFFECTS
-from awkwardly.encoder.reading import Effect, read
+from awkwardly.encoder.reading import Effect
 from awkwardly.inbox import matters
 from awkwardly.inbox.belief import is_believed
 from awkwardly.inbox.elsewhere import Elsewhere
-from awkwardly.mail.message import Machine, Message
+from awkwardly.inbox.invitations import Invitations
+from awkwardly.mail.message import Machine
 from awkwardly.records import Sentence
 from awkwardly.replies.letters import QUOTATION
 from awkwardly.store.conversations import Member
@@ -66,6 +66,7 @@ class Walker:
     def __init__(self, results: Results, elsewhere: Elsewhere, today: date, done: Collection[int]) -> None:
         """`done` has the messages that the owner has dealt with outside their mail."""
         self._results, self._elsewhere, self._today, self._done = results, elsewhere, today, done
+        self._invitations = Invitations(results, today)
 
     def open_items(
         self,
@@ -88,11 +89,15 @@ class Walker:
         for item in items:
             if item.is_open:
                 item.closed = self._has_passed(item) or self._ended_elsewhere(item, inside)
+        for item in items:
+            if item.is_open and item.kind is not Kind.PROMISE:
+                item.sentence = self._invitations.with_day(item.member, item.sentence)
         return [item for item in items if item.is_open]
 
     def _chases(self, member: Member, item: Item) -> bool:
         """A chaser that comes after the answer shows that it was none, and so is an ask of its own."""
         same = item.kind is Kind.ASK and item.member.sender == member.sender
+        same = same and not self._invitations.is_calendar_mail(item.member, member)  # An update replaces it.
         was_open = not item.closed or item.followed_to > member.date
         return same and was_open and traits.is_chaser(self._results.reading(member.row))
 
@@ -117,6 +122,8 @@ class Walker:
     def _take_in(self, item: Item, later: Member, alone: bool) -> None:
         """Who wrote to whom says how sure the encoder must be that a later message ends an item."""
         opener = item.member
+        if self._invitations.is_calendar_mail(opener, later):
+            return
         by_writer = later.sent if opener.sent else later.sender == opener.sender
         by_reader = later.sender in opener.readers if opener.sent else self._answers(later, opener)
         if later.machine in NO_ANSWER or later.erased:
@@ -197,6 +204,9 @@ class Walker:
         return reached or (later.parent == opener.row and not later.aside)
 
     def _has_passed(self, item: Item) -> bool:
+        if item.kind is not Kind.PROMISE and self._invitations.is_calendar_mail(item.member):
+            is_notice, chased = item.kind is Kind.NOTICE, bool(item.chased)
+            return self._invitations.has_ended(item.member, item.sentence.text, is_notice, chased)
         due = item.sentence.due
         if item.kind is Kind.PROMISE or due is None or due >= self._today:
             return False
@@ -204,21 +214,17 @@ class Walker:
 
     def _is_about_event(self, item: Item) -> bool:
         """A message may invite the owner and also ask for something, which does not pass with the day."""
-        row, text = item.member.row, item.sentence.text
-        message, reading = self._results.message(row), self._results.reading(row)
-        is_event = traits.is_about_event(message, reading)
-        if not is_event or not item.others:
-            return is_event
-
-        def is_event_alone() -> bool:
-            alone = Message(text, text)
-            return traits.is_about_event(alone, read(alone, language=reading.language))
-
-        return bool(self._results.noted(EFFECTS, row, f"event {text}", is_event_alone))
+        row = item.member.row
+        is_event = traits.is_about_event(self._results.message(row), self._results.reading(row))
+        return is_event and (
+            not item.others or self._invitations.asks_to_come(item.member, item.sentence.text)
+        )
 
     def _ended_elsewhere(self, item: Item, inside: set[int]) -> bool:
         for later, same_subject in self._elsewhere.bearing_on(item.member, item.sentence.text, inside):
-            if self._answers_another(item, later, inside):
+            if self._answers_another(item, later, inside) or self._invitations.is_calendar_mail(
+                item.member, later
+            ):
                 continue
             before = item.state
             if same_subject and item.kind is Kind.NOTICE and self._is_notice(later):
