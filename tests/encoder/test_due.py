@@ -1,4 +1,5 @@
 from datetime import date
+from pathlib import Path
 
 import pytest
 from hypothesis import given
@@ -7,6 +8,8 @@ from hypothesis import strategies as st
 from awkwardly.encoder.due import alternative_days, due_in
 
 WEDNESDAY = date(2026, 11, 11)
+# Invented sentences of Monday 4 January 2027, each after its month and day, or after "-" if it has none.
+DEADLINES = Path(__file__).with_name("deadlines.txt").read_text("utf-8").splitlines()
 
 
 @pytest.mark.parametrize(
@@ -62,6 +65,12 @@ def test_no_day_is_made_up(sentence):
     assert due_in(sentence, WEDNESDAY) is None
 
 
+@pytest.mark.parametrize("line", DEADLINES)
+def test_deadlines_as_people_write_them(line):
+    due, sentence = line.split(maxsplit=1)
+    assert due_in(sentence, date(2027, 1, 4)) == (None if due == "-" else date.fromisoformat(f"2027-{due}"))
+
+
 def test_a_language_without_words_for_dates_gives_none():
     assert due_in("by Friday", WEDNESDAY, "xx") is None
 
@@ -91,6 +100,18 @@ def test_no_day_lies_before_the_day_of_writing(words, written):
         ("de", "Ich brauche es bis Montagabend.", "2026-11-16"),
         ("de", "Das kam letzten Freitag.", None),
         ("de", "Guten Morgen!", None),
+        ("de", "Bitte zwei Wochen vor dem 1. März.", "2027-02-15"),
+        ("de", "Nicht bis Donnerstag, sondern bis Freitag.", "2026-11-13"),
+        ("de", "Bitte am Freitag bis Feierabend.", "2026-11-13"),
+        ("de", "Bitte bis Ende nächsten Monats.", "2026-12-31"),
+        ("de", "Geht Donnerstag um 10 Uhr oder am Freitag?", "2026-11-12"),
+        ("fr", "Il faut 1/2 litre de lait.", None),
+        ("fr", "Deux semaines avant le 1er mars.", "2027-02-15"),
+        ("es", "Tres días antes del 4 de diciembre.", "2026-12-01"),
+        ("ru", "Пришлите за 2 дня до 4 декабря.", "2026-12-02"),
+        ("ja", "12月4日の3日前までにお願いします。", None),
+        ("ja", "11/20に伺います。", "2026-11-20"),
+        ("zh", "请在12月4日前三天提交。", None),
         ("fr", "Peux-tu répondre d’ici jeudi ?", "2026-11-12"),
         ("fr", "À rendre avant le 1er décembre.", "2026-12-01"),
         ("fr", "Merci de régler avant le 20.", "2026-11-20"),
