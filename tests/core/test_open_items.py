@@ -138,9 +138,5 @@ def test_a_request_is_awaited_again_once_the_question_back_is_done(assistant, le
 
 
 def test_a_declined_payment_is_not_taken_for_a_guests_answer(assistant, learn):
-    learn(
-        Mail(
-            "Your card was declined. Please update your payment details.", "Declined: card payment", **BILLING
-        )
-    )
+    learn(Mail("Please pay invoice 88 by Friday.", "Declined: card payment", **BILLING))
     assert len(assistant.todo()) == 1

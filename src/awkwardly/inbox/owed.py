@@ -11,8 +11,9 @@ from awkwardly.derive.account import Account
 from awkwardly.derive.results import Results
 from awkwardly.inbox.asides import Asides
 from awkwardly.inbox.elsewhere import Elsewhere
-from awkwardly.inbox.items import Item, Kind, Walker
+from awkwardly.inbox.items import Item, Kind
 from awkwardly.inbox.opening import Opening, asked_in
+from awkwardly.inbox.walking import Walker
 from awkwardly.ranking.verdict import ANSWERABLE
 from awkwardly.records import KeptOut, LeftOut
 from awkwardly.store import controls, conversations, timeline
