@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING
 
 from awkwardly.encoder.reading import read
+from awkwardly.encoder.second_reading import reread
 from awkwardly.mail.parse import to_message
 from awkwardly.ranking.features import addressed, observe
 from awkwardly.ranking.habits import no_habits
@@ -29,4 +30,4 @@ def triage(message: "AnyMessage") -> Verdict:
 def suggest(message: "AnyMessage") -> Suggestions:
     """Up to three replies to a message, a text or the last of some chat turns."""
     parsed = to_message(message)
-    return select(parsed, read(parsed), load_reply_set())
+    return select(parsed, reread(parsed, read(parsed)), load_reply_set())

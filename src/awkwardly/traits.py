@@ -9,9 +9,9 @@ from awkwardly.mail.message import Machine, Message
 NEEDS, _NEEDS_UNSAID = 0.5, 0.85  # for a message with a sentence that asks, and for one without
 MAY_NEED = 0.15  # From here up to NEEDS, the owner's habits decide.
 AUTOMATED = 0.2
-SENSITIVE = 0.12  # a breezy reply to a death costs far more than a missing one
-GRIEF, SHARED = 0.5, 0.45
-STAKES = 0.08  # a holding reply where a yes was harmless costs one key
+SENSITIVE = 0.15  # a breezy reply to a death costs far more than a missing one
+GRIEF, SHARED = 0.7, 0.45  # sympathy is an insult to someone who is blaming the reader
+STAKES = 0.12  # a holding reply where a yes was harmless costs one key
 # On `scam`: words alone raise a warning from SCAM on, and the lower two count beside other signs.
 SCAM_HINT, SCAM_LIKELY, SCAM, SCAM_FROM_KNOWN = 0.12, 0.18, 0.25, 0.65
 NOTICE, _SURE_NOTICE = 0.4, 0.7  # for mail that reads as automated, and for mail that does not
@@ -32,7 +32,6 @@ ENDS_FROM_OTHERS = 0.55  # a bystander or a program
 ENDS_FROM_ELSEWHERE = 0.3  # a message outside the conversation, whose words show the same matter
 DEFERS = 0.5
 LEAVES = 0.7  # the owner's answer passed over one ask of several, or only asked back
-LEAVES_ONLY_ASK = 0.9  # it passed over all that was asked
 _HINT, _SUSPECT, _SORRY, _LIKELY, _SURE = 0.01, 0.03, 0.3, 0.5, 0.75
 _WORDS = Path(__file__).with_name("traits.toml")
 _LOOKED_AT = 1500  # characters in which a question mark counts
@@ -48,7 +47,7 @@ def is_sensitive(reading: Reading) -> bool:
         return True
     if _has_word(reading, "grave"):
         return True
-    if reading.grief >= GRIEF and reading.sensible["sympathy"] < _SORRY:
+    if reading.grief >= _LIKELY and reading.sensible["sympathy"] < _SORRY:
         return False  # "My battery died" has the word for a loss, but nothing to be sorry for.
     return reading.sensitive >= _SUSPECT and _has_word(reading, "sensitive")
 

@@ -44,11 +44,13 @@ def test_a_notice_gives_way_only_to_its_own_reminder(assistant, learn, first, se
     assert len(assistant.todo()) == rows
 
 
-@pytest.mark.parametrize(("leaves", "stays"), [(0.95, True), (0.8, False)])
-def test_a_reply_that_surely_passes_over_the_only_ask_leaves_it_open(assistant, learn, effect, leaves, stays):
-    effect(leaves, 1 - leaves, 0, 0)
-    learn(request := Mail(), request.answer("The office is closed on the 20th."))
-    assert bool(asked(assistant)) is stays
+def test_the_owners_new_mail_under_the_same_subject_need_be_no_answer(assistant, learn, effect):
+    effect(1, 0, 0, 0)
+    learn(
+        request := Mail(subject="Question"),
+        Mail("The office is shut on the 20th.", "Question", ME, DANA, hours=2),
+    )
+    assert asked(assistant) == [request.body]
 
 
 @pytest.mark.parametrize(

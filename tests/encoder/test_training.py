@@ -206,6 +206,7 @@ def test_the_corpus_is_well_formed():
     assert len(read_written(CORPUS)) > 10_000
     assert sum(each.held_out for each in read_threads(CORPUS / "threads")) > 500
     assert len(read_threads(CORPUS / "close-calls")) > 1500
+    assert len(read_threads(CORPUS / "everyday")) > 3000
     assert len(list(read_follow_ups(CORPUS / "follow-ups", "*"))) > 5000
 
 

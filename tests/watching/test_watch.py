@@ -208,7 +208,7 @@ def test_a_draft_that_the_owner_asked_for_is_not_replaced(account, once, assista
     (item,) = assistant.inbox(only_needed=True)
     assistant.save_draft(item.id, assistant.draft(item.id, 2))
     assert once(DRAFTS) == []
-    assert [draft.text for draft in drafts(account)] == [item.suggestions[1].text]
+    assert [draft.text for draft in drafts(account)] == [assistant.letter(item.id, 2)]
 
 
 def test_a_typed_draft_is_never_replaced_undone_or_doubled(account, once, assistant):
@@ -216,7 +216,7 @@ def test_a_typed_draft_is_never_replaced_undone_or_doubled(account, once, assist
     (item,) = assistant.inbox(only_needed=True)
     for reply in (1, "On Friday, then.", "On Friday, then.", 1, 2):
         assistant.save_draft(item.id, assistant.draft(item.id, reply))
-    assert [draft.text for draft in drafts(account)] == ["On Friday, then.", item.suggestions[1].text]
+    assert [draft.text for draft in drafts(account)] == ["On Friday, then.", assistant.letter(item.id, 2)]
     list(undo(assistant))
     assert [draft.text for draft in drafts(account)] == ["On Friday, then."]
 

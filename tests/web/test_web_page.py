@@ -36,9 +36,9 @@ def test_the_whole_job_by_mouse(page, assistant, mailbox):
     assert TOKEN not in page.url
     row(page, "Budget").click()
     expect(page.locator(".banner")).to_contain_text(assistant.item(BUDGET.id).reasons[0], ignore_case=True)
-    suggestion = assistant.offers(BUDGET.id)[1]
+    suggestion = assistant.offers(BUDGET.id)[0]
     chips(page).get_by_text(suggestion.text).click()
-    expect(draft_box(page)).to_have_value(assistant.letter(BUDGET.id, 2))
+    expect(draft_box(page)).to_have_value(assistant.letter(BUDGET.id, 1))
     page.keyboard.type(" See you then.")
     page.get_by_label("Reply to all").check()
     assert mailbox.drafts() == []

@@ -8,6 +8,7 @@ from functools import cached_property
 from awkwardly.derive.counting import Ranker
 from awkwardly.encoder.language import ENGLISH, language_of, language_of_message
 from awkwardly.encoder.reading import Reading, read
+from awkwardly.encoder.second_reading import reread
 from awkwardly.mail.addresses import canonical, first_name
 from awkwardly.mail.message import Message
 from awkwardly.ranking.known import Known
@@ -108,6 +109,7 @@ class Account:
         voice, manner = self.voice, self.manner(message)
         if manner.language != reading.language:  # Earlier mail has settled the language of a few words.
             reading = read(message, self.row.owner, manner.language)
+        reading = reread(message, reading, self.row.owner)
         if stored_as in self._choices:
             others = [choice for row, choice in self._choices.items() if row != stored_as]
             voice = self._learned_voice().choosing(others)
@@ -151,12 +153,15 @@ class Account:
     def questions(self, message: Message, reading: Reading) -> Questions:
         if self.wrote(message) or self.warnings(message, reading):
             return Questions()
+        reading = reread(message, reading, self.row.owner)
         return answer_each(
             message, reading, self.reply_set, self.voice.heard_by(message), self.manner(message)
         )
 
     def past_answers(self, message: Message, reading: Reading) -> tuple[PastAnswer, ...]:
-        if self.wrote(message) or is_automated(message, reading) or is_sensitive(reading):
+        if self.wrote(message) or is_automated(message, reading):
+            return ()
+        if is_sensitive(reread(message, reading, self.row.owner)):
             return ()
         alike = answers.like(self.sql, self.row.id, message, LIKE_ANSWERS)
         return answered_before(message, reading, alike, self.row.addresses)

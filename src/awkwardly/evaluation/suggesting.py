@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 
+from awkwardly.encoder.second_reading import reread
 from awkwardly.evaluation.past import Past
 from awkwardly.evaluation.records import ActMatch, Matching
 from awkwardly.mail.message import Message
@@ -31,7 +32,10 @@ def match(past: Past, reply_set: ReplySet) -> Matching | None:
         act
         for case, act in labelled
         if any(
-            offer.act == act for offer in suggest(case.message, past.reading(case), reply_set, voice=voice)
+            offer.act == act
+            for offer in suggest(
+                case.message, reread(case.message, past.reading(case)), reply_set, voice=voice
+            )
         )
     )
     usual = Counter(filter(None, acts_of(past.earlier_replies, reply_set))).most_common(MOST)

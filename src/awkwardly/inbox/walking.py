@@ -143,7 +143,8 @@ class Walker:
             return
         effect = self._effect(item, later)
         item.paused = self._asks_back(later, effect)
-        passed_over = effect.leaves >= (traits.LEAVES_ONLY_ASK if alone else traits.LEAVES)
+        # In real mail, a reply that seems to pass over the only ask has nearly always dealt with it.
+        passed_over = not alone and effect.leaves >= traits.LEAVES
         if effect.defers >= traits.DEFERS and not self._results.reading(later.row).promises:
             item.put_off_in = later
         else:

@@ -51,7 +51,7 @@ _ENGLISH = (
     Step({"everyday": 4, "answers-follow-ups": 3, "close-calls": 2, "lines": 0.8, "threads": 1.2,
           "threads-effects": 0.8, "follow-ups": 0.6, "plain-follow-ups": 1, "addressing": 0.3, "lists": 0.8,
           "enron-1": 1, "enron-2": 1.2, "enron-1-effects": 0.5, "answered": 1.3, "list-replies": 0.8,
-          "messages": 1}, pace=0.6),
+          "messages": 1}, pace=0.6, kept=0.35),
 )  # fmt: skip
 _MULTILINGUAL = (
     Step({"messages": 1.5, "parakweet": 0.5, "enron-1": 0.6, "enron-1-effects": 0.4, "answered": 0.5}),

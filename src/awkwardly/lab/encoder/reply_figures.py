@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from awkwardly.encoder.model import Encoder
 from awkwardly.encoder.reading import Reading, read
+from awkwardly.encoder.second_reading import reread
 from awkwardly.lab.encoder.examples import Example
 from awkwardly.lab.encoder.judged import Judged, completed_written
 from awkwardly.lab.encoder.written import Written
@@ -63,6 +64,8 @@ class Replies:
 
     def _shown(self, message: Message, reading: Reading | None = None) -> Suggestions:
         reading = reading or read(message, encoder=self.encoder)
+        if not self.encoder:  # as the product does
+            reading = reread(message, reading)
         return suggest(message, reading, load_reply_set(), thresholds=self.thresholds)
 
 
