@@ -163,3 +163,10 @@ def test_an_old_sqlite_is_named(monkeypatch):
     monkeypatch.setattr(sqlite3, "sqlite_version_info", (3, 34, 1))
     with pytest.raises(StoreError, match=r"needs 3\.35 or later"), Assistant() as assistant:
         assistant.inbox()
+
+
+def test_a_file_that_was_still_empty_when_first_seen_is_read_later(assistant, tmp_path):
+    root = make_maildir(tmp_path / "Maildir", {"cur/old": letter("old"), "new/copied": b""})
+    assert assistant.learn(root).skipped == {"it is empty": 1}
+    (root / "new/copied").write_bytes(letter("copied"))
+    assert assistant.learn(root).new == 1

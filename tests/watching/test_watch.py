@@ -80,6 +80,12 @@ def move(account, uid, folder):
         client.move([uid], folder)
 
 
+def deliver(maildir, name, raw):
+    """As a mail server does it, so that no reader sees half a file."""
+    (maildir / "tmp" / name).write_bytes(raw)
+    (maildir / "tmp" / name).rename(maildir / "new" / name)
+
+
 @contextlib.contextmanager
 def following(assistant, location, orders, **options):
     """Watches in a thread, and gives a function that waits for an event."""
@@ -413,7 +419,7 @@ def test_a_kill_before_or_after_any_write_doubles_nothing_and_dismisses_nothing(
         root, countdown[0] = make_maildir(tmp_path / f"{moment}/Maildir"), moment
         with Assistant(root.parent / "home", me=[ME]) as assistant:
             for name, headers, days in [("one", "", 2), ("two", "References: <one@example.org>\n", 1)]:
-                (root / "new" / name).write_bytes(question(name, headers=headers, days_ago=days))
+                deliver(root, name, question(name, headers=headers, days_ago=days))
                 for _ in range(2):
                     with contextlib.suppress(Killed):
                         list(watch(assistant, [root], orders, once=True))
@@ -454,6 +460,6 @@ def test_an_address_that_is_given_stays_beside_those_of_the_settings(home, tmp_p
     root = make_maildir(tmp_path / "Maildir", {"cur/0:2,S": newsletter()})
     with Assistant(me=ME) as assistant:
         with following(assistant, root, Orders()) as wait_for:
-            (root / "new/1").write_bytes(question("budget"))
+            deliver(root, "1", question("budget"))
             wait_for("judged", "budget")
         assert set(assistant.status().accounts[0].owner) == {ME, "other@example.com"}

@@ -2,6 +2,7 @@
 
 import os
 import re
+import time
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import lru_cache
@@ -24,6 +25,7 @@ from awkwardly.mailboxes.thunderbird import Index, index_stamp, is_thunderbird_f
 
 _INFO = re.compile(r"[:;!]2,")  # Windows allows no colon in a name
 _DELIVERED = re.compile(r"\d{9,10}(?=\.)")
+_WRITING_SECONDS = 60
 
 
 def is_maildir(path: Path) -> bool:
@@ -96,8 +98,12 @@ def maildir_changes(
                     filing = index.refiled(marked_copy(read_file(f"{path}/{file}", HEAD_BYTES), role)).filing
                 if filing.role in UNREAD or is_known(known.get(key), filing):
                     yield Copy(key, filing, b"")
-                else:
-                    yield _read(f"{path}/{file}", key, filing)
+                    continue
+                copy = _read(f"{path}/{file}", key, filing)
+                if isinstance(copy, Copy) and not copy.raw and _is_fresh(path / file):
+                    complete = False  # A program that copies mail in may not have written it yet.
+                    copy = Skipped(storable(f"{path}/{file}"), "it is empty")
+                yield copy
             except (FileNotFoundError, IsADirectoryError):  # renamed just now, so the next listing differs
                 continue
             except OSError as error:
@@ -106,6 +112,10 @@ def maildir_changes(
 
     yield from compare(folder, copies(), known, since)
     yield Cursor(folder, position if complete else LOOK_AGAIN)
+
+
+def _is_fresh(file: Path) -> bool:
+    return time.time() - file.stat().st_mtime < _WRITING_SECONDS
 
 
 def _times_of_change(folder: Path) -> list[str]:
