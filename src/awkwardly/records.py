@@ -28,7 +28,7 @@ class Verdict:
     forward: float
     needs_reply: bool
     reasons: tuple[str, ...]
-    asks: tuple[Sentence, ...] = ()  # up to four things that it asks of its reader, the main one first
+    asks: tuple[Sentence, ...] = ()  # up to twelve things that it asks of its reader, the main one first
     promises: tuple[Sentence, ...] = ()  # what its writer commits to do
     warnings: tuple[str, ...] = ()  # why it may be a scam, in plain words; usually none
     kept_out: KeptOut | None = None  # why it is on no list, whatever it asks

@@ -168,6 +168,14 @@ def test_the_owners_invitation_waits_for_every_guest(assistant, learn):
     assert assistant.waiting() == []
 
 
+def test_a_guests_note_can_answer_what_the_invitation_asked(assistant, learn):
+    mine = calendar("REQUEST", text="Could you send me the slides?", organiser=ME, sender=ME, to=DANA)
+    note = "Here are the slides, attached."
+    headers = {"In-Reply-To": f"<{mine.id}>"}
+    learn(mine, accepted(f"COMMENT:{note}", text=note, organiser=ME, sender=DANA, to=ME, headers=headers))
+    assert assistant.waiting() == []
+
+
 def test_a_deleted_cancellation_still_counts(assistant, tmp_path):
     maildir = make_maildir(tmp_path / "Maildir")
     (maildir / "cur/1:2,S").write_bytes(calendar("REQUEST").raw)

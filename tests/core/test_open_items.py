@@ -37,6 +37,11 @@ def asked(assistant):
         (INVOICE.format(1001, "42.10"), "Reminder: invoice 1001 is overdue. Please pay it now.", 1),
         (SIGN.format("lease"), SIGN.format("employment contract"), 2),
         (SIGN.format("lease"), SIGN.format("lease"), 1),
+        (
+            SIGN.format("lease") + " A reminder may follow.",
+            SIGN.format("will form") + " A reminder may follow.",
+            2,
+        ),
     ],
 )
 def test_a_notice_gives_way_only_to_its_own_reminder(assistant, learn, first, second, rows):
@@ -78,6 +83,19 @@ def test_the_asker_can_move_the_deadline(assistant, learn, day):
     assert assistant.inbox()[0].due == date(2024, 3, day)
 
 
+def test_something_else_that_has_moved_leaves_the_day_as_it_is(assistant, learn, effect):
+    effect(1, 0, 0, 0)
+    request = Mail("Could you send me the slides by 15 March?")
+    learn(request, again(request, "By the way, my flight has been moved to tomorrow."))
+    assert assistant.inbox()[0].due == date(2024, 3, 15)
+
+
+def test_a_withdrawal_that_names_a_day_is_no_new_deadline(assistant, learn, effect):
+    effect(0, 0, 0, 1)
+    learn(request := Mail(), again(request, "Never mind, Tom will send it instead on Friday."))
+    assert asked(assistant) == []
+
+
 def test_a_meeting_that_was_moved_does_not_pass_with_its_old_day(assistant, learn):
     request = Mail("Can you come to the site meeting on Tuesday?")
     learn(request, again(request, "It has been moved to 20 March."), Mail("Hello.", "Hi", IVO, hours=5 * DAY))
@@ -108,6 +126,8 @@ def test_keeping_one_promise_leaves_the_other(assistant, learn, effect):
     promised = Mail(f"I'll send the invoice tomorrow. {other}", "Shoot", ME, DANA)
     learn(promised, again(promised, "Here is the invoice."))
     assert [row.text for row in assistant.todo()] == [other]
+    assistant.add(again(promised, "Both are done. Sorry that the invoice was late.", after=2).raw)
+    assert len(assistant.todo()) == 0
 
 
 @pytest.mark.parametrize(("who", "answers_needed"), [("you each", 2), ("one of you", 1)])

@@ -58,6 +58,7 @@ def test_the_start_is_read_in_its_zone(line, start):
     [
         ("DTEND:20240307T010000Z", ""),
         ("DTEND:20240308T170000Z", "2024-03-08"),
+        ("DTEND:20240308T080000Z", "2024-03-08"),
         ("DURATION:P1W", "2024-03-13"),
         ("RRULE:FREQ=WEEKLY", ENDLESS),
         ("RRULE:FREQ=WEEKLY;UNTIL=20240501T100000Z", "2024-05-01"),

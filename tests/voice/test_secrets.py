@@ -159,6 +159,14 @@ def test_a_list_gets_its_own_answers_again_unless_they_speak_of_a_secret(questio
     assert may_repeat(Exchange(on_list, reply), on_list) == offered
 
 
+def test_naming_a_person_as_a_list_unlocks_nothing_that_they_were_told():
+    hal = Address("hal@example.org")
+    told = Exchange(
+        Message(text="Where is the file?", sender=hal), Message(text="At https://we.tl/t-qzkpm8Xa", to=(hal,))
+    )
+    assert not may_repeat(told, Message(sender=Address("zed@example.net"), list_address=hal.email))
+
+
 def test_an_answer_given_away_from_a_list_stays_with_its_reader():
     vi, pat = Address("vi@example.org"), Address("pat@example.org")
     post = Message(text="Who looks after the fonts?", sender=vi, list_address="all@example.org")

@@ -37,7 +37,7 @@ from awkwardly.store import (
 )
 from awkwardly.store.accounts import BEGINNING, AccountRow
 from awkwardly.store.envelope import arriving
-from awkwardly.traits import is_automated, is_sensitive
+from awkwardly.traits import is_automated, is_sensitive, may_ask
 
 VOICE_REPLIES = 2000
 VOICE_SHARE = 0.1  # `add` learns the voice again once this share of its replies is new
@@ -159,7 +159,7 @@ class Account:
         )
 
     def past_answers(self, message: Message, reading: Reading) -> tuple[PastAnswer, ...]:
-        if self.wrote(message) or is_automated(message, reading):
+        if self.wrote(message) or is_automated(message, reading) or not may_ask(message, reading):
             return ()
         if is_sensitive(reread(message, reading, self.row.owner)):
             return ()

@@ -24,6 +24,7 @@ from awkwardly.derive.stages import (
 )
 from awkwardly.encoder.language import ENGLISH, language_of
 from awkwardly.encoder.reading import Effect, Reading, effect_on
+from awkwardly.encoder.second_reading import reread
 from awkwardly.mail.message import Message
 from awkwardly.records import Suggestions, Verdict
 from awkwardly.replies.silence import WARNED
@@ -43,7 +44,7 @@ class Results:
         self.account, self.readings = account, readings or Readings()
         self.message = lru_cache(maxsize=_KEPT)(partial(contents.load, account.sql))
         self.reading: Callable[[int], Reading] = lru_cache(maxsize=_KEPT)(partial(self.get, ENCODE))
-        self.is_notice: Callable[[int], bool] = lru_cache(maxsize=_KEPT)(partial(self.get, NOTICE))
+        self.may_be_notice: Callable[[int], bool] = lru_cache(maxsize=_KEPT)(partial(self.get, NOTICE))
         self.screened: Callable[[int], Screened] = lru_cache(maxsize=_KEPT)(partial(self.get, SCREEN))
         self.verdict: Callable[[int], Verdict] = lru_cache(maxsize=_KEPT)(
             lambda row: self.get(VERDICT, row).verdict
@@ -95,7 +96,9 @@ class Results:
         account = self.account
         if reading.asks or message.list_address or account.wrote(message):
             return None
-        if traits.is_automated(message, reading) or traits.is_sensitive(reading):
+        if traits.is_automated(message, reading) or traits.is_sensitive(
+            reread(message, reading, account.row.owner)
+        ):
             return None
         since = [(stored_as, message)]
         while len(since) <= MOST_FOLLOW_UPS:

@@ -57,7 +57,7 @@ class MessageStage(Stage, Generic[Value]):
     uses_reply_set: bool = False
 
 
-_WORDINGS = ("starter/languages/**/*.*", "mail/words.toml", "replies/*.toml")
+_WORDINGS = ("starter/languages/**/*.*", "mail/words.toml", "replies/*.toml", "traits.toml")
 
 # `sync` runs this one as it stores mail. Each message records its own version of it, mail.parse.VERSION.
 PARSE = Stage(name=derived.PARSE, version=0)

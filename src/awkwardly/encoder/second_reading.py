@@ -1,7 +1,7 @@
 """A second opinion on whether an English message is sensitive, since a breezy reply to it is the worst mistake.
 
 The multilingual encoder has three times the layers, and makes other mistakes. It is too slow for all mail, so it reads
-only what replies are wanted for, and only where the English one is in doubt.
+only what replies are wanted for, and only where the English one has any suspicion.
 """
 
 import math
@@ -12,14 +12,14 @@ from awkwardly.encoder.language import ENGLISH
 from awkwardly.encoder.reading import Reading, read, starter_encoder
 from awkwardly.mail.message import Address, Message
 
-_DOUBT = 0.01  # From this chance of `sensitive` up, the second encoder is asked.
+_SUSPICION = 0.01  # From this chance of `sensitive` up, the second encoder is asked.
 _NEAR_CERTAIN = 1e-6
 _ANY_OTHER_LANGUAGE = "mul"  # ISO 639
 
 
 def reread(message: Message, reading: Reading, owner: Sequence[Address] = ()) -> Reading:
-    """The reading to go by for replies: the same one or, in doubt, with the two encoders' chances averaged."""
-    if reading.language != ENGLISH or message.machine or reading.sensitive < _DOUBT:
+    """The reading to go by for replies: the same one or, on suspicion, one with the two encoders' chances averaged."""
+    if reading.language != ENGLISH or message.machine or reading.sensitive < _SUSPICION:
         return reading
     second = read(message, owner, ENGLISH, starter_encoder(_ANY_OTHER_LANGUAGE))
     return replace(

@@ -40,9 +40,18 @@ class Invitations:
         self._about = cache(self._mail_about)
 
     def is_calendar_mail(self, *members: Member) -> bool:
-        """Whether all of them are. Between such messages the events decide, and not words or subjects."""
+        """Whether all of them are."""
         messages = (self._results.message(member.row) for member in members)
         return all(each.event or each.invites_on for each in messages)
+
+    def decides(self, opener: Member, later: Member) -> bool:
+        """Between a calendar's messages the events decide, and not words or subjects. A guest's own note is read."""
+        if not self.is_calendar_mail(opener, later):
+            return False
+        first, second = self._results.message(opener.row), self._results.message(later.row)
+        is_answer = second.event is not None and second.event.method is Method.REPLY
+        has_note = not second.machine and _squeezed(first.text) not in _squeezed(second.text)
+        return not is_answer or (bool(first.event and first.event.uid) and not has_note)
 
     def with_day(self, member: Member, asked: Sentence) -> Sentence:
         """What an invitation asks is due on the meeting's day. A series that has begun has no one day."""

@@ -28,7 +28,8 @@ def repeats_notice(first: Message, later: Message) -> bool:
     old, new = (_LINK.sub("", f"{each.subject}\n{each.text}")[:READ] for each in (first, later))
     if _differ(set(_NUMBER.findall(old)), set(_NUMBER.findall(new))):
         return False
-    return _has(new, "reminding") or not _differ(stems(old), stems(new))
+    is_reminder = (terms(new) - terms(old)) & word_lists(WORDS)["reminding"]
+    return bool(is_reminder) or not _differ(stems(old), stems(new))
 
 
 def _differ(old: set[str], new: set[str]) -> bool:
@@ -38,19 +39,26 @@ def _differ(old: set[str], new: set[str]) -> bool:
 
 def is_about_another(item: str, others: Iterable[str], later: str) -> bool:
     """Whether a later text has words of the other items of a message, and none of this one's."""
-    said, own = stems(later[:READ]), stems(item)
-    return said.isdisjoint(own) and any(said & stems(each) for each in others)
+    said = stems(later[:READ])
+    names_another = said.isdisjoint(stems(item)) and any(said & stems(each) for each in others)
+    return names_another and not _has(later[:READ], "all_items")
 
 
-def moved_day(later: Message, language: str) -> date | None:
-    """The day to which a message moves a deadline or an event."""
-    moving = (each for each in sentences(later.text[:READ]) if _has(each, "moving"))
-    return next(filter(None, (due_in(each, day_of(later), language) for each in moving)), None)
+def moved_day(ask: str, later: Message, language: str) -> date | None:
+    """The day to which a message moves the deadline or the event of an ask."""
+    matter, vague = stems(f"{ask} {later.subject}"), stems(" ".join(word_lists(WORDS)["deadline"]))
+    for sentence in sentences(later.text[:READ]):
+        if moving := terms(sentence) & word_lists(WORDS)["moving"]:
+            # What has moved is named before the verb: "it", "the deadline", but not "my flight".
+            moved = stems(sentence[: min(map(sentence.lower().find, moving))].rpartition(", ")[2]) - vague
+            if (not moved or moved & matter) and (day := due_in(sentence, day_of(later), language)):
+                return day
+    return None
 
 
 def asks_everyone(ask: str) -> bool:
     """Whether each of its readers owes an answer of their own."""
-    return _has(ask, "everyone")
+    return _has(ask, "everyone") and not _has(ask, "anyone")
 
 
 def _has(text: str, kind: str) -> bool:

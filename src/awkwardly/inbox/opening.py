@@ -65,7 +65,7 @@ class Opening:
     def is_notice(self, member: Member) -> bool:
         if member.sent or not member.listed:
             return False
-        return self._results.is_notice(member.row) and not self._results.needs_reply(member.row)
+        return self._results.may_be_notice(member.row) and not self._results.needs_reply(member.row)
 
     def kept_out(self, member: Member) -> KeptOut | None:
         """The follow-up to a pitch that the owner never answered is a pitch too, however personal it sounds."""

@@ -80,7 +80,7 @@ class Walker:
     def _take_in(self, item: Item, later: Member, alone: bool) -> None:
         """Who wrote to whom says how sure the encoder must be that a later message ends an item."""
         opener = item.member
-        if self._invitations.is_calendar_mail(opener, later):
+        if self._invitations.decides(opener, later):
             return
         by_writer = later.sent if opener.sent else later.sender == opener.sender
         by_reader = later.sender in opener.readers if opener.sent else self._answers(later, opener)
@@ -119,7 +119,7 @@ class Walker:
         reading, message = self._results.reading(later.row), self._results.message(later.row)
         is_meant = not matters.is_about_another(item.sentence.text, item.others, message.text)
         item.paused = False
-        if is_meant and (day := matters.moved_day(message, reading.language)):
+        if is_meant and (day := matters.moved_day(item.sentence.text, message, reading.language)):
             item.sentence = replace(item.sentence, due=day)
         elif not traits.may_still_want(reading):
             item.closed = traits.is_taken_back(self._effect(item, later), alone)
@@ -181,9 +181,7 @@ class Walker:
 
     def _ended_elsewhere(self, item: Item, inside: set[int]) -> bool:
         for later, same_subject in self._elsewhere.bearing_on(item.member, item.sentence.text, inside):
-            if self._answers_another(item, later, inside) or self._invitations.is_calendar_mail(
-                item.member, later
-            ):
+            if self._answers_another(item, later, inside) or self._invitations.decides(item.member, later):
                 continue
             before = item.state
             if same_subject and item.kind is Kind.NOTICE and self._is_notice(later):
@@ -209,7 +207,7 @@ class Walker:
         return is_like_opener and not traits.is_chaser(self._results.reading(later.parent))
 
     def _is_notice(self, member: Member) -> bool:
-        return not member.sent and self._results.is_notice(member.row)
+        return not member.sent and self._results.may_be_notice(member.row)
 
     def _effect(self, item: Item, later: Member) -> Effect:
         text = item.sentence.text or self._results.reading(item.member.row).text

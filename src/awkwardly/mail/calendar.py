@@ -81,6 +81,8 @@ def _length(event: Component, start: date, zones: Sequence[Component]) -> timede
         hours = int(duration[1]) * (7 if duration[2] == "W" else 1) * 24
     else:
         hours = 0
+    if end and isinstance(start, datetime) and hours >= 24:
+        return _clock(end).date() - start.date()
     # The DTEND of an event of whole days is the day after it (RFC 5545, 3.6.1).
     return timedelta(max(hours // 24 - (not isinstance(start, datetime)), 0))
 

@@ -13,7 +13,10 @@ def may_repeat(exchange: Exchange, message: Message, own: Set[str] = frozenset()
     """Whether an earlier reply may be offered as the answer to `message`. `own` is the owner's addresses."""
     had_it = recipients_of(exchange.reply)
     if message.list_address:
-        return canonical(message.list_address) in had_it and not gives_secret_to_list(*_texts(exchange))
+        # Any sender can name a person as their list, so the earlier question must have come through it too.
+        address = canonical(message.list_address)
+        was_public = address in had_it and address == canonical(exchange.received.list_address)
+        return was_public and not gives_secret_to_list(*_texts(exchange))
     # Everyone counts, since the owner may choose "reply to all" after choosing the answer.
     copied = _addresses((*message.reply_to, *message.to, *message.cc, *message.followup_to)) - own
     readers = {canonical(message.sender.email)} | copied - {canonical(exchange.reply.sender.email)}

@@ -71,7 +71,7 @@ class _Audience:
 
     def was_open_to_recipient(self, other: Message) -> bool:
         """Who writes to a list is taken to read it. That is too little for a secret, since anybody may write."""
-        if self.message.list_address:
+        if self.account.known.is_on_list(self.message):
             return canonical(self.message.list_address) in _people_of(other)
         return self.had(other, self.to)
 
