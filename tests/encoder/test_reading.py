@@ -164,3 +164,11 @@ def test_no_int8_weight_can_overflow_a_cpu_without_vnni():
     arrays = map(onnx.numpy_helper.to_array, onnx.load(STARTER / GRAPH).graph.initializer)
     largest = max(int(np.abs(array).max()) for array in arrays if array.dtype == np.int8)
     assert 2 * 255 * largest < 2**15
+
+
+@pytest.mark.parametrize("mark", ["{}.", "{})", "-"])
+def test_a_list_of_questions_is_read_whole_however_it_is_marked(mark):
+    things = ("desks", "keys", "chairs", "lamps", "phones", "shelves", "doors", "lifts", "sinks", "rugs")
+    asks = [f"{mark.format(number)} How many {each} are there?" for number, each in enumerate(things, 1)]
+    reading = read(to_message("Hi Sam,\n\n" + "\n".join(asks)))
+    assert {each.text for each in reading.asks} == set(asks)

@@ -22,3 +22,7 @@ def test_a_habit_does_not_turn_taking_a_look_into_a_yes():
     voice = voice_of("Sure thing!")
     assert voice.wording("will_send") == "Sure thing!"
     assert voice.wording("will_review") is None
+
+
+def test_a_plain_yes_is_not_taken_for_a_delivery():
+    assert voice_of("Yes it is.").wording("here_it_is") is None

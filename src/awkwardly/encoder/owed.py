@@ -1,13 +1,15 @@
 """Which sentences of a message are its asks and its promises, and by when each is due."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from datetime import date
+from itertools import groupby
 
 import numpy as np
 from numpy.typing import NDArray
 
 from awkwardly.encoder.due import due_in
 from awkwardly.encoder.passage import Passage, Role
+from awkwardly.encoder.sentences import LIST_ITEM
 from awkwardly.records import Sentence
 
 MOST = 12  # of each kind
@@ -39,6 +41,8 @@ def asks_and_promises(
     if is_own and min(wants, of_reader.max(initial=0)) < OWN_ASKS:
         asks = []  # The owner's passing remarks and instructions often sound like asks, but await nothing.
     of_others = [each for each in _surest(asking * (1 - for_owner), ASKS) if each not in asks]
+    if overlooked := [each for each in _rest_of_list(sentences, asks) if each not in of_others]:
+        asks = [asks[0], *sorted(asks[1:] + overlooked)][:MOST]
     promises = _surest(promising, PROMISES)
 
     items = sorted({*asks, *of_others, *promises})
@@ -53,6 +57,17 @@ def asks_and_promises(
         return tuple(Sentence(sentences[each], days.get(each)) for each in numbers)
 
     return found(asks), found(of_others), found(promises)
+
+
+def _rest_of_list(sentences: Sequence[str], asks: Sequence[int]) -> list[int]:
+    """Where most items of an unbroken list ask something, the encoder has only overlooked the others."""
+    rest: list[int] = []
+    for is_list, run in groupby(range(len(sentences)), lambda each: bool(LIST_ITEM.match(sentences[each]))):
+        items = list(run)
+        others = [each for each in items if each not in asks]
+        if is_list and len(items) - len(others) >= max(2, len(others)):
+            rest += others
+    return rest
 
 
 def _surest(chances: NDArray[np.float32], least: float) -> list[int]:

@@ -14,15 +14,15 @@ _END = re.compile(
     rf"""
     (?<=[.?!…])(?:
         (?<=[?!])["')\]]?+\s++
-      | (?<!\b[A-Z]\.)(?<!^\d\.)(?<!\s\d\.)(?<!\s\d\d\.){_NOT_AFTER_ABBREVIATION}
+      | (?<!\b[A-Z]\.)(?<!^\d\.)(?<!^\d\d\.)(?<!\s\d\.)(?<!\s\d\d\.){_NOT_AFTER_ABBREVIATION}
         (?!(?<=[ap]\.m\.)\s++[a-z(])["')\]]?+\s++
-      | (?<=\d\.)(?<!^\d\.)\s++(?=[A-Z])(?!Jan|Feb|M[äa]r|Apr|Mai|Ju[nl]|Aug|Sep|Okt|Nov|Dez)
+      | (?<=\d\.)(?<!^\d\.)(?<!^\d\d\.)\s++(?=[A-Z])(?!Jan|Feb|M[äa]r|Apr|Mai|Ju[nl]|Aug|Sep|Okt|Nov|Dez)
     )
     | (?<=[。？！])(?![。？！」』）])
     """,
     re.VERBOSE,
 )
-_LIST_ITEM = re.compile(r"[-*•・]\s|\(?\d{1,2}[.)]\s|\(?[a-z]\)\s")
+LIST_ITEM = re.compile(r"[-*•・]\s|\(?\d{1,2}[.)]\s|\(?[a-z]\)\s")
 _SHORT_LINE = 45  # characters; no mail program wraps a paragraph this early
 _WORD = re.compile(r"[^\W_]")
 
@@ -52,7 +52,7 @@ def _paragraphs(text: str) -> list[str]:
 
 
 def _starts_anew(line: str, above: str) -> bool:
-    if _LIST_ITEM.match(line) or above.endswith(":"):
+    if LIST_ITEM.match(line) or above.endswith(":"):
         return True
     return not line[0].islower() and (len(above) < _SHORT_LINE or len(above) > 2.5 * _SHORT_LINE)
 

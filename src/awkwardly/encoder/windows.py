@@ -18,6 +18,7 @@ OUTSIDE = -1  # in place of a sentence's number, for the context and the marks t
 NO_NAME, OWNERS_NAME, OTHERS_NAME, WRITERS_NAME = range(4)
 
 # Each is replaced by as many characters, so that a piece's place in the sentence stays true.
+_ITEM_NUMBER = re.compile(r"\A\(?\d{1,2}[.)](?= \D[^?]*\?)")
 _LINK = re.compile(r"(?:https?://|www\.)[^\s>)]*[^\s>).,?!]")
 _RULE = re.compile(r"([^\w\s]|_)\1{3,}")
 _QUOTE_MARKS = str.maketrans("’‘“”？؟", "''\"\"??")
@@ -100,6 +101,8 @@ def _filled(sentences: list[list[Piece]], room: int, greeting: list[Piece]) -> I
 def _plain(text: str) -> str:
     if not text.isascii():
         text = text.translate(_QUOTE_MARKS)
+    # The encoder takes "3. Who pays?" for a heading or a step, and "- Who pays?" for a question.
+    text = _ITEM_NUMBER.sub(lambda number: "-".ljust(len(number[0])), text)
     text = _LINK.sub(lambda link: "link".ljust(len(link[0])), text)
     return _RULE.sub(lambda rule: rule[1].ljust(len(rule[0])), text)
 
