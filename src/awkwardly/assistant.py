@@ -127,16 +127,16 @@ class Assistant:
         with self._home.reading():
             account = self._home.reader_of(parsed)
             reading = read(parsed, account.row.owner)
-            return account.triage(parsed, reading, account.warnings(parsed, reading))[0]
+            return account.triage(parsed, reading, Results(account).warner.of(parsed, reading))[0]
 
     def suggest(self, message: AnyMessage, *, model: str | os.PathLike[str] | None = None) -> Suggestions:
         """Up to three replies, best first. `model` names a generating model to use instead of the reply set."""
         parsed = self._home.as_learned(to_message(message))
         with self._home.reading():
             account = self._home.reader_of(parsed)
-            reading = read(parsed, account.row.owner)
-            if model is None or account.warnings(parsed, reading):
-                return Results(account).suggestions_for(parsed, reading)
+            results, reading = Results(account), read(parsed, account.row.owner)
+            if model is None or results.warner.of(parsed, reading):
+                return results.suggestions_for(parsed, reading)
         from awkwardly.research.generated import load_generator
 
         return load_generator(os.fspath(model)).suggest(

@@ -137,7 +137,7 @@ class InboxItem:
     suggestions: Suggestions
     usual_delay: float | None  # seconds that the owner usually takes to answer this sender
     overdue: bool
-    warnings: tuple[str, ...] = ()
+    warnings: tuple[str, ...] = ()  # for the owner's own message, those of the mail that it answers
     asks: tuple[Sentence, ...] = ()
     due: Day | None = None  # the earliest day that an ask names
     urgent: bool = False
@@ -175,6 +175,7 @@ class WaitingItem:
     times_asked: int = 1
     people: tuple[Person, ...] = ()  # everyone who was asked and reached; `to` is the first
     bounced: tuple[str, ...] = ()  # the addresses that were not reached
+    warnings: tuple[str, ...] = ()  # of their mail that led to it
 
 
 @dataclass(frozen=True, slots=True)
@@ -193,6 +194,7 @@ class TodoItem:
     due: Day | None
     overdue: bool
     also: tuple[Sentence, ...]  # the conversation's other open promises, or what else the notice wants
+    warnings: tuple[str, ...] = ()  # of the mail that the owner was answering
 
 
 @dataclass(frozen=True, slots=True)
@@ -304,6 +306,7 @@ class Hit:
     snippet: str  # the passage that matches best
     subject_matches: tuple[Span, ...]
     snippet_matches: tuple[Span, ...]
+    warnings: tuple[str, ...] = ()  # as far as they show without the encoder
 
 
 class Hits(list[Hit]):
@@ -325,6 +328,7 @@ class ThreadMessage:
     body: str  # with quotes and signature
     cc: tuple[str, ...] = ()
     attachments: tuple[str, ...] = ()  # their names
+    warnings: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)

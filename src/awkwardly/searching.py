@@ -4,11 +4,12 @@ from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 
+from awkwardly.derive.results import Results
 from awkwardly.errors import InputError, LockedError, StoreError
 from awkwardly.home import Home
 from awkwardly.inbox.rows import moment
 from awkwardly.records import Hit, Hits
-from awkwardly.store import contents, timeline
+from awkwardly.store import timeline
 from awkwardly.store.envelope import short_id
 from awkwardly.store.search import excerpts, index
 from awkwardly.store.search.query import parse
@@ -26,19 +27,22 @@ def search(home: Home, typed: str, limit: int, progress: Callable[[int], None]) 
     except StoreError:
         is_unwritable = True
     with home.reading() as sql:
-        names = {account.row.id: account.row.name for account in home.in_view()}
-        best = partial(index.best, query=query, account=next(iter(names)) if home.only else None, limit=limit)
+        results = {account.row.id: Results(account) for account in home.in_view()}
+        best = partial(
+            index.best, query=query, account=next(iter(results)) if home.only else None, limit=limit
+        )
         found, unfinished = best(sql), not index.is_complete(sql)
         if is_unwritable:
             with index.in_memory(sql) as (spare, is_whole):
                 found, unfinished = (best(spare) + found)[:limit], not is_whole
-        messages = [contents.load(sql, row) for row, _ in found]
+        messages = [results[account].message(row) for row, account in found]
+        warned = {row: results[account].warnings_at_hand(row) for row, account in found}
         heads = [timeline.head_of(sql, row) for row, _ in found]
     shown = zip(excerpts.subjects(query, messages), excerpts.snippets(query, messages), strict=True)
     hits = (
         Hit(
             id=short_id(head.key),
-            account=names[account],
+            account=results[account].account.row.name,
             message_id=message.message_id,
             sender=message.sender.email,
             sender_name=message.sender.name,
@@ -50,8 +54,11 @@ def search(home: Home, typed: str, limit: int, progress: Callable[[int], None]) 
             snippet=snippet.text,
             subject_matches=subject.matches,
             snippet_matches=snippet.matches,
+            warnings=warned[row],
         )
-        for (_, account), message, head, (subject, snippet) in zip(found, messages, heads, shown, strict=True)
+        for (row, account), message, head, (subject, snippet) in zip(
+            found, messages, heads, shown, strict=True
+        )
     )
     return Hits(hits, unfinished)
 

@@ -72,9 +72,12 @@ def suggest(
     """Offer up to three replies to one message or text."""
     if explain and model is None:
         raise InputError("--explain shows the steps of a generating model; add --model seq2seq")
+    from awkwardly.replies.silence import WARNED
+
     message = _message(file, text)
     with open_assistant(home, account, me) as assistant:
         suggestions = assistant.suggest(message, model=model)
+        warnings = assistant.triage(message).warnings if suggestions.silent_because == WARNED else ()
     if model is not None and explain:
         from awkwardly.cli.lab_dialogue import show_steps
 
@@ -84,7 +87,7 @@ def suggest(
     else:
         from awkwardly.cli.rows import show_suggestions
 
-        show_suggestions(suggestions)
+        show_suggestions(suggestions, warnings)
 
 
 def _classify(model: str, message: "Message", json: bool) -> None:

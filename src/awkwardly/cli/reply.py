@@ -133,7 +133,7 @@ def _reply(assistant: "Assistant", message: str | bytes, choice: str | None) -> 
         return None if choice is None else int(choice)
     if choice == "q":
         if not (text := assistant.questions(message).text):
-            raise InputError("this message has no list of questions to answer; give a suggestion's number")
+            raise _nothing_to_offer(assistant, message, "this message has no list of questions to answer")
         return text
     if choice not in PAST_ANSWER_KEYS:
         raise InputError(
@@ -141,10 +141,18 @@ def _reply(assistant: "Assistant", message: str | bytes, choice: str | None) -> 
         )
     before = dict(zip(PAST_ANSWER_KEYS, assistant.offers(message).past_answers, strict=False))
     if not before:
-        raise InputError("you have answered nothing like this before; give a suggestion's number")
+        raise _nothing_to_offer(assistant, message, "you have answered nothing like this before")
     if choice not in before:
         raise InputError(f"there is no past answer {choice}; give {' or '.join(before)}")
     return before[choice].text
+
+
+def _nothing_to_offer(assistant: "Assistant", message: str | bytes, usual_cause: str) -> InputError:
+    from awkwardly.replies.silence import OWN_WORDS, WARNED
+
+    if (cause := assistant.offers(message).silent_because) in (WARNED, OWN_WORDS):
+        return InputError(f"there is no suggestion for this message: {cause}")
+    return InputError(f"{usual_cause}; give a suggestion's number")
 
 
 def _edited(text: str) -> str:

@@ -52,7 +52,9 @@ def show_inbox(items: Listing[InboxItem], everything: bool) -> None:
 
 def _inbox_lines(item: InboxItem, items: Listing[InboxItem], with_account: bool) -> Lines:
     chance = Text(percent(item.reply), "bold green" if item.needs_reply else "dim")
-    yield from _row(chance, _named(item.sender_name, item.sender, item.stranger), item, items)
+    yield from _row(
+        chance, _named(item.sender_name, item.sender, item.stranger or bool(item.warnings)), item, items
+    )
     yield from _quoted(item.asks)
     if item.needs_reply and item.preview and not item.asks:  # or its suggestions would answer unseen words
         preview = Text(one_line(item.preview), "dim")
@@ -60,14 +62,18 @@ def _inbox_lines(item: InboxItem, items: Listing[InboxItem], with_account: bool)
         yield from _indented(preview)
     marks = ["urgent"] * item.urgent + ["VIP"] * item.vip + _pressure(item.due, item.times_asked, items)
     yield from _marks(marks, [f"in {item.account}"] * with_account + list(item.reasons))
-    for warning in item.warnings:
-        yield from _indented(Text(f"Warning: {one_line(warning)}", "bold red"))
+    yield from _warning_lines(item.warnings)
     if item.overdue and item.usual_delay is not None:
         yield from _indented(
             Text(f"You usually answer them in about {duration(item.usual_delay)}.", "yellow")
         )
     if item.needs_reply:
         yield from _suggestion_lines(item.suggestions, MARGIN)
+
+
+def _warning_lines(warnings: Iterable[str], margin: int = MARGIN) -> Lines:
+    for each in warnings:
+        yield from _indented(Text(f"Warning: {one_line(each)}", "bold red"), margin)
 
 
 def show_waiting(items: Listing[WaitingItem]) -> None:
@@ -78,7 +84,8 @@ def show_waiting(items: Listing[WaitingItem]) -> None:
 
 
 def _waiting_lines(item: WaitingItem, items: Listing[WaitingItem]) -> Lines:
-    yield from _row(Text("late" * item.overdue, "bold yellow"), _named(item.to_name, item.to), item, items)
+    who = _named(item.to_name, item.to, with_address=bool(item.warnings))
+    yield from _row(Text("late" * item.overdue, "bold yellow"), who, item, items)
     yield from _quoted(item.asks)
     yield from _quoted(item.promises, "They wrote ")
     if others := [each.name or each.address for each in item.people[1:]]:
@@ -86,6 +93,7 @@ def _waiting_lines(item: WaitingItem, items: Listing[WaitingItem]) -> Lines:
     marks = [f"bounced for {each}" for each in item.bounced] + _pressure(item.due, item.times_asked, items)
     usual = [f"usually answers in about {duration(item.usual_delay)}"] if item.usual_delay else []
     yield from _marks(marks, usual)
+    yield from _warning_lines(item.warnings)
     if item.overdue and item.nudge:
         yield from _choice("1", Text(item.nudge))
 
@@ -99,11 +107,12 @@ def show_todo(items: Listing[TodoItem]) -> None:
 
 
 def _todo_lines(item: TodoItem, items: Listing[TodoItem]) -> Lines:
-    who = _named(item.who_name, item.who, with_address=item.kind != "promise")
+    who = _named(item.who_name, item.who, with_address=item.kind != "promise" or bool(item.warnings))
     yield from _row(Text("late" * item.overdue, "bold yellow"), who, item, items)
     yield from _quoted([Sentence(item.text), *item.also] if item.text != item.subject else ())
     marks = ["your message bounced"] * (item.kind == "bounce") + _pressure(item.due, 1, items)
     yield from _marks(marks, {"promise": ["you promised this"], "notice": ["a notice"]}.get(item.kind, []))
+    yield from _warning_lines(item.warnings)
 
 
 def show_hidden(items: list[HiddenItem], standings: list[Standing]) -> None:
@@ -130,11 +139,10 @@ def show_hits(hits: Hits, limit: int) -> None:
     out().print(f"{count}; a higher --limit may show more" if len(hits) == limit else count, style="bold")
     for hit in hits:
         subject = _with_matches(hit.subject, hit.subject_matches)
-        headline = _headline(
-            Text("sent" * hit.sent, "dim"), _correspondent(hit), subject, day(hit.date), hit.id
-        )
+        who = _named(hit.sender_name, hit.sender, with_address=True) if hit.warnings else _correspondent(hit)
+        headline = _headline(Text("sent" * hit.sent, "dim"), who, subject, day(hit.date), hit.id)
         snippet = _indented(_with_matches(hit.snippet, hit.snippet_matches)) if hit.snippet else ()
-        _print([Text(), headline, *snippet])
+        _print([Text(), headline, *snippet, *_warning_lines(hit.warnings)])
 
 
 def _correspondent(item: Hit | HiddenItem) -> Text:
@@ -148,7 +156,8 @@ def _with_matches(text: str, matches: Iterable[Span]) -> Text:
     return shown
 
 
-def show_suggestions(suggestions: Suggestions) -> None:
+def show_suggestions(suggestions: Suggestions, warnings: Iterable[str] = ()) -> None:
+    _print(_warning_lines(warnings, 0))
     _print(_suggestion_lines(suggestions, 0))
 
 

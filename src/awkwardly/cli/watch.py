@@ -109,7 +109,10 @@ def _show_message(event: "Event") -> None:
     item, style = event.item, ""
     if event.event == "judged" and item:
         verb, style = ("needs answer", "bold") if item.needs_reply else ("can wait", "dim")
-        about = f"{percent(item.reply):>3}  {item.sender_name or item.sender}: {event.text}"
+        who = item.sender_name or item.sender
+        if item.warnings:
+            verb, style, who = "may be a scam", "bold red", item.sender or who
+        about = f"{percent(item.reply):>3}  {who}: {event.text}"
     else:
         verb, about = _VERBS[event.event][event.dry_run], event.text
     lines = [f"{verb:<13}  {event.id[:8]:<8}  {about}"]

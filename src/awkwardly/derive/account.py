@@ -66,7 +66,8 @@ class Account:
     def wrote(self, message: Message) -> bool:
         return self.known.is_owners(message)
 
-    def warnings(self, message: Message, reading: Reading) -> tuple[str, ...]:
+    def own_warnings(self, message: Message, reading: Reading) -> tuple[str, ...]:
+        """Without those of the mail that it follows up, which `Warner` adds."""
         return () if self.wrote(message) else warnings(self.known, message, reading)
 
     @cached_property
@@ -88,7 +89,7 @@ class Account:
         stored_as: int | None = None,
         known: Priors | None = None,
     ) -> tuple[Verdict, Priors | None]:
-        """`warned` is what `warnings` gives for it."""
+        """`warned` has its warnings."""
         if self.wrote(message):
             return judge_own_mail(reading), None
         ranker = self.ranker
@@ -97,12 +98,14 @@ class Account:
         verdict = judge(ranker.starter, ranker.personal, seen, message, reading, self.row.owner, priors)
         return overruled(verdict, message, reading, warned, self.standing(message)), priors
 
-    def triage_at_most(self, message: Message, reading: Reading, stored_as: int) -> Verdict:
+    def triage_at_most(
+        self, message: Message, reading: Reading, warned: tuple[str, ...], stored_as: int
+    ) -> Verdict:
         """The verdict if the owner were sure to answer. It takes no model, so a dismissal does not change it."""
         if self.wrote(message):
             return judge_own_mail(reading)
         verdict = judge_at_most(self.ranker.observe(message, stored_as), message, reading, self.row.owner)
-        return overruled(verdict, message, reading, self.warnings(message, reading), self.standing(message))
+        return overruled(verdict, message, reading, warned, self.standing(message))
 
     def replies(self, message: Message, reading: Reading, stored_as: int | None = None) -> Suggestions:
         """A choice has no effect on the message that it was made for, so that its suggestions keep their numbers."""
@@ -151,7 +154,7 @@ class Account:
         return manner_for(message.text, language, usual, read(message, self.row.owner, language).formal)
 
     def questions(self, message: Message, reading: Reading) -> Questions:
-        if self.wrote(message) or self.warnings(message, reading):
+        if self.wrote(message):
             return Questions()
         reading = reread(message, reading, self.row.owner)
         return answer_each(
@@ -185,7 +188,7 @@ class Account:
     def _diverted(self, since: int) -> Iterator[int]:
         """The warned mail that sends replies away from a known sender. Few messages get as far as the encoder."""
         for row, message in contents.with_reply_to(self.sql, self.row.id, since):
-            if is_diverted(self.known, message) and self.warnings(message, read(message, self.row.owner)):
+            if is_diverted(self.known, message) and self.own_warnings(message, read(message, self.row.owner)):
                 yield row
 
     def fit(self, since: int) -> int:

@@ -52,7 +52,8 @@ def notice(results: "Results", row: int, stale: bool | None) -> bool:
 
 
 def screen(results: "Results", row: int, stale: Screened | None) -> Screened:
-    most = results.account.triage_at_most(results.message(row), results.reading(row), row)
+    warned = results.warner.of_stored(row)
+    most = results.account.triage_at_most(results.message(row), results.reading(row), warned, row)
     return Screened(most.needs_reply, most.kept_out, most.warnings)
 
 

@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 
 from awkwardly import traits
 from awkwardly.derive.account import Account
+from awkwardly.derive.chain import unanswered_before
 from awkwardly.derive.per_message import Screened
 from awkwardly.derive.readings import Readings
 from awkwardly.derive.stages import (
@@ -22,12 +23,13 @@ from awkwardly.derive.stages import (
     Stage,
     version_of,
 )
+from awkwardly.derive.warned import Warner
 from awkwardly.encoder.language import ENGLISH, language_of
-from awkwardly.encoder.reading import Effect, Reading, effect_on
+from awkwardly.encoder.reading import UNREAD, Effect, Reading, effect_on
 from awkwardly.encoder.second_reading import reread
 from awkwardly.mail.message import Message
-from awkwardly.records import Suggestions, Verdict
-from awkwardly.replies.silence import WARNED
+from awkwardly.records import Questions, Suggestions, Verdict
+from awkwardly.replies.silence import NOTHING_FITS, OWN_WORDS, WARNED
 from awkwardly.store import contents, derived, links
 from awkwardly.store.derived import Progress, Result
 from awkwardly.store.envelope import arriving, digest
@@ -49,6 +51,8 @@ class Results:
         self.verdict: Callable[[int], Verdict] = lru_cache(maxsize=_KEPT)(
             lambda row: self.get(VERDICT, row).verdict
         )
+        self.warner = Warner(account, self.message, self.reading)
+        self._warner_without_encoder = Warner(account, self.message, self._stored_reading)
         self.unsaved: dict[MessageStage[Any], dict[int, Result]] = defaultdict(dict)
         self._progress = derived.progress(account.sql, account.row.id)
         self._stamp = cache(self._stamp_of)
@@ -75,30 +79,60 @@ class Results:
     def needs_reply(self, row: int) -> bool:
         return self.screened(row).may_need_reply and self.verdict(row).needs_reply
 
+    def warnings_at_hand(self, row: int) -> tuple[str, ...]:
+        """Without the encoder: mail that it has not read yet is judged by its sender and by plain words."""
+        screened = self.current(SCREEN, [row]).get(row)
+        return screened.warnings if screened else self._warner_without_encoder.of_stored(row)
+
+    def _stored_reading(self, row: int) -> Reading:
+        return self.current(ENCODE, [row]).get(row, UNREAD)
+
     def suggestions(self, row: int) -> Suggestions:
         if self.screened(row).warnings:
             return Suggestions(silent_because=WARNED)
-        return self.get(WORD, row).with_past(self.get(RECALL, row).answers)
+        replies = self.get(WORD, row)
+        if replies.silent_because == OWN_WORDS:
+            return replies
+        return replies.with_past(self.get(RECALL, row).answers)
 
     def suggestions_for(self, message: Message, reading: Reading) -> Suggestions:
         """The same for a message that need not be stored."""
-        if self.account.warnings(message, reading):
+        if self.warner.of(message, reading):
             return Suggestions(silent_because=WARNED)
-        return self.replies(message, reading).with_past(self.account.past_answers(message, reading))
+        replies = self.replies(message, reading)
+        if replies.silent_because == OWN_WORDS:
+            return replies
+        return replies.with_past(self.account.past_answers(message, reading))
+
+    def questions(self, message: Message, reading: Reading) -> Questions:
+        if self.warner.of(message, reading):
+            return Questions()
+        asked = self.account.questions(message, reading)
+        return Questions() if asked.questions and self._follows_sensitive(message, None) else asked
 
     def replies(self, message: Message, reading: Reading, stored_as: int | None = None) -> Suggestions:
         """Where a "+1" or a postscript follows a request and leaves it open, they answer that request."""
-        if (request := self._request_behind(message, reading, stored_as)) is not None:
-            message, reading = self.message(request), self.reading(request)
-        return self.account.replies(message, reading, stored_as)
+        request = self._request_behind(message, reading, stored_as)
+        answered = (message, reading) if request is None else (self.message(request), self.reading(request))
+        replies = self.account.replies(*answered, stored_as)
+        may_answer = replies.silent_because in (None, NOTHING_FITS)
+        # The replies to a message that is sensitive itself are already the careful ones.
+        if may_answer and self._follows_sensitive(message, stored_as) and not self._is_sensitive(*answered):
+            return Suggestions(silent_because=OWN_WORDS, language=replies.language)
+        return replies
+
+    def _follows_sensitive(self, message: Message, stored_as: int | None) -> bool:
+        earlier = unanswered_before(self.account, message, stored_as)
+        return any(self._is_sensitive(self.message(row), self.reading(row)) for row in earlier)
+
+    def _is_sensitive(self, message: Message, reading: Reading) -> bool:
+        return traits.is_sensitive(reread(message, reading, self.account.row.owner))
 
     def _request_behind(self, message: Message, reading: Reading, stored_as: int | None) -> int | None:
         account = self.account
         if reading.asks or message.list_address or account.wrote(message):
             return None
-        if traits.is_automated(message, reading) or traits.is_sensitive(
-            reread(message, reading, account.row.owner)
-        ):
+        if traits.is_automated(message, reading) or self._is_sensitive(message, reading):
             return None
         since = [(stored_as, message)]
         while len(since) <= MOST_FOLLOW_UPS:
@@ -113,7 +147,7 @@ class Results:
                     for row, later in since
                 )
                 is_open = all(effect.leaves >= traits.LEAVES for effect in effects)
-                return parent if is_open and not account.warnings(earlier, request) else None
+                return parent if is_open and not self.warner.of_stored(parent) else None
             since.append((parent, earlier))
         return None
 

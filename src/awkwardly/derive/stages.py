@@ -102,7 +102,7 @@ NOTICE = MessageStage(  # `todo` asks this of all recent mail, and so loads few 
 )
 SCREEN = MessageStage(  # It shows that most mail needs no verdict, and it outlives a refit.
     name="screen",
-    version=1,
+    version=2,
     inputs=(ENCODE, COUNT, STANDINGS),
     files=("ranking/warnings.toml",),
     make=per_message.screen,
@@ -137,7 +137,7 @@ RELATED = MessageStage(  # the mail outside its conversation that bears on this 
 )
 WORD = MessageStage(
     name="word",
-    version=5,
+    version=6,
     inputs=(ENCODE, VOICE),
     make=per_message.word,
     to_bytes=per_message.to_json,

@@ -1,9 +1,14 @@
-"""Which later mail is believed. Mail that may be forged closes, puts off and withdraws nothing."""
+"""Which mail is believed. What may be forged closes, puts off and withdraws nothing, and is not chased."""
+
+from collections.abc import Sequence
 
 from awkwardly.derive.results import Results
 from awkwardly.encoder.reading import UNREAD
+from awkwardly.mail.addresses import canonical
 from awkwardly.ranking.warnings import is_doubtful
 from awkwardly.store.conversations import Member
+
+MOST_BEHIND = 3  # After so many honest messages, a false alarm no longer marks what is owed.
 
 
 def is_believed(results: Results, later: Member, opener: Member) -> bool:
@@ -14,7 +19,29 @@ def is_believed(results: Results, later: Member, opener: Member) -> bool:
         home = (results.message(opener.row).list_address, *opener.readers)
         if known.is_forged(message) or message.list_address not in home:
             return False
-    return not is_doubtful(known, message, UNREAD if later.erased else results.reading(later.row))
+    if later.erased:
+        return not is_doubtful(known, message, UNREAD)
+    return not (
+        is_doubtful(known, message, results.reading(later.row)) or results.screened(later.row).warnings
+    )
+
+
+def warnings_behind(results: Results, head: Member, conversation: Sequence[Member]) -> tuple[str, ...]:
+    """For a promise or a request: the warnings of the other side's latest messages up to this one."""
+    others = set(head.recipients.split() if head.sent else [head.sender])
+
+    def is_theirs(member: Member) -> bool:
+        if member.sender in others:
+            return True
+        is_answered = head.sent and member.row == head.parent
+        return is_answered and any(
+            canonical(each.email) in others for each in results.message(member.row).reply_to
+        )
+
+    before = conversation[: conversation.index(head) + 1]
+    theirs = [each for each in before if not (each.sent or each.erased) and is_theirs(each)]
+    warned = (results.screened(each.row).warnings for each in reversed(theirs[-MOST_BEHIND:]))
+    return next(filter(None, warned), ())
 
 
 def poses_as_owner(results: Results, sent: Member) -> bool:

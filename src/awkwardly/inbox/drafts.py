@@ -62,7 +62,7 @@ class Drafter:
     def questions(self, message: IdOrMessage) -> Questions:
         with self.home.reading():
             account, parent = self.placed(message)
-            return account.questions(parent, read(parent, account.row.owner))
+            return Results(account).questions(parent, read(parent, account.row.owner))
 
     def pick(self, message: IdOrMessage, number: int) -> Suggestion:
         if not (offered := self.offers(message)):

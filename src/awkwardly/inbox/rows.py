@@ -8,6 +8,7 @@ from awkwardly import traits
 from awkwardly.derive.account import Account
 from awkwardly.derive.results import Results
 from awkwardly.derive.stages import MANNER
+from awkwardly.inbox.belief import warnings_behind
 from awkwardly.inbox.items import Item, Kind, sentences_of
 from awkwardly.inbox.opening import asked_in
 from awkwardly.inbox.owed import Owed, Row
@@ -24,13 +25,15 @@ from awkwardly.records import (
     WaitingItem,
 )
 from awkwardly.replies.nudge import nudge
-from awkwardly.store import contents, conversations, timeline
+from awkwardly.replies.silence import WARNED
+from awkwardly.store import conversations, timeline
 from awkwardly.store.envelope import short_id
 from awkwardly.store.lookup import PROMISED
 from awkwardly.store.timeline import DAY
 
 PREVIEW_CHARACTERS = 200
 BARE_PROMISE = 16  # bytes, so that a few Chinese or Japanese characters count for more
+MOST_JUDGED = 30  # The encoder reads so many of a thread's latest messages for their warnings.
 DEFAULT_DELAY = 3 * DAY
 LEAST_DELAY = DAY // 2  # someone who answers in minutes is not overdue after an hour
 
@@ -56,7 +59,7 @@ def inbox_item(owed: Owed, row: Row) -> InboxItem:
         needs_reply=bool(row.items),
         reasons=verdict.reasons,
         suggestions=results.suggestions(head.row),
-        warnings=verdict.warnings,
+        warnings=warnings_behind(results, head, row.conversation) if head.sent else verdict.warnings,
         usual_delay=delay,
         overdue=late and not sensitive,  # Sensitive mail is never late.
         asks=sentences_of(row.items),
@@ -104,6 +107,7 @@ def waiting_item(owed: Owed, row: Row) -> WaitingItem:
         ),
         people=tuple(Person(*each) for each in people),
         bounced=tuple(row.bounced),
+        warnings=warnings_behind(owed.results, head, row.conversation),
     )
 
 
@@ -126,6 +130,7 @@ def todo_item(owed: Owed, row: Row) -> TodoItem:
         due=first.due,
         overdue=first.due is not None and first.due < owed.today,
         also=tuple(also),
+        warnings=warnings_behind(owed.results, head, row.conversation) if head.sent else (),
     )
 
 
@@ -139,9 +144,12 @@ def _in_full(owed: Owed, row: Row, item: Item) -> Sentence:
 
 
 def thread(account: Account, row: int) -> list[ThreadMessage]:
+    results, members = Results(account), conversations.thread(account.sql, account.row.id, row)
+    judged = {row, *members[-MOST_JUDGED:]}
     shown = []
-    for member in conversations.thread(account.sql, account.row.id, row):
-        message, head = contents.load(account.sql, member), timeline.head_of(account.sql, member)
+    for member in members:
+        message, head = results.message(member), timeline.head_of(account.sql, member)
+        warnings_of = results.warner.of_stored if member in judged else results.warnings_at_hand
         shown.append(
             ThreadMessage(
                 id=short_id(head.key),
@@ -155,6 +163,7 @@ def thread(account: Account, row: int) -> list[ThreadMessage]:
                 body=message.body,
                 cc=tuple(each.email or each.name for each in message.cc),
                 attachments=message.attachments,
+                warnings=() if account.wrote(message) else warnings_of(member),
             )
         )
     return shown
@@ -166,6 +175,8 @@ def moment(date: int) -> datetime:
 
 def nudges(results: Results, row: Row) -> Suggestions:
     """For a row of `waiting`. It names the latest promise, or else the oldest ask, which later ones may only chase."""
+    if warnings_behind(results, row.head, row.conversation):
+        return Suggestions(silent_because=WARNED)
     items = sorted(row.items, key=lambda each: each.member.date)
     if not items:
         return nudge(results.message(row.head.row), results.get(MANNER, row.head.row))

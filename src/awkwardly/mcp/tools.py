@@ -21,6 +21,8 @@ Limit = Annotated[int, Field(ge=1, le=50, description="At most this many rows.")
 Days = Annotated[float | None, Field(gt=0, le=36_500, description="Look back only this many days.")]
 Undo = Annotated[bool, Field(description="Bring the row back.")]
 
+_Listed = InboxItem | WaitingItem | TodoItem | Hit
+
 _ROWS = 10
 _UNFINISHED = "Awkwardly is still reading the mail, so this may be incomplete."
 
@@ -93,7 +95,7 @@ class Tools:
         def show(part: _Part) -> Row:
             shown = row(part.message, "date sent", "from sender_name to cc subject attachments")
             shown["untrusted"]["text"] = part.text
-            return self._about(item.account, part.message.id) | {"part": part.label} | shown
+            return self._about(item.account, part.message) | {"part": part.label} | shown
 
         return page(parts, show, offset, limit, messages=len(messages))
 
@@ -112,7 +114,7 @@ class Tools:
         if before := offers.answered_before:
             text = visible(before.text)[:TEXT_CHARACTERS]
             shown["untrusted"]["answered_before"] = brief(as_json(before)) | {"text": text}
-        return result(**self._about(item.account, item.id), **shown)
+        return result(**self._about(item.account, item), **shown)
 
     def save_draft(
         self,
@@ -185,14 +187,13 @@ class Tools:
             left_out={why: count for why, count in as_json(items.left_out).items() if count} or None,
         )
 
-    def _row(self, record: InboxItem | WaitingItem | TodoItem | Hit, ours: str, untrusted: str) -> Row:
-        return self._about(record.account, record.id) | row(record, ours, untrusted)
+    def _row(self, record: _Listed, ours: str, untrusted: str) -> Row:
+        return self._about(record.account, record) | row(record, ours, untrusted)
 
-    def _about(self, account: str, id: str) -> Row:
+    def _about(self, account: str, record: _Listed | ThreadMessage) -> Row:
         """A message's id and warnings. It can lie in two accounts, so among several its id names the account."""
         several = len(self._assistant.accounts()) > 1
-        warnings = self._confined(account).item(id).warnings
-        return {"id": f"{account}/{id}" if several else id, "warnings": brief(warnings)}
+        return {"id": f"{account}/{record.id}" if several else record.id, "warnings": brief(record.warnings)}
 
     def _place(self, id: str) -> tuple[Assistant, str]:
         """The assistant for the account that an id names, if that is in view, and the rest of the id."""

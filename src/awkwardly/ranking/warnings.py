@@ -69,17 +69,6 @@ def _imitation(known: Known, message: Message) -> Sign:
         return _NO_SIGN
     signs, namesakes = [_NO_SIGN], known.named(name)
     domains = known.imitated_domains(domain_of(address), even_if_known=answered)
-    for twin in _twins(known, address, domains, namesakes):
-        text = f"{address} looks like {twin.address}, but is another address"
-        if twin.since < since:
-            is_false = (twin.written and is_new) or reads_the_same(
-                domain_of(address), domain_of(twin.address)
-            )
-            signs.append(Sign(ALARM if is_false and not answered else DOUBTFUL, text))
-        elif (
-            twin.written and not answered
-        ):  # Either its first mail was backdated, or the other is the false one.
-            signs.append(Sign(DOUBTFUL, text))
     signs += [_false_domain(Address(address, name), each, is_new) for each in domains if not answered]
     shown = first_address(name).email if "@" in name else ""
     if shown and known.trusts(shown) and not same_holder(address, canonical(shown)):
@@ -93,7 +82,26 @@ def _imitation(known: Known, message: Message) -> Sign:
         if usual and not is_notification and not known.is_on_list(message):
             weight = DOUBTFUL if len(name_words(name)) > 1 else SLIGHT
             signs.append(Sign(weight, f"you know {name} as {usual.address}, but this is from {address}"))
+    weights = {
+        twin: weight
+        for twin in _twins(known, address, domains, namesakes)
+        if (weight := _weight_of_twin(twin, Contact(address, answered, since), is_new))
+    }
+    if weights:
+        # A twin that the owner has never written to may be another forger, so it is named last.
+        real = min(weights, key=lambda twin: (not twin.written, twin.since))
+        sign = Sign(max(weights.values()), f"{address} looks like {real.address}, but is another address")
+        signs = [sign, *signs] if real.written else [*signs, sign]
     return max(signs, key=lambda sign: sign.weight)
+
+
+def _weight_of_twin(twin: Contact, sender: Contact, is_new: bool) -> int:
+    if (
+        twin.since >= sender.since
+    ):  # Either the sender's first mail was backdated, or the twin is the false one.
+        return DOUBTFUL if twin.written and not sender.written else 0
+    is_false = (twin.written and is_new) or reads_the_same(domain_of(sender.address), domain_of(twin.address))
+    return ALARM if is_false and not sender.written else DOUBTFUL
 
 
 def _twins(known: Known, address: str, domains: tuple[str, ...], namesakes: list[Contact]) -> list[Contact]:

@@ -120,6 +120,32 @@ def replies_to(sql: sqlite3.Connection, parents: Iterable[Member]) -> Iterable[M
     return members(sql, (row for (row,) in found)).values()
 
 
+def parent_of(sql: sqlite3.Connection, row: int) -> int | None:
+    parent: int | None = sql.execute("SELECT parent FROM messages WHERE id = ?", (row,)).fetchone()[0]
+    return parent
+
+
+def ancestors(sql: sqlite3.Connection, row: int, most: int) -> list[int]:
+    """This message, its parent, the parent of that, and so on."""
+    found = sql.execute(
+        "WITH RECURSIVE chain(id) AS (SELECT ? UNION"
+        " SELECT parent FROM chain CROSS JOIN messages USING (id) WHERE parent IS NOT NULL LIMIT ?)"
+        " SELECT id FROM chain",
+        (row, most),
+    )
+    return [each for (each,) in found]
+
+
+def replies_by(sql: sqlite3.Connection, parents: list[int], sender: str, before: int) -> list[int]:
+    """The replies to these messages from one sender, and from the owner."""
+    found = sql.execute(
+        "SELECT id FROM messages WHERE parent IN (SELECT value FROM json_each(?)) AND parent IS NOT NULL"
+        " AND (+sent OR +sender = ?) AND +date < ?",
+        (json.dumps(parents), sender, before),
+    )
+    return [row for (row,) in found]
+
+
 def thread(sql: sqlite3.Connection, account: int, row: int) -> list[int]:
     """The rows of its thread, oldest first."""
     found = members(sql, threads_of(sql, account, [row])[0])

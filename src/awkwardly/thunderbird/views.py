@@ -100,13 +100,15 @@ def stored_bar(assistant: Assistant, message: Message, id: str) -> Bar:
     if alone.state == "own":
         return shown
     if assistant.is_open(id):
+        if alone.warnings:  # What is open in its conversation was asked by somebody else.
+            return shown
         return replace(
             shown,
             state="needed" if item.needs_reply else "unneeded",
             asks=_sentences(item.asks) or alone.asks,
             urgent=item.urgent,
             times_asked=item.times_asked,
-            each_question="" if alone.warnings else assistant.questions(id).text,
+            each_question=assistant.questions(id).text,
         )
     hidden, conversation = {each.id: each for each in assistant.hidden()}, assistant.conversation(id)
     # A snooze on a later message covers this one too, and only that message's id can undo it.

@@ -45,7 +45,7 @@ class _Follower:
         for item in items:
             if self._is_news("judged", item.id):
                 here = any(copy.source == location for copy in self.assistant.copies(item.id))
-                if here and (item.needs_reply or not first):
+                if here and (item.needs_reply or item.warnings or not first):
                     yield Event("judged", location, item.id, item.subject, item)
         if self.reconciler is None:
             return

@@ -82,7 +82,9 @@ class _Audience:
 
     def is_warned(self, other: Message) -> bool:
         account = self.account
-        return not account.wrote(other) and bool(account.warnings(other, read(other, account.row.owner)))
+        return not account.wrote(other) and bool(
+            Results(account).warner.of(other, read(other, account.row.owner))
+        )
 
     def fit_to_repeat(self, exchanges: Iterable[Exchange]) -> Iterable[Exchange]:
         """An answer to a scam may repeat it, so that is left out too."""
@@ -98,7 +100,7 @@ def brief_for(account: Account, message: Message, row: int | None, days: float) 
     """`row` is the message's own, if it is stored."""
     owner, sql = account.row.owner, account.sql
     reading = read(message, owner)
-    if warnings := account.warnings(message, reading):
+    if warnings := Results(account).warner.of(message, reading):
         raise InputError(f"this message may be a scam ({warnings[0]}), so it goes to no language model")
     to_all, cc = recipients(message, owner, reply_all=True)
     to = private_recipients(message, owner) or to_all

@@ -61,9 +61,13 @@ export function banner(badge, title, facts = [], kind = "plain") {
 
 export const badge = (picture, isLate = false) => h("span.dial", { "data-late": isLate }, icon(picture));
 
+export const warningBanner = (warnings) => banner(badge("warning"), h("strong", {}, "This may be a scam"), warnings, "warning");
+
+export const warningTag = ({ warnings }) => warnings.length > 0 && tag("Possible scam", "danger");
+
 export function verdict(judged, whose, asOf, ...more) {
   const { reply, needs_reply, reasons, warnings } = judged;
-  if (warnings.length) return banner(badge("warning"), h("strong", {}, "This may be a scam"), warnings, "warning");
+  if (warnings.length) return warningBanner(warnings);
   const dial = h("span.dial", { "aria-hidden": "true", "data-needed": needs_reply }, percent(reply));
   dial.style.setProperty("--share", reply);
   const title = h("strong", {}, needs_reply ? "Needs an answer" : "Needs no answer");

@@ -4,7 +4,7 @@ import { reasonOf } from "./api.js";
 import { showComposer, take } from "./composer.js";
 import { $, announce, fill, h, keycap } from "./dom.js";
 import { draftsLoaded, keyOf, messageOf, threadOf } from "./mailbox.js";
-import { offers, sentence } from "./parts.js";
+import { offers, sentence, warningBanner } from "./parts.js";
 import { showThread } from "./thread.js";
 import { VIEWS, standingOf } from "./views.js";
 import { openWriter, showWriter } from "./writing.js";
@@ -37,7 +37,8 @@ function showStanding() {
   const { item, banner, controls } = standing();
   const received = receivedItem();
   $("subject").textContent = "subject" in item ? item.subject || "(no subject)" : "Message";
-  const warned = received?.warnings.length > 0 && !("warnings" in item) && VIEWS.inbox.banner(received);
+  const warnings = item.warnings?.length ? item.warnings : received?.warnings;
+  const warned = warnings?.length > 0 && !("reply" in item) && warningBanner(warnings); // A verdict's banner has them.
   const banners = h("div", {}, warned, banner?.(item, shown.asOf));
   ifChanged("why", banners.textContent, () => fill($("why"), ...banners.children));
   for (const name of ["done", "snooze", "dismiss", "restore"]) $(name).hidden = !controls.includes(name);

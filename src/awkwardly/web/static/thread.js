@@ -2,7 +2,7 @@
 
 import { $, fill, h, icon, keycap } from "./dom.js";
 import { counted, moment } from "./format.js";
-import { avatar, marked, spansOf } from "./parts.js";
+import { avatar, marked, spansOf, warningBanner, warningTag } from "./parts.js";
 
 const NAMED_RECIPIENTS = 3;
 const LEAST_FOLDED = 3; // Fewer closed messages in a row take little more room than a button would.
@@ -33,17 +33,19 @@ function recipients(label, people) {
   return people.length > 0 && line;
 }
 
-function message(each, isOpen, owed) {
+/** The warnings of the message that the thread was asked for stand above the thread. */
+function message(each, isOpen, owed, isAskedFor) {
   const name = each.sender_name || each.from || "(no sender)";
   const hasFiles = each.attachments.length > 0;
   return h("details.message", { open: isOpen, "data-own": each.sent, "data-id": each.id, ontoggle: labelExpander },
     h("summary", {},
       avatar(name),
-      h("span.from", {}, h("bdi", {}, each.sent ? "You" : name), name !== each.from && h("span.muted", {}, ` ${each.from}`)),
+      h("span.from", {}, h("bdi", {}, each.sent ? "You" : name), name !== each.from && h("span.muted", {}, ` ${each.from}`), " ", warningTag(each)),
       h("time.muted", { datetime: each.date }, moment(each.date)),
       h("span.gist.muted", { dir: "auto" }, hasFiles && [icon("file"), `${each.attachments.join(", ")} · `], each.text.slice(0, 200))),
     h("p.people.muted", {}, recipients("To", each.to), " ", recipients("Cc", each.cc)),
     h("div.content", {},
+      each.warnings.length > 0 && !isAskedFor && warningBanner(each.warnings),
       words(each, owed),
       hasFiles && h("ul.files", { "aria-label": "Attachments" }, each.attachments.map((file) => h("li", {}, icon("file"), file)))));
 }
@@ -80,7 +82,7 @@ export function showThread({ id, messages: shown, left_out }, owed, showEarlier)
   const isOpen = (each) =>
     each.id === id || each === shown.at(-1) || opened.includes(each.id) || spansOf(each.text, owed).length > 0;
   const earlier = left_out > 0 && moreButton(`Show ${counted(left_out, "earlier message")}`, showEarlier);
-  fill($("thread"), earlier, shown.map((each) => message(each, isOpen(each), owed)));
+  fill($("thread"), earlier, shown.map((each) => message(each, isOpen(each), owed, each.id === id)));
   foldMiddle();
   $("expand").hidden = shown.length < 2;
   labelExpander();

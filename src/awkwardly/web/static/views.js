@@ -2,7 +2,7 @@
 
 import { h } from "./dom.js";
 import { age, duration, moment, snoozeEnd } from "./format.js";
-import { badge, banner, owedIn, pressure, tag, verdict, withMatches } from "./parts.js";
+import { badge, banner, owedIn, pressure, tag, verdict, warningTag, withMatches } from "./parts.js";
 
 const KEPT_OUT = { cold: "Cold outreach", fraud: "Likely fraud", muted: "Muted" };
 const TO_DO = { promise: "You promised this", notice: "This notice needs an act", bounce: "Your request reached nobody" };
@@ -10,6 +10,7 @@ const TO_DO = { promise: "You promised this", notice: "This notice needs an act"
 const strong = (text) => h("strong", {}, text);
 const senderOf = (item) => item.sender_name || item.from || "(no sender)";
 const correspondentOf = (item) => (item.sent ? item.to.join(", ") : senderOf(item));
+const warnedAddress = (item, name, address) => item.warnings.length > 0 && name && address;
 const usually = (item) => item.usual_delay !== null && `in about ${duration(item.usual_delay)}`;
 const asked = (item) => item.people.map((each) => each.name || each.address).join(", ");
 const whyHidden = ({ why, until }) =>
@@ -22,7 +23,7 @@ const received = {
     who: senderOf(item),
     address: (item.stranger || item.warnings.length > 0) && item.sender_name && item.from,
     line: item.asks[0]?.text || item.preview,
-    tags: item.warnings.length ? [tag("Possible scam", "danger")] : [item.kept_out && tag(KEPT_OUT[item.kept_out]), ...pressure(item, asOf)],
+    tags: item.warnings.length ? [warningTag(item)] : [item.kept_out && tag(KEPT_OUT[item.kept_out]), ...pressure(item, asOf)],
   }),
   banner: (item, asOf) => verdict(item, "that you reply", asOf, item.overdue && `you usually answer them ${usually(item)}`),
   owed: owedIn,
@@ -36,8 +37,9 @@ export const VIEWS = {
     row: (item, asOf) => ({
       to: item.kind !== "notice",
       who: item.who_name || item.who,
+      address: warnedAddress(item, item.who_name, item.who),
       line: item.text,
-      tags: [item.kind === "bounce" ? tag("Bounced", "danger") : tag(item.kind === "promise" ? "You promised" : "Notice"), ...pressure(item, asOf)],
+      tags: [warningTag(item), item.kind === "bounce" ? tag("Bounced", "danger") : tag(item.kind === "promise" ? "You promised" : "Notice"), ...pressure(item, asOf)],
     }),
     banner: (item, asOf) => banner(badge("todo", item.overdue), [strong(TO_DO[item.kind]), ...pressure(item, asOf)],
       [item.text, ...item.also.map((each) => each.text)]),
@@ -49,14 +51,15 @@ export const VIEWS = {
     row: (item, asOf) => ({
       to: item.asks.length > 0,
       who: asked(item),
+      address: warnedAddress(item, item.to_name, item.to),
       line: (item.promises[0] ?? item.asks[0])?.text || item.preview,
-      tags: [item.promises.length > 0 && tag("They promised"), item.bounced.length > 0 && tag("Partly bounced", "danger"), ...pressure(item, asOf)],
+      tags: [warningTag(item), item.promises.length > 0 && tag("They promised"), item.bounced.length > 0 && tag("Partly bounced", "danger"), ...pressure(item, asOf)],
     }),
     banner: (item, asOf) => banner(badge("waiting", item.overdue),
       [strong(`Waiting for ${age(item.date, asOf)}`), ...pressure(item, asOf)], [
         item.bounced.length > 0 && `it did not reach ${item.bounced.join(", ")}`,
         usually(item) && `${item.to_name || item.to} usually answers ${usually(item)}`,
-        item.overdue ? "a nudge may help" : "not late yet",
+        !item.warnings.length && (item.overdue ? "a nudge may help" : "not late yet"),
       ]),
     owed: owedIn,
     controls: ["done", "snooze"],
@@ -76,9 +79,10 @@ export const VIEWS = {
     row: (item) => ({
       to: item.sent,
       who: correspondentOf(item),
+      address: warnedAddress(item, item.sender_name, item.from),
       subject: item.subject && withMatches(item.subject, item.subject_matches),
       line: withMatches(item.snippet, item.snippet_matches),
-      tags: item.attachments.slice(0, 2).map((name) => tag(name)),
+      tags: [warningTag(item), ...item.attachments.slice(0, 2).map((name) => tag(name))],
     }),
     empty: ["search", "No matches", "Search covers all your mail. Try fewer words, or `from:`, `to:`, `subject:`, `before:`, `after:` and `has:attachment`."],
   },

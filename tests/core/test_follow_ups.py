@@ -1,0 +1,168 @@
+"""A warning, and sensitivity, follow the conversation and show wherever its mail does."""
+
+import pytest
+from invented import ME, Mail, write_mailbox
+from mailbox_tools import make_maildir
+from typer.testing import CliRunner
+
+from awkwardly import Assistant
+from awkwardly.cli.app import app
+from awkwardly.derive import readings
+from awkwardly.derive.warned import FOLLOWS
+from awkwardly.mail.parse import parse_message
+from awkwardly.replies.silence import OWN_WORDS, WARNED
+from awkwardly.thunderbird.views import stored_bar
+from awkwardly.watching.watch import watch
+
+NOOR, FORGER = "Noor Haddad <noor@larkfield.example>", "Noor Haddad <noor@larkfie1d.example>"
+BANK = "Our bank details have changed. Could you pay the invoice into the new account today?"
+CHASE = "Sam, could you send me your answer today?"
+GRIEF = "My father died last night, and I am in pieces. Could you cover my class on Thursday?"
+DIVERTED = {"Reply-To": "noor.office@gmail.com"}
+LATER = 24 * 60
+FIRST = Mail("Could you send me the floor plan?", "Floor plan", NOOR)
+HISTORY = [FIRST, FIRST.answer("Here it is.")]
+
+
+@pytest.fixture
+def assistant(tmp_path):
+    with Assistant(tmp_path / "home", me="sam@example.com") as assistant:
+        assistant.learn(write_mailbox(tmp_path / "mail", HISTORY))
+        yield assistant
+
+
+def add(assistant, *mails):
+    for mail in mails:
+        assistant.add(mail.raw, sent=mail.sender == ME)
+
+
+def follow_up(mail, body=CHASE, **changes):
+    return mail.answer(body, **{"sender": mail.sender, "to": ME} | changes)
+
+
+def diverted_scam():
+    """It is from Noor's own address, so a follow-up has no sign of its own."""
+    return Mail(BANK, "Invoice", NOOR, hours=LATER, headers=DIVERTED)
+
+
+def run(assistant, *arguments):
+    return CliRunner().invoke(app, [*arguments, "--home", str(assistant.home)])
+
+
+def test_a_follow_up_to_a_scam_is_warned_of_and_counted(assistant):
+    scam = diverted_scam()
+    second = follow_up(scam, "Hello?")
+    third = follow_up(second)
+    add(assistant, scam, second)
+    expected = (FOLLOWS, *assistant.item(scam.id).warnings)
+    assert assistant.triage(third.raw).warnings == expected
+    assert assistant.suggest(third.raw).silent_because == WARNED
+    add(assistant, third)
+    (item,) = assistant.inbox()
+    assert (item.message_id, item.warnings, item.needs_reply) == (third.id, expected, False)
+    assert assistant.inbox(only_needed=True).left_out.fraud == 1
+
+
+def test_a_second_reply_to_one_parent_follows_the_first(assistant):
+    asked = Mail("Could you send me the invoice?", "Invoice", ME, NOOR, LATER)
+    add(assistant, asked, asked.answer(BANK, headers=DIVERTED))
+    assert assistant.triage(asked.answer(CHASE, after=2).raw).warnings[0] == FOLLOWS
+
+
+@pytest.mark.parametrize("follows_the_answer", [True, False])
+def test_the_owners_answer_ends_the_inheritance(assistant, follows_the_answer):
+    alarm = diverted_scam()
+    answer = alarm.answer("Thanks, I rang you about it.")
+    add(assistant, alarm, answer)
+    later = answer.answer(CHASE) if follows_the_answer else follow_up(alarm, after=3)
+    assert assistant.triage(later.raw).warnings == ()
+
+
+def test_passing_a_scam_on_is_no_answer(assistant):
+    scam = diverted_scam()
+    add(assistant, scam, scam.answer("Is this real?", prefix="Fwd", to="it@example.com"))
+    assert assistant.triage(follow_up(scam, after=3).raw).warnings[0] == FOLLOWS
+
+
+@pytest.mark.parametrize(
+    "forged",
+    [
+        {"sender": FORGER},
+        {"headers": {"Authentication-Results": "mx.example.com; dmarc=fail header.from=larkfield.example"}},
+    ],
+)
+def test_only_the_forger_is_marked_in_a_real_contacts_thread(assistant, forged):
+    asked = Mail("Could you send me the invoice?", "Invoice", ME, NOOR, LATER)
+    scam, real = asked.answer(BANK, **forged), asked.answer("Are you free on Tuesday?", after=2)
+    add(assistant, asked, scam, real)
+    assert [bool(each.warnings) for each in assistant.thread(real.id)] == [False, True, False]
+    assert not any(each.warnings for each in assistant.waiting())
+    bar = stored_bar(assistant, parse_message(scam.raw), assistant.item(scam.id).id)
+    assert bar.warnings and bar.asks == assistant.triage(scam.raw).asks and bar.state != "needed"
+
+
+def test_a_follow_up_to_sensitive_mail_needs_the_owners_words_until_that_is_answered(assistant):
+    grief = Mail(GRIEF, "News", NOOR, hours=LATER)
+    questions = "Could you send me the key? And could you book the room for Friday?"
+    later = follow_up(grief, questions)
+    add(assistant, grief, later)
+    for offered in (assistant.suggest(later.raw), assistant.offers(later.id)):
+        assert (offered.replies, offered.silent_because, offered.past_answers) == ((), OWN_WORDS, ())
+    assert not assistant.questions(later.id).text
+    answer = later.answer("I am so sorry. Of course.")
+    add(assistant, answer)
+    assert assistant.suggest(answer.answer("Could you send me the budget?").raw)
+
+
+def test_a_search_warns_without_the_encoder(assistant, monkeypatch):
+    add(assistant, Mail("Where is the floor plan?", "Plan", FORGER, hours=LATER))
+    monkeypatch.delattr(readings, "read")
+    warned = {hit.sender: hit.warnings for hit in assistant.search("plan")}
+    assert "looks like noor@larkfield.example" in warned.pop("noor@larkfie1d.example")[0]
+    assert warned == {"noor@larkfield.example": (), "sam@example.com": ()}
+    shown = run(assistant, "search", "where").output
+    assert "<noor@larkfie1d.example>" in shown and "Warning:" in shown
+
+
+@pytest.mark.parametrize(
+    ("sender", "headers", "answered_to"),
+    [
+        (FORGER, {}, FORGER),
+        (NOOR, DIVERTED | {"Authentication-Results": "mx; dmarc=fail"}, DIVERTED["Reply-To"]),
+    ],
+)
+def test_what_the_owner_promised_or_asked_a_scammer_is_warned_of(assistant, sender, headers, answered_to):
+    scam = Mail(BANK, "Invoice", sender, hours=LATER, headers=headers)
+    answer = scam.answer("I will pay it tomorrow. Could you send me the new account number?", to=answered_to)
+    add(assistant, scam, answer)
+    (promise,), (request,) = assistant.todo(), assistant.waiting()
+    assert promise.warnings == request.warnings == assistant.item(scam.id).warnings != ()
+    assert (request.nudge, assistant.offers(request.id).silent_because) == ("", WARNED)
+    for command in (["todo"], ["waiting"], ["reply", request.id, "--out", "-"]):
+        assert "Warning:" in run(assistant, *command).output
+
+
+def test_a_warning_names_the_real_person_and_no_other_forger(assistant):
+    others = [f"Noor Haddad <noor@{each}.example>" for each in ("1arkfield", "larkfie1d", "1arkfie1d")]
+    for number, sender in enumerate(others):
+        mail = Mail("Lunch?", "Lunch", sender, hours=LATER + number)
+        add(assistant, mail)
+        assert "looks like noor@larkfield.example" in assistant.item(mail.id).warnings[0]
+
+
+def test_the_terminal_says_why_a_scam_has_no_replies(assistant, tmp_path):
+    scam = Mail(BANK, "Invoice", FORGER, hours=LATER)
+    add(assistant, scam)
+    for choice in "aq":
+        result = run(assistant, "reply", scam.id, choice)
+        assert "may be a scam" in f"{result.output}{result.exception}"
+    (tmp_path / "scam.eml").write_bytes(scam.raw)
+    assert "looks like noor@larkfield.example" in run(assistant, "suggest", str(tmp_path / "scam.eml")).output
+
+
+def test_watching_once_tells_of_a_scam(assistant, tmp_path):
+    folder = tmp_path / "Maildir"
+    make_maildir(folder)
+    (folder / "new" / "1").write_bytes(Mail(BANK, "Invoice", FORGER, hours=LATER).raw)
+    (event,) = watch(assistant, [folder], once=True)
+    assert event.event == "judged" and event.item.warnings
