@@ -136,3 +136,23 @@ def test_search_reaches_sent_mail_from_any_list(page):
     expect(page.locator(".subject")).to_have_text(["Floor plan"])
     press(page, "1")
     expect(page.locator("#recipients")).to_have_text("To ivo@example.net")
+
+
+def test_a_warning_shows_in_search_in_a_thread_and_on_a_promise(page, assistant):
+    forger = "Dana Okafor <dana@examp1e.org>"
+    scam = Mail(
+        "Our bank details have changed. Could you pay the new account today?", "New bank", forger, hours=5
+    )
+    assistant.add(scam.raw)
+    assistant.add(scam.answer("I will pay the invoice on Friday.").raw, sent=True)
+    press(page, "g", "d")
+    expect(row(page, "New bank")).to_contain_text("Possible scam")
+    open_row(page, "New bank")
+    expect(page.locator("#why .warning")).to_contain_text("looks like dana@example.org")
+    expect(page.locator(".message summary", has_text="Possible scam")).to_have_count(1)
+    page.locator(".message summary").first.click()
+    expect(page.locator(".message .warning")).to_be_visible()
+    press(page, "/")
+    page.keyboard.type("details\n")
+    expect(page.locator(".row", has_text="Our bank")).to_contain_text("dana@examp1e.org")
+    expect(page.locator(".row", has_text="Our bank")).to_contain_text("Possible scam")
