@@ -11,7 +11,7 @@ MAY_NEED = 0.15  # From here up to NEEDS, the owner's habits decide.
 AUTOMATED = 0.2
 SENSITIVE = 0.15  # a breezy reply to a death costs far more than a missing one
 GRIEF, SHARED = 0.7, 0.45  # sympathy is an insult to someone who is blaming the reader
-STAKES = 0.12  # a holding reply where a yes was harmless costs one key
+STAKES = 0.08  # a holding reply where a yes was harmless costs one key
 # On `scam`: words alone raise a warning from SCAM on, and the lower two count beside other signs.
 SCAM_HINT, SCAM_LIKELY, SCAM, SCAM_FROM_KNOWN = 0.12, 0.18, 0.25, 0.65
 NOTICE, _SURE_NOTICE = 0.4, 0.7  # for mail that reads as automated, and for mail that does not
@@ -26,7 +26,7 @@ ENDS_FROM_ASKED = 0.3  # whoever was asked, and writes back, has usually answere
 ENDS_ONE_OF_SEVERAL = 0.5
 ENDS_BESIDE_NEW_ASK = 0.8  # in an answer that asks something of a third person
 ENDS_FROM_PROMISER = 0.35
-_WITHDRAWS, _GOT_IT = 0.45, 0.85  # from the asker: "never mind", and "thanks, I have it"
+_WITHDRAWS, _GOT_IT = 0.6, 0.85  # from the asker: "never mind", and "thanks, I have it"
 _WITHDRAWS_ONE_OF_SEVERAL = 0.7
 ENDS_FROM_OTHERS = 0.55  # a bystander or a program
 ENDS_FROM_ELSEWHERE = 0.3  # a message outside the conversation, whose words show the same matter
@@ -55,8 +55,9 @@ def is_sensitive(reading: Reading) -> bool:
 def is_grief(reading: Reading) -> bool:
     """Whether sympathy is the right answer to a sensitive message."""
     blames_reader = reading.sensible["apology"] >= _LIKELY
-    is_own_loss = reading.grief >= GRIEF and reading.shared < SHARED
-    return is_own_loss and reading.sensible["sympathy"] >= _LIKELY and not blames_reader
+    is_own_loss = reading.sensitive >= _LIKELY and reading.grief >= GRIEF and reading.shared < SHARED
+    needs_help = reading.urgent >= _LIKELY or _has_word(reading, "despair")
+    return is_own_loss and reading.sensible["sympathy"] >= _LIKELY and not (blames_reader or needs_help)
 
 
 def is_shared_sorrow(reading: Reading) -> bool:

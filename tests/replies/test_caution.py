@@ -1,6 +1,7 @@
 """The rules that stand over the encoder, tested on readings whose chances are set by hand."""
 
 from dataclasses import replace
+from datetime import date
 
 import pytest
 
@@ -11,7 +12,7 @@ from awkwardly.replies.reply_set import load_reply_set
 from awkwardly.replies.suggest import suggest
 
 TEXT = "Could you?"
-CALM = dict.fromkeys(("machine", "cold", "stakes", "sensitive", "grief", "shared"), 0.0)
+CALM = dict.fromkeys(("machine", "cold", "stakes", "sensitive", "grief", "shared", "urgent"), 0.0)
 ASKS = (Sentence(TEXT),)
 
 
@@ -81,6 +82,23 @@ def test_the_writers_own_loss_gets_sympathy_that_passes_over_no_request():
     ]
     assert shown({"condolences": 0.9, "go_ahead": 0.9}, **loss) == ["go_ahead", "condolences"]
     assert shown({"condolences": 0.9}, **loss) == []
+
+
+def test_sympathy_needs_a_sure_sorrow():
+    assert shown({"sorry_to_hear": 0.9}, sensitive=0.3, grief=0.9, asks=()) == []
+    assert shown({"sorry_to_hear": 0.9}, sensitive=0.9, grief=0.6, asks=()) == []
+
+
+def test_someone_who_needs_help_gets_no_stock_sympathy():
+    sorrow = {"sensitive": 0.9, "grief": 0.9, "asks": (), "urgent": 0.0}
+    assert shown({"sorry_to_hear": 0.9}, **sorrow)
+    assert shown({"sorry_to_hear": 0.9}, **sorrow | {"urgent": 0.8}) == []
+    assert shown({"sorry_to_hear": 0.9}, **sorrow, text="Since she died I have felt suicidal.") == []
+
+
+def test_a_writer_who_gave_a_day_is_not_asked_for_one():
+    assert shown({"by_when": 0.9}) == ["by_when"]
+    assert "by_when" not in shown({"by_when": 0.9}, asks=(Sentence(TEXT, date(2024, 3, 8)),))
 
 
 def test_ignorance_does_not_lead_where_one_could_check():

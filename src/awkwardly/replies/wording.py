@@ -71,6 +71,8 @@ class Wording:
         if message.list_address:
             self.unfitting |= _NOT_ON_A_LIST
             self.unfitting.update(name for name, sign in _ALREADY_GIVEN.items() if sign.search(message.text))
+        if any(each.due for each in reading.asks):
+            self.unfitting.add("by_when")
         if is_no_joke(reading):
             self.unfitting |= _LIGHT_HEARTED
         if not is_sensitive(reading):
