@@ -9,7 +9,7 @@ from awkwardly.mail.message import Machine, Message
 NEEDS, _NEEDS_UNSAID = 0.5, 0.85  # for a message with a sentence that asks, and for one without
 MAY_NEED = 0.15  # From here up to NEEDS, the owner's habits decide.
 AUTOMATED = 0.2
-SENSITIVE = 0.15  # a breezy reply to a death costs far more than a missing one
+SENSITIVE = 0.12  # a breezy reply to a death costs far more than a missing one
 GRIEF, SHARED = 0.7, 0.45  # sympathy is an insult to someone who is blaming the reader
 STAKES = 0.08  # a holding reply where a yes was harmless costs one key
 # On `scam`: words alone raise a warning from SCAM on, and the lower two count beside other signs.
@@ -91,9 +91,10 @@ def asks(message: Message, reading: Reading) -> bool:
     """Whether a person asks the reader for an answer or an action."""
     # News and thanks often seem to want an answer, though none of their sentences asks for one.
     least = NEEDS if reading.asks or is_urgent(reading) or is_chaser(reading) else _NEEDS_UNSAID
-    # A solicitor's letter or grave family news seldom asks in so many words.
+    # A solicitor's letter, grave family news or a friend's loss seldom asks in so many words.
     if reading.sensitive >= _LIKELY:
-        least = 0 if reading.shared >= SHARED else MAY_NEED
+        is_confided = is_grief(reading) and len(message.to) == 1 and not message.list_address
+        least = 0 if reading.shared >= SHARED or is_confided else MAY_NEED
     # The encoder's `needs` leaves pitches out, but whether to do so is for `is_cold` to decide.
     return reading.needs + reading.cold > least and not is_automated(message, reading)
 

@@ -1,5 +1,6 @@
 """Which sentences of a message are its asks and its promises, and by when each is due."""
 
+import re
 from collections.abc import Mapping, Sequence
 from datetime import date
 from itertools import groupby
@@ -18,6 +19,8 @@ ASKS, OWN_ASKS, PROMISES, DUE = 0.45, 0.4, 0.4, 0.3
 _MAIN_ASK = 0.1  # enough for the best sentence of a message that, as a whole, wants something
 _WANTS = 0.4
 _SENTENCES_SHARE = 0.6  # of an ask's chance; the rest is the chance that its whole message wants something
+_SURELY_ASKS = 3  # log-odds
+_CALLED = re.compile(r"(?:(?:and|also),? )?@?([^\W\d_]+)(?:[,:]| [-–]) ", re.I)
 
 Found = tuple[Sentence, ...]
 
@@ -35,6 +38,7 @@ def asks_and_promises(
     # With nobody else to read it, a request is the owner's, by whatever name it calls them.
     if is_own or (passage.role == Role.ALONE and not passage.names.others):
         for_owner = np.ones_like(asking)
+    for_owner[_naming_owner(passage)] = 1
     wants = flags["needs"] if is_own else max(flags["needs"], flags["notice"], flags["cold"])
     of_reader = (asking * for_owner) ** _SENTENCES_SHARE * wants ** (1 - _SENTENCES_SHARE)
     asks = _surest(of_reader, ASKS) or (_surest(of_reader, _MAIN_ASK)[:1] if wants > _WANTS else [])
@@ -57,6 +61,18 @@ def asks_and_promises(
         return tuple(Sentence(sentences[each], days.get(each)) for each in numbers)
 
     return found(asks), found(of_others), found(promises)
+
+
+def asks_owner_by_name(passage: Passage, log_odds: NDArray[np.float32]) -> bool:
+    """As in "Priya, please send the slides". Beside other people's asks, the encoder can take that for theirs."""
+    return bool((log_odds[_naming_owner(passage), 0] > _SURELY_ASKS).any())
+
+
+def _naming_owner(passage: Passage) -> list[int]:
+    """The sentences that open by calling the owner, in a message that has other readers."""
+    own = passage.names.owner - passage.names.others - passage.names.writer if passage.names.others else ()
+    called = (_CALLED.match(sentence) for sentence in passage.sentences) if own else ()
+    return [number for number, name in enumerate(called) if name and name[1].lower() in own]
 
 
 def _rest_of_list(sentences: Sequence[str], asks: Sequence[int]) -> list[int]:

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from awkwardly.encoder.heads import FLAGS
 from awkwardly.encoder.language import ENGLISH, language_of_message
 from awkwardly.encoder.model import MULTILINGUAL, STARTER, Encoder, Scores
-from awkwardly.encoder.owed import asks_and_promises
+from awkwardly.encoder.owed import asks_and_promises, asks_owner_by_name
 from awkwardly.encoder.passage import Passage, following, passage_of, with_subject
 from awkwardly.encoder.windows import MOST_WINDOWS
 from awkwardly.mail.message import Address, Machine, Message
@@ -21,6 +21,7 @@ from awkwardly.records import Sentence
 
 GIST = 380  # characters
 _NOTICE_WINDOWS, _EFFECT_WINDOWS = 2, 3  # a notice says near its start what it wants, and so does an answer
+_ASKED_BY_NAME = 0.6  # the least chance of `needs`
 _SUBJECT_ASKS = 0.8  # the chance of `needs`; a heading is easily taken for an order
 _MAY_BE_NOTICE = (Machine.BULK, Machine.NO_REPLY)
 
@@ -138,6 +139,8 @@ def _read(passage: Passage, day: date, language: str, encoder: Encoder, windows:
     flags = dict(zip(FLAGS, chances[heads.flags], strict=True))
     if not passage.sentences:
         flags["needs"] = 0.0  # The encoder knows no emoji, and would only guess.
+    elif asks_owner_by_name(passage, scores.sentences):
+        flags["needs"] = max(flags["needs"], _ASKED_BY_NAME)
     asks, asks_of_others, promises = asks_and_promises(passage, scores.sentences, flags, day, language)
     text, options = _gist(passage.sentences, scores)
     embedding = scores.message[heads.embedding]

@@ -12,7 +12,7 @@ from awkwardly.encoder.language import ENGLISH
 from awkwardly.encoder.reading import Reading, read, starter_encoder
 from awkwardly.mail.message import Address, Message
 
-_SUSPICION = 0.01  # From this chance of `sensitive` up, the second encoder is asked.
+_SUSPICION = 0.02  # From this chance of `sensitive` up, the second encoder is asked.
 _NEAR_CERTAIN = 1e-6
 _ANY_OTHER_LANGUAGE = "mul"  # ISO 639
 

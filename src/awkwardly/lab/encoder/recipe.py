@@ -58,8 +58,6 @@ _MULTILINGUAL = (
     Step({"foreign": 4, "foreign-effects": 3, "foreign-follow-ups": 2, "threads": 2, "threads-effects": 1.5,
           "follow-ups": 1, "addressing": 0.4, "enron-1": 0.2, "lists": 0.1, "list-replies": 0.1,
           "messages": 0.6, "close-calls": 1.5}),
-    Step({"foreign": 1.5, "foreign-effects": 1, "foreign-follow-ups": 1, "everyday": 2.5, "close-calls": 1.5,
-          "lines": 0.7, "answers-follow-ups": 1, "threads": 0.6, "messages": 0.6, "answered": 0.2}, pace=0.7),
 )  # fmt: skip
 PRESETS = {
     "english": (Recipe(), _ENGLISH),
