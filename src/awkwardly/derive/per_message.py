@@ -9,6 +9,7 @@ from awkwardly import traits
 from awkwardly.derive.readings import sentences_from_json
 from awkwardly.encoder.reading import Reading
 from awkwardly.ranking.verdict import Priors
+from awkwardly.ranking.warnings import has_doubtful_sender
 from awkwardly.records import KeptOut, PastAnswer, Suggestion, Suggestions, Verdict, as_json
 from awkwardly.replies.answered import resembling
 from awkwardly.replies.letters import Manner
@@ -27,6 +28,7 @@ class Screened(NamedTuple):
     may_need_reply: bool
     kept_out: KeptOut | None
     warnings: tuple[str, ...]
+    doubtful: bool  # it is warned of, or would be if it asked for anything
 
 
 class Judged(NamedTuple):
@@ -53,8 +55,10 @@ def notice(results: "Results", row: int, stale: bool | None) -> bool:
 
 def screen(results: "Results", row: int, stale: Screened | None) -> Screened:
     warned = results.warner.of_stored(row)
-    most = results.account.triage_at_most(results.message(row), results.reading(row), warned, row)
-    return Screened(most.needs_reply, most.kept_out, most.warnings)
+    message, reading = results.message(row), results.reading(row)
+    most = results.account.triage_at_most(message, reading, warned, row)
+    doubtful = bool(most.warnings) or has_doubtful_sender(results.account.known, message)
+    return Screened(most.needs_reply, most.kept_out, most.warnings, doubtful)
 
 
 def verdict(results: "Results", row: int, stale: Judged | None) -> Judged:
@@ -105,8 +109,8 @@ def to_json(value: object) -> bytes:
 
 
 def screened_from_json(stored: bytes) -> Screened:
-    may_need_reply, kept_out, warnings = json.loads(stored.decode())
-    return Screened(may_need_reply, kept_out, tuple(warnings))
+    may_need_reply, kept_out, warnings, doubtful = json.loads(stored.decode())
+    return Screened(may_need_reply, kept_out, tuple(warnings), doubtful)
 
 
 def verdict_to_bytes(judged: Judged) -> bytes:

@@ -102,7 +102,7 @@ NOTICE = MessageStage(  # `todo` asks this of all recent mail, and so loads few 
 )
 SCREEN = MessageStage(  # It shows that most mail needs no verdict, and it outlives a refit.
     name="screen",
-    version=2,
+    version=3,
     inputs=(ENCODE, COUNT, STANDINGS),
     files=("ranking/warnings.toml",),
     make=per_message.screen,
@@ -122,6 +122,7 @@ EFFECTS = MessageStage(  # what this message does to earlier asks and promises
     name="effects",
     version=1,
     inputs=(ENCODE,),
+    files=("inbox/words.toml",),
     make=per_message.no_notes,
     to_bytes=per_message.to_json,
     from_bytes=json.loads,

@@ -3,9 +3,8 @@
 from collections.abc import Sequence
 
 from awkwardly.derive.results import Results
-from awkwardly.encoder.reading import UNREAD
 from awkwardly.mail.addresses import canonical
-from awkwardly.ranking.warnings import is_doubtful
+from awkwardly.ranking.warnings import has_doubtful_sender
 from awkwardly.store.conversations import Member
 
 MOST_BEHIND = 3  # After so many honest messages, a false alarm no longer marks what is owed.
@@ -20,10 +19,8 @@ def is_believed(results: Results, later: Member, opener: Member) -> bool:
         if known.is_forged(message) or message.list_address not in home:
             return False
     if later.erased:
-        return not is_doubtful(known, message, UNREAD)
-    return not (
-        is_doubtful(known, message, results.reading(later.row)) or results.screened(later.row).warnings
-    )
+        return not has_doubtful_sender(known, message)
+    return not results.screened(later.row).doubtful
 
 
 def warnings_behind(results: Results, head: Member, conversation: Sequence[Member]) -> tuple[str, ...]:

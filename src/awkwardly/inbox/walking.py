@@ -6,6 +6,7 @@ from datetime import date
 
 from awkwardly import traits
 from awkwardly.derive.results import Results
+from awkwardly.derive.stages import EFFECTS
 from awkwardly.encoder.reading import Effect
 from awkwardly.inbox import matters
 from awkwardly.inbox.belief import is_believed
@@ -116,15 +117,28 @@ class Walker:
 
     def _after_askers_word(self, item: Item, later: Member, alone: bool) -> None:
         """Whoever asked may give a new day, take the request back, or chase it."""
-        reading, message = self._results.reading(later.row), self._results.message(later.row)
-        is_meant = not matters.is_about_another(item.sentence.text, item.others, message.text)
+        reading = self._results.reading(later.row)
         item.paused = False
-        if is_meant and (day := matters.moved_day(item.sentence.text, message, reading.language)):
+        if day := self._moved_day(item, later):
             item.sentence = replace(item.sentence, due=day)
         elif not traits.may_still_want(reading):
             item.closed = traits.is_taken_back(self._effect(item, later), alone)
         if traits.is_chaser(reading):
             item.chased, item.put_off_in = item.chased + 1, None
+
+    def _moved_day(self, item: Item, later: Member) -> date | None:
+        """It is stored, since the reader of days is slow to load."""
+        ask = item.sentence.text
+
+        def find() -> str | None:
+            message, language = self._results.message(later.row), self._results.reading(later.row).language
+            if matters.is_about_another(ask, item.others, message.text):
+                return None
+            day = matters.moved_day(ask, message, language)
+            return day.isoformat() if day else None
+
+        written = self._results.noted(EFFECTS, later.row, f"moves {item.member.row} {ask}", find)
+        return date.fromisoformat(written) if written else None
 
     def _after_promise(self, item: Item, later: Member, by_writer: bool) -> None:
         if matters.is_about_another(item.sentence.text, item.others, self._results.message(later.row).text):

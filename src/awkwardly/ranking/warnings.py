@@ -41,9 +41,9 @@ def warnings(known: Known, message: Message, reading: Reading) -> tuple[str, ...
     return tuple(sign.text for sign in signs if sign.text) if _weight(signs) >= ALARM else ()
 
 
-def is_doubtful(known: Known, message: Message, reading: Reading) -> bool:
-    """Whether it is warned of, or would be if it asked for anything."""
-    return _weight(_about_sender(known, message)) >= GRAVE or bool(warnings(known, message, reading))
+def has_doubtful_sender(known: Known, message: Message) -> bool:
+    """Whether it would be warned of if it asked for anything."""
+    return _weight(_about_sender(known, message)) >= GRAVE
 
 
 def is_diverted(known: Known, message: Message) -> bool:
