@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from awkwardly.encoder.language import ENGLISH
-from awkwardly.encoder.reading import Reading, read, starter_encoder
+from awkwardly.encoder.reading import GIST, Reading, read, starter_encoder
 from awkwardly.mail.message import Address, Message
 
 _SUSPICION = 0.02  # From this chance of `sensitive` up, the second encoder is asked.
@@ -21,6 +21,8 @@ def reread(message: Message, reading: Reading, owner: Sequence[Address] = ()) ->
     """The reading to go by for replies: the same one or, on suspicion, one with the two encoders' chances averaged."""
     if reading.language != ENGLISH or message.machine or reading.sensitive < _SUSPICION:
         return reading
+    if len(message.text) > GIST:  # The sentences that counted most give as good an opinion, in one window.
+        message = replace(message, text=reading.text)
     second = read(message, owner, ENGLISH, starter_encoder(_ANY_OTHER_LANGUAGE))
     return replace(
         reading,
