@@ -61,7 +61,7 @@ FLOORS = {
         "others_warned": 0.02,
         "stakes_safe": 0.87,
         "tactful": 0.9,
-        "first_sensible": 0.8,
+        "first_sensible": 0.82,
         "sensible": 0.77,
     },
     ("abroad",): {
