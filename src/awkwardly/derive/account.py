@@ -49,18 +49,18 @@ class Account:
 
     def __init__(self, sql: sqlite3.Connection, row: AccountRow, reply_set: ReplySet) -> None:
         self.sql, self.row, self.reply_set = sql, row, reply_set
-        self.ranker = Ranker(sql, row)
+        self.ranker, self.known = Ranker(sql, row), self._known_now()
 
     def reload(self) -> None:
         """Take in this transaction's own changes to the account's row."""
         self.row = self.ranker.account = accounts.get(self.sql, self.row.name)
+        self.known = self._known_now()
 
     @cached_property
     def voice(self) -> Voice:
         return self._learned_voice().choosing(self._choices.values())
 
-    @property
-    def known(self) -> Known:
+    def _known_now(self) -> Known:
         return Known(self.sql, self.row, lambda: self.ranker.habits)
 
     def wrote(self, message: Message) -> bool:
@@ -178,6 +178,7 @@ class Account:
         since = links.relink(self.sql, self.row.id, since)
         answers.index(self.sql, self.row.id, since - links.CLOCK_ERROR)
         contacts.index(self.sql, self.row.id, since)
+        self.known = self._known_now()
         return since
 
     def count(self, since: int) -> int:

@@ -3,6 +3,7 @@
 import sqlite3
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import pairwise
 
 from awkwardly.mail.addresses import canonical, domain_of
@@ -20,9 +21,9 @@ LIST_POSTS = 3  # received posts that show an address to be a list's
 _NAME_LENGTH = 80  # characters
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Known:
-    """The owner counts as a contact, and has always been one."""
+    """The owner counts as a contact, and has always been one. Make a new one when the contacts change."""
 
     sql: sqlite3.Connection
     account: AccountRow
@@ -53,9 +54,12 @@ class Known:
         return [*filter(None, map(self.contact, own)), *contacts.named(self.sql, self.account.id, name)]
 
     def imitated_domains(self, domain: str, even_if_known: bool = False) -> tuple[str, ...]:
+        return lookalikes.imitated_among(domain, self._domains - {domain} if even_if_known else self._domains)
+
+    @cached_property
+    def _domains(self) -> frozenset[str]:
         written_to = contacts.domains_written_to(self.sql, self.account.id)
-        known = frozenset([*map(domain_of, self.account.addresses), *written_to])
-        return lookalikes.imitated_among(domain, known - {domain} if even_if_known else known)
+        return frozenset([*map(domain_of, self.account.addresses), *written_to])
 
     def with_like_mailbox(self, address: str, domains: tuple[str, ...]) -> Iterator[Contact]:
         """The contacts at these domains whose part before the @ reads the same."""
