@@ -18,10 +18,8 @@ _MOST_NAMED = 40  # recipients
 _LINK_ADDRESS = re.compile(
     r"(?<=\S) ?<https?://[^\s<>]*+>"
 )  # after its label, where it would crowd out words
-_SUBJECTS_WORDS, _FEW_WORDS = (
-    3,
-    80,
-)  # words of a subject that may ask; characters of a text that leaves it to that
+_SHORTEST_ASKING_SUBJECT = 3  # words
+_BRIEF_TEXT = 80  # characters; so short a text may leave its request to the subject
 _ASKING = re.compile(r"[?？]|\b(?:please|pls|bitte)\b")
 _NAME_WORD = re.compile(r"[^\W\d_]{2,}")
 
@@ -107,10 +105,11 @@ def _own_sentences(message: Message) -> tuple[str, ...]:
 def with_subject(passage: Passage, message: Message) -> Passage | None:
     """With the subject as its first sentence, if that may be where the request stands."""
     kind, base = split_subject(message.subject)
-    if kind == "reply" or message.machine or message.list_address or len(base.split()) < _SUBJECTS_WORDS:
+    is_too_short = len(base.split()) < _SHORTEST_ASKING_SUBJECT
+    if kind == "reply" or message.machine or message.list_address or is_too_short:
         return None
     said = tuple(sentences(as_written(message.subject)))
-    if said == passage.sentences or not (len(message.text) <= _FEW_WORDS or _ASKING.search(base)):
+    if said == passage.sentences or not (len(message.text) <= _BRIEF_TEXT or _ASKING.search(base)):
         return None
     return passage._replace(sentences=said + passage.sentences, context="")
 
