@@ -128,6 +128,10 @@ def is_urgent(reading: Reading) -> bool:
     return reading.urgent >= URGENT or (is_sensitive(reading) and reading.shared >= SHARED)
 
 
+def is_emergency(reading: Reading) -> bool:
+    return reading.urgent >= _SURE
+
+
 def is_chaser(reading: Reading) -> bool:
     return reading.chaser >= CHASER
 

@@ -11,7 +11,7 @@ from awkwardly.records import Sentence
 from awkwardly.replies.reply_set import load_reply_set
 from awkwardly.replies.suggest import suggest
 
-TEXT = "Could you?"
+TEXT = "Could you send it?"
 CALM = dict.fromkeys(("machine", "cold", "stakes", "sensitive", "grief", "shared", "urgent"), 0.0)
 ASKS = (Sentence(TEXT),)
 
@@ -197,3 +197,64 @@ def test_a_list_gets_no_private_reply_and_no_welcome_from_a_bystander():
 def test_a_strangers_question_on_a_list_gets_no_reply_that_takes_a_part_in_it_for_granted(intent):
     assert shown({intent: 0.9}, "help@example.org") == [intent]
     assert shown({intent: 0.9, "which_version": 0.8}, "help@example.org", bystander=True) == ["which_version"]
+
+
+@pytest.mark.parametrize(
+    ("intent", "fitting", "unfounded"),
+    [
+        ("will_send", "Could I have the floor plan?", "Could you repaint the door?"),
+        ("will_call", "Ring me tonight.", "Ring your aunt tonight."),
+        ("check_calendar", "Could you help on Friday?", "Could you help with permits?"),
+        ("see_you_then", "I'll come on Friday.", "I can’t make it on Friday."),
+        ("what_time", "Shall we meet?", "Good. When would suit you?"),
+        ("where_meet", "Shall we meet?", "Where would you like to meet?"),
+        ("how_much", "I could build you a shed.", "What is your price for a shed?"),
+        ("either_is_fine", "Upstairs or downstairs?", "Are you in the shop or at home?"),
+        ("please_send", "I have a draft.", "Attached is my draft."),
+    ],
+)
+def test_a_reply_is_offered_only_where_the_message_bears_it_out(intent, fitting, unfounded):
+    assert intent in shown({intent: 0.9}, post=fitting)
+    assert intent not in shown({intent: 0.9}, post=unfounded)
+
+
+def test_the_plain_reply_stands_in_for_an_unfounded_one():
+    assert shown({"will_send": 0.9}, post="Could you repaint the door?") == ["will_do"]
+
+
+def test_grave_news_that_asks_for_a_call_to_someone_else_gets_no_promise_to_call_the_writer():
+    replies = suggested({"will_call": 0.9}, post="Please ring the ward.", sensitive=0.9, shared=0.9)
+    assert [each.text for each in replies] == ["Of course."]
+
+
+@pytest.mark.parametrize(
+    ("fitting", "chances", "first"),
+    [
+        ({"on_my_way": 0.9}, {}, "I'll be right there."),
+        ({"working_on_it": 0.9}, {}, "I'll update you shortly."),
+        ({"will_do": 0.9}, {}, "Will do."),
+        ({"will_do": 0.9}, {"urgent": 0.9}, "I'll see to it right away."),
+        ({"will_do": 0.9}, {"sensitive": 0.02}, "Of course."),
+        ({"will_check": 0.9}, {"urgent": 0.9}, "I'll look into it right away."),
+        ({"correct": 0.9, "will_check": 0.8}, {}, "Let me check and get back to you."),
+        ({"correct": 0.9, "will_check": 0.4}, {}, "Let me get back to you on that."),
+        ({"thanks_update": 0.9}, {"asks": (), "sensitive": 0.02}, "Thank you for letting me know."),
+        ({"my_mistake": 0.9}, {}, "Sorry about that. I'll look into it."),
+        ({"sorry": 0.9}, {"asks": ()}, "Sorry about that."),
+    ],
+)
+def test_the_first_reply_suits_the_occasion(fitting, chances, first):
+    assert suggested(fitting, **chances)[0].text == first
+
+
+def test_the_owners_own_file_outranks_the_occasion(tmp_path):
+    (tmp_path / "replies.toml").write_text('[will_do]\nneutral = "Leave it with me."\n')
+    assert (
+        suggested({"will_do": 0.9}, replies=load_reply_set(tmp_path), urgent=0.9)[0].text
+        == "Leave it with me."
+    )
+
+
+def test_sympathy_for_a_loss_is_never_casual():
+    replies = suggested({"sorry_to_hear": 0.9}, post="mate my dad's gone", sensitive=0.9, grief=0.9, asks=())
+    assert replies[0].text == "I'm sorry to hear that. I'm thinking of you."

@@ -20,8 +20,8 @@ EFFECTS = ("leaves", "settles", "defers", "withdraws")
 NO_OPTION, BEGINS, CONTINUES = range(3)  # a word piece's part in naming an option
 _UNSPACED_SCRIPTS = "\u2e80"  # Chinese and Japanese begin here
 _NUMBER = re.compile(
-    r"[$£€¥]?(?<![a-z0-9])[a-z]?\d+(?:[.,:]\d+)*[a-z%]*", re.I
-)  # as in $1,200, v2.1 and 9:30am
+    r"[$£€¥]?(?<![a-z0-9])(?:[a-z]+_|[a-z])?\d+(?:[.,:/]\d+)*[a-z%]*", re.I
+)  # as in $1,200, v2.1, 9:30am, 12/21 and IMG_204
 
 
 class Heads:

@@ -1,14 +1,18 @@
 """One key takes the first reply, so it must not commit the owner or claim what nobody knows."""
 
+from dataclasses import replace
+
 from awkwardly import traits
 from awkwardly.records import Suggestion
+from awkwardly.replies.letters import joined
 from awkwardly.replies.selection import COURTESIES, MOST, Thresholds
 from awkwardly.replies.wording import Wording
 
 # These commit money or terms, whatever the message says.
 _COMMITTING = frozenset({"will_pay", "will_sign", "approved", "ill_take_it"})
 # These report a deed, as every intent of the act "done" does.
-_DEEDS = frozenset({"working_on_it", "on_my_way", "works_now", "yes_received", "not_received"})
+_PROMISE_FOR = {"working_on_it": "will_report", "on_my_way": "will_come"}  # phrases that claim nothing
+_DEEDS = frozenset({*_PROMISE_FOR, "works_now", "yes_received", "not_received"})
 _FACTS = frozenset({"yes", "no", "dont_know"})  # acts
 _PICKING = frozenset({"pick_time", "pick_option"})
 _MANY_ASKS = 3
@@ -30,8 +34,10 @@ def safe_first(
         safe = looks or wording.holding()
     elif first == trusted:
         return replies
-    elif first.act == "will_do" and first.intent in _DEEDS:
-        safe = wording.say(wording.reply_set["will_do"])  # It says as much, and claims nothing.
+    elif first.intent in _PROMISE_FOR:
+        safe = wording.say(wording.reply_set["will_do"], phrase=_PROMISE_FOR[first.intent])
+    elif first.act == "apology" and wording.reading.asks:
+        safe = _apology_with_answer(first, wording)
     elif _reports_deed(first, wording):
         acts = sorted(sensible, key=lambda act: -sensible[act])
         fitting = (wording.best(act) for act in acts if sensible[act] >= limits.instead)
@@ -46,6 +52,13 @@ def safe_first(
     if len(others) >= MOST and first.intent not in _PICKING:  # The yes and the no keep their places.
         others.sort(key=lambda each: each != first and wording.polarity(each) == "neither")
     return [safe, *others]
+
+
+def _apology_with_answer(apology: Suggestion, wording: Wording) -> Suggestion | None:
+    """An apology alone passes over the request, and "My mistake" admits what may not be so."""
+    sorry = wording.say(wording.reply_set["sorry"]) if apology.intent == "my_mistake" else apology
+    looks = wording.say(wording.reply_set["will_look_into"])
+    return replace(sorry, text=joined(sorry.text, looks.text)) if sorry and looks else sorry
 
 
 def _reports_deed(reply: Suggestion, wording: Wording) -> bool:

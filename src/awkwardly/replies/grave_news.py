@@ -20,7 +20,7 @@ def to_grave_news(wording: Wording) -> list[Suggestion]:
     if traits.is_relief(reading):
         return _said(wording, "glad_to_hear")
     answer = _to_request(wording)
-    if not traits.is_grief(reading):
+    if not traits.is_grief(reading) or reading.sensitive < _SURE:
         return [answer] if answer and traits.is_shared_sorrow(reading) else []
     # "Sorry to hear that" suits any sorrow, but condolences suit only a death, and "Get well" only what will heal.
     leading = "condolences" if reading.intents["condolences"] >= _DEATH else "sorry_to_hear"
@@ -45,7 +45,12 @@ def _to_request(wording: Wording) -> Suggestion | None:
     if not reading.asks or traits.has_stakes(reading) or min(reading.needs, reading.fits) < _SURE:
         return None
     wants_call = reading.sensible["will_do"] + reading.sensible["call"] >= _SURE
-    if act == "will_do" and wants_call and reading.intents["will_call"] >= _CALL:
+    if (
+        act == "will_do"
+        and wants_call
+        and reading.intents["will_call"] >= _CALL
+        and wording.is_founded("will_call")
+    ):
         hidden = wording.reply_set["will_call"].hidden
         return None if hidden else Suggestion(wording.manner.phrase("call_now"), "call", "quick_call")
     if reading.sensible[act] < _SURE:

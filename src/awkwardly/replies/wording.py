@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-import re
 from functools import lru_cache
 from itertools import takewhile
 from typing import TYPE_CHECKING
@@ -13,8 +12,10 @@ from awkwardly.encoder.reading import Reading, read
 from awkwardly.mail.message import Message
 from awkwardly.records import Suggestion
 from awkwardly.replies.english.options import offered
+from awkwardly.replies.english.premises import bears_out
 from awkwardly.replies.english.slots import Details, register_of
 from awkwardly.replies.letters import Manner
+from awkwardly.replies.occasion import phrases_for
 from awkwardly.replies.reply_set import REGISTER_OF_FORM, Intent, Polarity, ReplySet
 from awkwardly.replies.selection import Thresholds, choose_acts
 from awkwardly.replies.slots import Slots, choices_in
@@ -35,14 +36,6 @@ _NOT_ON_A_LIST = {
     "wrong_person", "wrong_recipient", "not_sure", "no_idea", "cannot_help", "cannot_do", "whats_up",
     "attachment_missing", "send_details", "can_i_help", "whats_it_about", "what_happened",
 }  # fmt: skip
-# To ask a list's poster for what the post already shows would look as if it had not been read.
-_ALREADY_GIVEN = {
-    "what_error": re.compile(
-        r"\b(?:error|warning|exception)(?: message| in [^\n:]{1,80})? ?:|\bTraceback\b", re.I
-    ),
-    "small_example": re.compile(r"^[ \t]*(?:[$#]|>>>) \w|^[^\n]{1,60}(?:<-|=) ?[\w.]{1,40}\(", re.M),
-    "which_version": re.compile(r"\bv(?:ersion)? ?\d+\.\d|\b\d+\.\d+\.\d+\b", re.I),
-}
 _LIGHT_HEARTED = {"haha", "thats_funny", "sounds_fun", "have_fun", "love_it", "same_here"}
 _PICKS = {"pick_time": "neither_time", "pick_option": "neither_option"}
 
@@ -54,6 +47,7 @@ class Wording:
         self, message: Message, reading: Reading, reply_set: ReplySet, manner: Manner, voice: Voice | None
     ) -> None:
         self.reading, self.reply_set, self.voice, self.manner = reading, reply_set, voice, manner
+        self._text, self._phrases = message.text, phrases_for(reading)
         self.has_material = bool(message.attachments or message.list_address)  # more than its text to review
         chance = sum(map(self.chance, _CHOOSING))
         offers_choice = chance >= _OFFERS_CHOICE and may_ask(message, reading)
@@ -70,11 +64,12 @@ class Wording:
                 self.unfitting.update(_PICKS.values())
         if message.list_address:
             self.unfitting |= _NOT_ON_A_LIST
-            self.unfitting.update(name for name, sign in _ALREADY_GIVEN.items() if sign.search(message.text))
         if any(each.due for each in reading.asks):
             self.unfitting.add("by_when")
         if is_no_joke(reading):
             self.unfitting |= _LIGHT_HEARTED
+            if manner.language == ENGLISH and self.register == "casual":
+                self.register = "neutral"
         if not is_sensitive(reading):
             self.unfitting.add("condolences")
         # A reply must not contradict the message's attachments. Plain text has none to be missing.
@@ -152,10 +147,13 @@ class Wording:
                 chances[detailed] += chances[plain]
             elif plain in chances:
                 chances[plain] += chances[detailed]
-        # The all-purpose intent stands in for those that this language does not word.
+        # The all-purpose intent stands in for those that have no wording here, or that the message does not bear out.
         for each in intents[1:]:
-            if not each.wordings[self.register]:
-                chances[intents[0].name] = max(chances[intents[0].name], chances[each.name] / 2)
+            share = chances[each.name] / 2
+            if share > chances[intents[0].name] and not (
+                each.wordings[self.register] and self.is_founded(each.name)
+            ):
+                chances[intents[0].name] = share
         least = max(chances.values()) / 4
         close = [each for each in intents if chances[each.name] >= least]
         close.sort(key=lambda each: -chances[each.name])
@@ -164,12 +162,19 @@ class Wording:
     def lift(self, name: str) -> float:
         return math.exp(self.voice.lift(name)) if self.voice else 1.0
 
-    def say(self, intent: Intent, option: str = "") -> Suggestion | None:
+    def is_founded(self, name: str) -> bool:
+        return self.manner.language != ENGLISH or bears_out(self._text, name)
+
+    def say(self, intent: Intent, option: str = "", phrase: str = "") -> Suggestion | None:
+        """`phrase` is the key of a text in letters.toml that would suit better than the intent's own."""
         text = self.details.fill(intent.wordings[self.register], option)
-        if not text or intent.hidden or intent.name in self.unfitting:
+        if not text or intent.hidden or intent.name in self.unfitting or not self.is_founded(intent.name):
             return None
-        # A detail from the message, or a wording from the owner's own file, outranks their habit.
-        if self.voice and not intent.customised and text in intent.texts:
+        # A wording from the owner's own file, the occasion and a detail from the message each outrank their habit.
+        manner = Manner(ENGLISH, self.register) if self.manner.language == ENGLISH else self.manner
+        if not intent.customised and (apt := manner.phrase(phrase or self._phrases.get(intent.name, ""))):
+            text = apt
+        elif self.voice and not intent.customised and text in intent.texts:
             text = self.voice.wording(intent.name) or text
         return Suggestion(text, intent.act, intent.name)
 

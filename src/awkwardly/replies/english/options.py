@@ -7,6 +7,7 @@ from itertools import pairwise
 from awkwardly.encoder.reading import Reading
 from awkwardly.encoder.sentences import sentences
 from awkwardly.encoder.wordlists import WORD, terms, word_lists
+from awkwardly.replies.english.premises import bears_out
 from awkwardly.replies.english.yes_no import DETAILS
 
 Span = tuple[int, int]
@@ -18,7 +19,9 @@ _DIVIDES = re.compile(r"[,;?!()\"]|[.:] |\s[-/*•]\s|\b(?:or|and|vs|versus|but)
 _PLAIN = re.compile(r"[\w$£€#][\w $£€#%&+:.,'/()–-]*")
 _LEADING = re.compile(r"^(?:on|at|by|via|for|with|either|or|to) ", re.I)
 _TO_CLAUSE_END = re.compile(r"(?:[\w'-]*)(?: [\w'-]+){0,2}(?= or |[.,?!;](?!\d)|$)")
-_ABOUT_THE_PAST = re.compile(r"(?:was|were|did(?! you want)) .* or ", re.I)
+_LIST_GOES_ON = re.compile(r"[^.?!]*(?:,|\bor\b)[^.?!]*")
+_OR = re.compile(r"[^.?!]*\bor\b[^.?!]*")
+_OWNED = re.compile(r"\b(?:your|my|our) $", re.I)
 _OPEN_QUESTION = re.compile(r"(?:^|[.!?,] )(?:Which|What|Where|When|Who) [^,:.?!-]*[,:]$")
 _ROUGHLY = re.compile(r" or (?:so|two|more|less|thereabouts)\b")
 _DETERMINER = r"(?:the|an?|my|your|our)"
@@ -50,7 +53,7 @@ _BETWEEN_CHOICES = re.compile(r"(?:,|,? or)(?: on| at| maybe| perhaps)? ", re.I)
 def offered(reading: Reading, chance: float) -> tuple[str, ...]:
     """The options as a reply would name them, if there are several. `chance` is that the message offers a choice."""
     found = sentences(reading.text)
-    if any(map(_ABOUT_THE_PAST.match, found)) or _is_estimate(reading.text):
+    if not bears_out(reading.text, "pick_option") or _is_estimate(reading.text):
         return ()
     for candidates in _candidates(reading, found, chance >= _CERTAIN):
         options = list({option.lower(): option for option in map(_as_answered, candidates)}.values())
@@ -73,6 +76,7 @@ def _candidates(reading: Reading, found: list[str], certain: bool) -> Iterator[S
     text = reading.text
     found = sorted(found, key=lambda sentence: "?" not in sentence)
     spans = [(start, _completed(text, end)) for start, end in _joined(text, reading.options)]
+    spans = _listed(text, spans)
     if len(spans) > 2 and _OPEN_QUESTION.search(text, 0, spans[0][1] + 1):
         del spans[0]  # In "Which do you want for lunch, soup or salad?", the options follow the comma.
     marked = [text[start:end] for start, end in spans]
@@ -111,6 +115,18 @@ def _joined(text: str, spans: Sequence[Span]) -> list[Span]:
     return joined
 
 
+def _listed(text: str, spans: list[Span]) -> list[Span]:
+    """Where an "or" joins marks, its list alone: the encoder also marks other days and things near it."""
+    gaps = [text[one[1] : other[0]] for one, other in pairwise(spans)]
+    joining = [place for place, gap in enumerate(gaps) if _OR.fullmatch(gap)]
+    if not joining or any(re.search(r"\bor\b", gap, re.I) for gap in gaps[joining[-1] + 1 :]):
+        return spans
+    first = joining[-1]
+    while first and _LIST_GOES_ON.fullmatch(gaps[first - 1]):
+        first -= 1
+    return spans[first : joining[-1] + 2]
+
+
 def _completed(text: str, end: int) -> int:
     """A mark that stops a word or two short of the end of its clause takes them in, if they name something."""
     rest = _TO_CLAUSE_END.match(text, end)
@@ -126,6 +142,8 @@ def _in_parallel(before: str, first: str, last: str) -> str:
     """The first option in the shape of the last: "recycled paper" beside "glossy stock"."""
     if times_in(first):
         return first
+    if owned := _OWNED.search(before[-40:]):
+        return owned[0] + first
     if not before or before.endswith((". ", "? ", "! ")):
         return first[0].lower() + first[1:] if last.islower() and first[1:].islower() else first
     lead = _NAME_BEGUN.search(before[-40:])
