@@ -71,6 +71,11 @@ def is_relief(reading: Reading) -> bool:
     return cheering and reading.sensitive < _SURE
 
 
+def may_be_private_news(reading: Reading) -> bool:
+    """Whether an answer of the owner's tells of such things as an illness, a quarrel or a lawsuit."""
+    return reading.sensitive >= _SORRY
+
+
 def is_for_others(reading: Reading) -> bool:
     """Whether all that it asks is asked of someone other than the owner."""
     return bool(reading.asks_of_others) and not reading.asks and reading.fits < _LIKELY

@@ -80,3 +80,23 @@ def test_the_encoder_is_spared_when_the_words_decide(monkeypatch):
     monkeypatch.delattr(answered, "read")
     assert find(ASKED)
     assert find("Is the projector in the small room fixed?") is None
+
+
+def test_a_reply_that_put_the_answer_off_does_not_hide_an_older_answer():
+    later = pair(answer="Let me check and get back to you.", date=10**9)
+    assert find(ASKED, pair(), later).text == "12 Mill Lane, Leeds"
+
+
+@pytest.mark.parametrize(
+    "news",
+    [
+        "No, I'm in court that week about the custody of the children.",
+        "No, my father is dying and I am staying at the hospice.",
+        "No, I start therapy that week.",
+    ],
+)
+def test_private_news_is_repeated_only_to_the_one_who_was_told(news):
+    asked = "Are you teaching the evening class?"
+    assert find(asked, pair(asked, "No, Priya takes that class."), sender=Address("lee@example.com"))
+    assert find(asked, pair(asked, news), sender=Address("lee@example.com")) is None
+    assert find(asked, pair(asked, news), sender=Address("dana@example.com")).text == news

@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Iterable, Sequence, Set
 from dataclasses import dataclass
 from datetime import UTC, datetime
-from functools import partial
+from functools import lru_cache, partial
 
 from awkwardly.encoder.language import ENGLISH
 from awkwardly.encoder.reading import Reading, read
@@ -16,7 +16,8 @@ from awkwardly.mail.subjects import split_subject
 from awkwardly.mail.unspaced import in_pairs
 from awkwardly.records import PastAnswer
 from awkwardly.replies.audience import may_repeat
-from awkwardly.replies.phrasings import load_phrasings, plain_words, written_words
+from awkwardly.replies.phrasings import load_phrasings, plain_words, rewords, written_words
+from awkwardly.replies.reply_set import load_reply_set
 from awkwardly.replies.standing import tells_of_change
 from awkwardly.traits import may_ask
 
@@ -158,7 +159,11 @@ def _same_message(message: Message, other: Message) -> bool:
 
 def question_in(message: Message) -> Asked:
     """A message's questions where they can stand alone ("Any thoughts on this?" cannot), else all of it."""
-    core = split_courtesies(message.text)[1][:_LOOKED_AT] or message.subject
+    return _question(split_courtesies(message.text)[1][:_LOOKED_AT] or message.subject)
+
+
+@lru_cache(maxsize=256)  # the same few candidates are found for many messages
+def _question(core: str) -> Asked:
     parts = sentences(core)
     asked = [sentence for sentence in parts if sentence.endswith(("?", "？"))]
     questions = describe(asked)
@@ -196,7 +201,12 @@ def _stem(word: str) -> str:
 
 def _answer(received: Message, reply: Message) -> PastAnswer | None:
     text = split_courtesies(reply.text)[1]
-    if not text or reply.date is None:
+    if not text or reply.date is None or _only_puts_off(text):
         return None
     to = reply.to[0] if reply.to else received.sender
     return PastAnswer(text, datetime.fromtimestamp(reply.date, UTC), to.email or to.name, received.subject)
+
+
+def _only_puts_off(text: str) -> bool:
+    """A bare "Let me check." answered nothing, and would stand in front of an older reply that did."""
+    return any(rewords(text, intent) for intent in load_reply_set().acts["will_check"])

@@ -2,11 +2,13 @@
 
 from collections.abc import Iterable, Set
 
+from awkwardly.encoder.reading import read
 from awkwardly.mail.addresses import canonical
 from awkwardly.mail.exchange import Exchange
 from awkwardly.mail.message import Address, Message
 from awkwardly.mail.signoff import split_courtesies
 from awkwardly.replies.secrets import gives_secret_to_list, holds_secret
+from awkwardly.traits import may_be_private_news
 
 
 def may_repeat(exchange: Exchange, message: Message, own: Set[str] = frozenset()) -> bool:
@@ -20,7 +22,9 @@ def may_repeat(exchange: Exchange, message: Message, own: Set[str] = frozenset()
     # Everyone counts, since the owner may choose "reply to all" after choosing the answer.
     copied = _addresses((*message.reply_to, *message.to, *message.cc, *message.followup_to)) - own
     readers = {canonical(message.sender.email)} | copied - {canonical(exchange.reply.sender.email)}
-    return (readers <= had_it and not message.forged) or not is_private(exchange)
+    if readers <= had_it and not message.forged:
+        return True
+    return not (is_private(exchange) or may_be_private_news(read(Message(text=_texts(exchange)[1]))))
 
 
 def is_private(exchange: Exchange, part: str = "") -> bool:

@@ -8,22 +8,31 @@ from awkwardly.mail.unspaced import UNSPACED
 _LETTER = "[a-zß-žа-ё]"  # not \w, since Chinese and Japanese put no space beside a Latin word
 
 
-@cache
-def any_of(entries: frozenset[str]) -> str:
-    """A pattern for lower-case text. An entry is whole words, but a * at either end lets the word go on."""
-    starting: list[str] = []
-    anywhere: list[str] = []
-    for entry in sorted(entries, key=lambda each: (-len(each), each)):
-        is_unspaced = bool(UNSPACED.search(entry))
-        pattern = re.escape(entry.strip("*")).replace(r"\ ", r"\s")
-        if entry.endswith("*"):
-            pattern += f"{_LETTER}{{0,20}}+"
-        elif not is_unspaced:
-            pattern += f"(?!{_LETTER})"
-        (anywhere if is_unspaced or entry.startswith("*") else starting).append(pattern)
-    at_start = f"(?<!{_LETTER})(?:{'|'.join(starting)})"
-    return f"(?:{'|'.join([at_start, *anywhere])})"
+def any_of(entries: frozenset[str], text: str) -> str:
+    """A pattern for the entries in `text`, in lower case. An entry is whole words, but a * at either end lets it go on.
+
+    It has only those whose first word stands in the text, since a whole list takes milliseconds to compile.
+    """
+    text = text.lower()
+    found = [_pattern(entry) for first, entry in _by_first_word(entries) if first in text]
+    return f"(?:{'|'.join(found) or '(?!)'})"
 
 
 def has(entries: frozenset[str], text: str) -> bool:
-    return re.search(any_of(entries), text.lower().replace("’", "'")) is not None
+    text = text.lower().replace("’", "'")
+    return re.search(any_of(entries, text), text) is not None
+
+
+@cache
+def _by_first_word(entries: frozenset[str]) -> list[tuple[str, str]]:
+    """The longest entry first, so that it wins over one that it begins with."""
+    return [
+        (each.strip("*").split()[0], each) for each in sorted(entries, key=lambda each: (-len(each), each))
+    ]
+
+
+def _pattern(entry: str) -> str:
+    is_unspaced = bool(UNSPACED.search(entry))
+    start = "" if is_unspaced or entry.startswith("*") else f"(?<!{_LETTER})"
+    end = f"{_LETTER}{{0,20}}+" if entry.endswith("*") else "" if is_unspaced else f"(?!{_LETTER})"
+    return start + re.escape(entry.strip("*")).replace(r"\ ", r"\s") + end
