@@ -133,6 +133,30 @@ def test_the_lists_are_those_of_the_assistant_page_by_page(agent, assistant):
     assert offered["suggestions"][0]["text"] in offered["letter"]
 
 
+def test_several_questions_are_each_quoted_unless_the_message_is_warned(agent, assistant):
+    asks = "What is the door code for the studio?\n\nWhich caterer did you book for the launch?\n"
+    assistant.add(letter("Launch", asks))
+    assistant.add(letter("Launching", asks, sender="Dana <dana@examp1e.org>"))
+    quoted = agent.ask("suggest", id="Launch@example.org")["untrusted"]["each_question"]
+    assert all(f"> {ask}\n\n[your answer]" in quoted for ask in asks.strip().split("\n\n"))
+    assert agent.ask("suggest", id="Launching@example.org")["untrusted"] == {}
+
+
+@pytest.mark.parametrize(
+    ("text", "line"),
+    [
+        ("The budget is attached.", "\n[Nothing is attached yet.]"),
+        ("Hallo Dana, anbei schicke ich dir das Budget für das Jahr.", "\n[Noch ist nichts angehängt.]"),
+        ("I will send the budget.", ""),
+    ],
+)
+def test_a_draft_that_speaks_of_an_attachment_says_that_it_has_none(agent, mail, text, line):
+    saved = agent.ask("save_draft", id="Budget@example.org", text=text)
+    (draft,) = drafts(mail)
+    assert draft.get_content().startswith(f"{text}{line}\n\n")
+    assert ("note" in saved) == bool(line)
+
+
 def test_only_a_promise_of_somebody_else_gets_a_nudge(agent, assistant):
     assistant.add(letter("Quote", "I will send you the quote tomorrow.\n", days_ago=5))
     (theirs,) = (row for row in assistant.waiting() if row.subject == "Quote")

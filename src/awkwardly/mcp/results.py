@@ -28,11 +28,15 @@ def row(record: object, ours: str, untrusted: str) -> Row:
     }
 
 
+def clipped(text: str, length: int = TEXT_CHARACTERS) -> str:
+    text = visible(text)
+    return text if len(text) <= length else f"{text[:length]}… (cut)"
+
+
 def brief(value: Any) -> Any:
     """Plain data in which each string and list is short, and says so where it was cut."""
     if isinstance(value, str):
-        text = visible(value)
-        return text if len(text) <= _FIELD_CHARACTERS else f"{text[:_FIELD_CHARACTERS]}… (cut)"
+        return clipped(value, _FIELD_CHARACTERS)
     if isinstance(value, list | tuple):
         rest = len(value) - _LIST_ENTRIES
         return [brief(each) for each in value[:_LIST_ENTRIES]] + [f"… ({rest} more)"] * (rest > 0)

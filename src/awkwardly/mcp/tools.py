@@ -8,12 +8,14 @@ from typing import Annotated, Any, NamedTuple
 from pydantic import Field
 
 from awkwardly.assistant import Assistant
+from awkwardly.encoder.language import language_of
 from awkwardly.errors import InputError
 from awkwardly.mail.addresses import canonical
 from awkwardly.mail.parse import parse_message
 from awkwardly.mail.text import printable, visible
-from awkwardly.mcp.results import TEXT_CHARACTERS, Row, brief, page, result, row
+from awkwardly.mcp.results import TEXT_CHARACTERS, Row, brief, clipped, page, result, row
 from awkwardly.records import Hit, InboxItem, Listing, ThreadMessage, TodoItem, WaitingItem, as_json
+from awkwardly.replies.letters import manner_for, with_attachment_note
 
 Id = Annotated[str, Field(description="The `id` of a row from any tool.")]
 Offset = Annotated[int, Field(ge=0, le=10_000, description="The `next_offset` of the page before.")]
@@ -102,18 +104,20 @@ class Tools:
     def suggest(self, id: Id) -> str:
         """Up to three short replies in the user's voice, or a nudge for a row of `waiting`. They know no facts.
 
-        `letter` shows the first with the user's usual greeting and sign-off. `answered_before` is what the user
-        wrote in answer to a similar message.
+        `letter` shows the first with the user's usual greeting and sign-off. Where several things are asked,
+        `each_question` quotes each, with an answer or a gap in brackets that only the user can fill.
+        `answered_before` and `also_answered` are what the user wrote in answer to similar messages.
         """
         assistant, item = self._find(id)
         id = self._place(id)[1]  # not the item's, which lacks the ending that names a row of promises
         offers = assistant.offers(id)
         shown = row(offers, "language silent_because", "suggestions")
-        with suppress(InputError):  # There is no letter without a suggestion, or without anyone to write to.
-            shown["untrusted"]["letter"] = visible(assistant.letter(id, 1))[:TEXT_CHARACTERS]
-        if before := offers.answered_before:
-            text = visible(before.text)[:TEXT_CHARACTERS]
-            shown["untrusted"]["answered_before"] = brief(as_json(before)) | {"text": text}
+        words, questions = shown["untrusted"], assistant.questions(item.id).text
+        with suppress(InputError):  # There is no letter without a suggestion.
+            words["letter"] = clipped(assistant.letter(id, 1))
+        words["each_question"] = questions and clipped(assistant.letter(item.id, questions))
+        if past := [brief(as_json(each)) | {"text": clipped(each.text)} for each in offers.past_answers]:
+            words["answered_before"], *words["also_answered"] = past
         return result(**self._about(item.account, item), **shown)
 
     def save_draft(
@@ -128,13 +132,15 @@ class Tools:
         """Put a reply to a message in the user's Drafts. It is not sent: the user reads it and sends it.
 
         It goes only to people who are in the conversation, and never in answer to a message with warnings.
+        It cannot have an attachment, and a text that speaks of one gets a line that says so.
         """
         assistant, item = self._find(id)
-        if not printable(text).strip():
+        if not (text := printable(text)).strip():
             raise InputError("the text is empty; give the whole reply")
         if item.warnings:
             raise InputError("this message has warnings, so only the user may answer it; `thread` shows them")
-        draft = assistant.draft(item.id, printable(text), reply_all=reply_all, as_written=True)
+        noted = with_attachment_note(text, manner_for(text, language_of(text, item.suggestions.language)))
+        draft = assistant.draft(item.id, noted, reply_all=reply_all, as_written=True)
         written = parse_message(draft)
         members = {
             canonical(one) for each in assistant.thread(item.id) for one in (each.sender, *each.to, *each.cc)
@@ -145,9 +151,9 @@ class Tools:
             )
         folder = assistant.save_draft(item.id, draft)
         to, cc = ([each.email for each in people] for people in (written.to, written.cc))
-        return result(
-            saved_in=folder, sent=False, untrusted=brief({"to": to, "cc": cc, "subject": written.subject})
-        )
+        note = "Nothing is attached, and the draft says so. Tell the user." if noted != text else None
+        addressing = brief({"to": to, "cc": cc, "subject": written.subject})
+        return result(saved_in=folder, sent=False, note=note, untrusted=addressing)
 
     def done(self, id: Id, undo: Undo = False) -> str:
         """Take a row off its list, because the user has dealt with it. The mailbox is not changed."""
