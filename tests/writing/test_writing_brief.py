@@ -69,7 +69,7 @@ def test_a_warned_message_is_never_sent(assistant, learn, server, prompt):
         "When do they come?", by="quote", sender=BOSS, to=ME, headers={"In-Reply-To": f"<{doubt.id}>"}
     )
     learn(first, mine, forged, doubt, asked)
-    for message in (forged.id, forged.raw):
+    for message in (forged.id, forged.raw, doubt.id):
         with pytest.raises(InputError, match="may be a scam"):
             assistant.write(message, "yes")
     assert not server.requests

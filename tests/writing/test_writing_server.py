@@ -83,6 +83,15 @@ def test_another_thread_can_stop_it_and_the_server_hears_of_that(assistant, serv
     assert writing.written() == Written("Yes, gladly.", (), False, MODEL)
 
 
+def test_a_letter_says_at_once_and_only_once_that_nothing_is_attached(assistant, server):
+    server.reply = "The budget is attached. The roster is attached too."
+    writing = assistant.write(ASKED)
+    assert next(iter(writing)) == "The budget is attached.\n[Nothing is attached yet.]"
+    assert writing.finish().text.endswith(
+        "attached.\n[Nothing is attached yet.]\nThe roster is attached too."
+    )
+
+
 def test_a_draft_that_reaches_the_limit_is_not_called_finished(assistant, server, home):
     server.reply, server.finish = "Yes, and I", "length"
     assert assistant.write(ASKED).finish() == Written("Yes, and I", (), False, MODEL)

@@ -11,6 +11,7 @@ from awkwardly.inbox.drafts import Drafter, IdOrMessage
 from awkwardly.mail.signoff import is_closing, split_courtesies
 from awkwardly.mail.text import printable
 from awkwardly.records import GapKind, Written
+from awkwardly.replies.letters import with_attachment_note
 from awkwardly.settings import LanguageModel, load_settings
 from awkwardly.writing.brief import Brief, brief_for
 from awkwardly.writing.gaps import Known
@@ -82,13 +83,18 @@ class Writing:
         return self.written()
 
     def _write(self) -> Iterator[str]:
-        body = ""
+        body, note = "", self._brief.manner.phrase("nothing_attached")
         with closing(self._completion.pieces()) as pieces:
             for sentence in _body(_sentences(pieces), self._brief):
                 if self._completion.stopped:
                     return
                 checked, gaps = self._known.with_gaps(sentence)
                 self._gaps += gaps
+                if note and body.endswith(note):
+                    checked = re.sub(r"^ +", "\n", checked)
+                # The note comes at once, since the letter may be stopped before its end.
+                if note not in body:
+                    checked = with_attachment_note(checked, self._brief.manner)
                 yield checked if body else self._around(checked)[0] + checked
                 body += checked
         if self._completion.stopped:
