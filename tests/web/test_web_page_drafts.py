@@ -2,9 +2,9 @@
 
 import re
 
-from invented import IVO, ME, Mail
+from invented import DANA, IVO, ME, Mail
 from pages import button, chips, draft_box, expect, keeping, open_row, press, row, write
-from serving import CONTRACT, TOKEN, deliver, drafts_in, on_both_mailboxes, serving
+from serving import BUDGET, CONTRACT, TOKEN, deliver, drafts_in, on_both_mailboxes, serving
 
 from awkwardly import Assistant
 
@@ -63,8 +63,8 @@ def test_a_draft_outlives_a_reload_a_restart_and_its_row(assistant, blank_page):
 def test_undo_shows_the_earlier_draft_and_keeps_what_was_typed_since(page, assistant):
     open_row(page, "Contract")
     write(page, "First words")
-    chips(page).first.click()
-    page.keyboard.type(" Later words")
+    button(page, "Discard the draft").click()
+    write(page, "Later words")
     open_row(page, "Lunch")
     press(page, "z")
     expect(draft_box(page)).to_have_value(re.compile("First words.*Later words", re.DOTALL))
@@ -124,3 +124,78 @@ def test_each_question_is_quoted_and_typing_fills_the_first_gap(page, assistant)
     page.keyboard.type("None yet.")
     assert f"> {asks[0]}\n\nAsk Dana.\n\n> {asks[1]}\n\nNone yet." in draft_box(page).input_value()
     expect(page.locator("#gaps")).to_be_hidden()
+
+
+def test_a_suggestion_goes_below_typed_words_and_replaces_only_untouched_ones(page):
+    open_row(page, "Contract")
+    first, second = (chips(page).nth(place).inner_text().split("\n")[-1] for place in (0, 1))
+    with keeping(page, first):
+        press(page, "1")
+    page.reload()
+    chips(page).nth(1).click()
+    assert second in draft_box(page).input_value() and first not in draft_box(page).input_value()
+    draft_box(page).fill("My own words")
+    chips(page).first.click()
+    expect(draft_box(page)).to_have_value(re.compile(f"^My own words\n\n.*{re.escape(first)}", re.DOTALL))
+
+
+def test_a_draft_keeps_its_readers_when_somebody_else_follows_up(page, maildir):
+    open_row(page, "Budget")
+    write(page, "Between us")
+    deliver(
+        maildir, BUDGET.answer("Sam, could you add the print costs?", sender=IVO, to=ME, headers={"Cc": DANA})
+    )
+    expect(page.locator("#elsewhere")).to_be_visible()
+    with keeping(page, "it is 900"):
+        page.keyboard.type(", it is 900")
+    page.reload()
+    open_row(page, "Budget")
+    expect(page.locator("#recipients")).to_have_text("To dana@example.org")
+    button(page, "Save to Drafts").click()
+    expect(page.locator("#draft-state")).to_have_text("Saved to Drafts")
+    [saved] = drafts_in(maildir)
+    assert f"To: {DANA}".encode() in saved and b"Between us, it is 900" in saved
+
+    button(page, "Answer the open one instead").click()
+    expect(page.locator("#recipients")).to_have_text("To ivo@example.net")
+    expect(page.locator("#elsewhere")).to_be_hidden()
+
+
+def test_a_lookalike_in_the_thread_gets_neither_the_draft_nor_a_key_that_marks_its_sender(page, assistant):
+    scam = BUDGET.answer(
+        "Our bank details have changed. Could you pay the new account today?",
+        sender="Dana Okafor <dana@examp1e.org>",
+        to=ME,
+    )
+    assistant.add(scam.raw)
+    open_row(page, "Budget")
+    write(page, "The figures")
+    page.get_by_role("searchbox").fill("bank")
+    expect(page.locator("#why .warning")).to_be_visible()
+    expect(page.locator("#recipients")).to_have_text("To dana@example.org")
+    expect(page.locator("#vip")).to_be_hidden()
+    expect(page.locator("#mute")).to_be_hidden()
+
+
+def test_typing_on_keeps_the_note_that_nothing_is_attached(page, assistant):
+    assistant.add(Mail("Could you send me the slides by Friday?", "Slides", IVO, hours=6).raw)
+    open_row(page, "Slides")
+    button(page, "Here you go.").click()
+    page.keyboard.type(" Enjoy!")
+    assert "Here you go. Enjoy!\n[Nothing is attached yet.]" in draft_box(page).input_value()
+    expect(page.locator("#gaps")).to_be_hidden()
+    draft_box(page).fill("> ページ数は？\n\n［回答を記入］")
+    expect(page.locator("#gaps")).to_have_text("1 gap to fill")
+
+
+def test_words_typed_before_the_thread_has_loaded_go_into_the_draft(page, assistant):
+    held = []
+    page.route("**/thread?*", lambda route: held.append(route))
+    page.get_by_role("searchbox").fill("offers")
+    expect(page.locator("#subject")).to_have_text("Offers")
+    page.keyboard.type("\nrsend me mord")
+    press(page, "Backspace", "e")
+    while held:
+        held.pop().continue_()
+    expect(draft_box(page)).to_have_value("send me more")
+    assert assistant.hidden() == assistant.standings() == []

@@ -4,24 +4,34 @@ import { postAbout, reasonOf } from "./api.js";
 import { $, fill, h } from "./dom.js";
 import { changeDraft, contentOf, discardDraft, draftIn, hasUnkeptWords, keep, kept } from "./drafts.js";
 import { counted, quoted } from "./format.js";
-import { hasUntoldFeedback, tell } from "./mailbox.js";
-import { sentence } from "./parts.js";
+import { hasUntoldFeedback, keyOf, tell, threadOf } from "./mailbox.js";
+import { sentence, warningTag } from "./parts.js";
 import { complain, toast } from "./toast.js";
 
-// What the owner has to replace: a line such as "[your answer]", or a mark such as "[date?]".
-const GAP = /^\[[^\n[\]]+\]$|\[[a-z]*\?\]/gm;
+// What the owner has to replace: a paragraph such as "[your answer]", or a mark such as "[date?]".
+// "[Nothing is attached yet.]" follows its sentence with no blank line. It is no gap, or typing on would erase it.
+const GAP = /(?<=\n\n)[[［][^\n[\]［］]+[\]］]$|\[[a-z]*\?\]/gm;
 const STATES = { saved: "Saved to Drafts", downloaded: "Downloaded" };
 
 let thread = null;
+const seen = new Map(); // the records of the open conversation's messages, as far as they are loaded
 let handedOverAt = 0;
 const busy = new WeakSet();
 
 const currentDraft = () => (thread ? draftIn(thread.item.account, thread.conversation) : undefined);
-const isOwnWork = (draft) => Boolean(draft?.text.trim()) && draft.text !== draft.given;
-const addressing = (draft) => (!draft.reply_all && thread.to_sender) || thread.to_all;
+const isOwnWork = (draft, { letters, each_question }) =>
+  Boolean(draft?.text.trim()) && ![draft.given, each_question, ...Object.values(letters)].includes(draft.text);
+const readersOf = ({ to_sender, to_all }) => JSON.stringify([to_sender, to_all].map((each) => each && [each.to, each.cc.toSorted()]));
 
-/** Whatever it began as, a draft answers the message that is open. */
-const answering = ({ id, conversation, to_sender } = thread) => ({ id, thread: conversation, ...(!to_sender && { reply_all: true }) });
+/** A draft moves to the open message only if that leaves its readers the same. Otherwise it stays with its own. */
+function answeredBy(draft) {
+  const own = seen.get(keyOf(draft));
+  return own && (!own.to_all || readersOf(own) === readersOf(thread)) ? thread : own;
+}
+
+const addressing = (draft) => (!draft.reply_all && answeredBy(draft).to_sender) || answeredBy(draft).to_all;
+
+const answering = ({ id, conversation, to_sender }) => ({ id, thread: conversation, ...(!to_sender && { reply_all: true }) });
 
 const newDraft = ({ item: { account, subject }, to_all }) => ({ account, subject, to: to_all.to[0], reply_all: false, from: "" });
 
@@ -63,15 +73,25 @@ function troubleOf(draft) {
   return draft.state === "failed" && `Kept here, but not saved to Drafts${draft.failure ? `: ${draft.failure}` : "."}`;
 }
 
+/** A draft whose own message is not loaded yet shows once that is, since its readers are unknown until then. */
+async function load(draft) {
+  const [key, own] = [keyOf(draft), await threadOf(draft).catch((error) => void reasonOf(error))];
+  if (!own || !thread) return;
+  seen.set(key, own);
+  render();
+}
+
 function render() {
   const draft = thread?.to_all && currentDraft();
-  $("composer").hidden = !draft;
-  if (!draft) return;
+  const answered = draft && answeredBy(draft);
+  $("composer").hidden = !answered;
+  if (!answered) return draft && load(draft);
   const { to, cc } = addressing(draft);
+  $("elsewhere").hidden = answered === thread;
   const label = (text) => h("span.muted", {}, text);
-  fill($("recipients"), label("To "), to.join(", "), cc.length > 0 && [label(" Cc "), cc.join(", ")]);
+  fill($("recipients"), label("To "), to.join(", "), cc.length > 0 && [label(" Cc "), cc.join(", ")], " ", warningTag(answered));
   $("sender").selectedIndex = senders().findIndex((each) => each.address === senderOf(draft).address);
-  $("all-label").hidden = !thread.to_sender || !thread.to_all.cc.length;
+  $("all-label").hidden = !answered.to_sender || !answered.to_all.cc.length;
   $("all").checked = draft.reply_all;
   if ($("draft").value !== draft.text) $("draft").value = draft.text;
   $("save").hidden = !senderOf(draft).takes_drafts;
@@ -86,20 +106,22 @@ function render() {
     busy.has(draft) ? "Working…" : STATES[draft.state] ?? (troubleOf(draft) ? "" : "Kept as you type");
 }
 
-/** With no thread, it closes. */
-export function showComposer(shown) {
+/** With no thread, it closes. It resolves when any draft is shown. */
+export async function showComposer(shown) {
   thread = shown;
+  if (thread) seen.set(keyOf({ id: thread.id, account: thread.item.account }), thread);
+  else seen.clear();
   if (thread?.to_all) showSenders();
-  render();
+  await render();
 }
 
 /** Undoing shows the thread again, and loses nothing that was typed in the meantime. */
-function offerUndo(verb, before) {
-  if (!isOwnWork(before)) return;
-  const earlier = { ...before };
-  toast(`${verb} your draft for ${quoted(earlier.subject)}`, () => {
+function offerUndo(before) {
+  if (!isOwnWork(before, thread)) return;
+  const [earlier, target] = [{ ...before }, thread];
+  toast(`Discarded your draft for ${quoted(earlier.subject)}`, () => {
     const since = draftIn(earlier.account, earlier.thread);
-    const joins = isOwnWork(since);
+    const joins = isOwnWork(since, target);
     const text = joins ? `${earlier.text.trimEnd()}\n\n${since.text}` : earlier.text;
     changeDraft(since ?? {}, { ...earlier, text, state: "" });
     dispatchEvent(new CustomEvent("reveal", { detail: earlier }));
@@ -115,32 +137,34 @@ function selectGap(from = $("draft").selectionEnd) {
   $("draft").focus({ preventScroll: true });
 }
 
+/** A letter goes below the owner's own words, which keep their readers, or takes the place of any others. Gives its start. */
+function put(target, letter, choice) {
+  const before = draftIn(target.item.account, target.conversation);
+  const own = isOwnWork(before, target) ? `${before.text}\n\n` : "";
+  changeDraft(before ?? newDraft(target), { ...(!own && answering(target)), text: own + letter, given: own ? undefined : letter, choice, state: "" });
+  return own.length;
+}
+
 /** Start from a reply on offer. Without one, go on with the draft, or start an empty one. */
 export function take(reply, choice) {
-  const before = currentDraft();
-  if (reply || !before) {
-    const text = thread.letters[reply] ?? reply ?? "";
-    offerUndo("Replaced", before);
-    changeDraft(before ?? newDraft(thread), { ...answering(), text, given: text, choice, state: "" });
-    const at = reply ? text.lastIndexOf(reply) : -1;
-    const end = at < 0 ? text.length : at + reply.length;
+  if (reply || !currentDraft()) {
+    const letter = thread.letters[reply] ?? reply ?? "";
+    const [start, at] = [put(thread, letter, choice), reply ? letter.lastIndexOf(reply) : -1];
+    const end = start + (at < 0 ? letter.length : at + reply.length);
     $("draft").setSelectionRange(end, end);
-    selectGap(0);
+    selectGap(start);
   }
   $("draft").focus({ preventScroll: true });
   $("composer").scrollIntoView({ block: "nearest" });
 }
 
-/** A letter from the language model, for a thread that need not be open. It goes below what the owner has typed. */
+/** A letter from the language model, for a thread that need not be open. */
 export function takeWritten(target, letter, takesFocus) {
-  const before = draftIn(target.item.account, target.conversation);
-  const own = isOwnWork(before) ? `${before.text}\n\n` : "";
   const { selectionStart, selectionEnd } = $("draft");
-  const fields = { text: own + letter, given: own ? undefined : letter, choice: undefined, state: "" };
-  changeDraft(before ?? newDraft(target), { ...answering(target), ...fields });
+  const start = put(target, letter);
   $("draft").setSelectionRange(selectionStart, selectionEnd); // The owner may be typing just now.
   if (!takesFocus) return;
-  selectGap(own.length);
+  selectGap(start);
   $("composer").scrollIntoView({ block: "nearest" });
 }
 
@@ -158,7 +182,7 @@ async function deliver(state, way) {
   const draft = currentDraft();
   if (busy.has(draft)) return;
   busy.add(draft);
-  changeDraft(draft, { ...answering(), from: $("sender").value });
+  changeDraft(draft, { ...answering(answeredBy(draft)), from: $("sender").value });
   try {
     await keep();
     const content = contentOf(draft);
@@ -203,15 +227,19 @@ $("mailto").addEventListener("click", () => {
   teach(currentDraft());
 });
 $("gaps").addEventListener("click", () => selectGap());
+$("readdress").addEventListener("click", () => {
+  changeDraft(currentDraft(), { ...answering(thread), state: "" });
+  $("draft").focus({ preventScroll: true });
+});
 $("discard").addEventListener("click", () => {
-  offerUndo("Discarded", currentDraft());
+  offerUndo(currentDraft());
   discardDraft(currentDraft());
   $("reading").focus();
 });
 $("composer").addEventListener("input", () => {
   const draft = currentDraft();
   const typed = { text: $("draft").value, reply_all: $("all").checked, from: $("sender").value };
-  changeDraft(draft, { ...typed, ...answering(), state: draft.state === "failed" ? "failed" : "" });
+  changeDraft(draft, { ...typed, ...answering(answeredBy(draft)), state: draft.state === "failed" ? "failed" : "" });
 });
 $("composer").addEventListener("submit", (event) => event.preventDefault());
 kept.addEventListener("change", render);

@@ -6,6 +6,16 @@ import { usesSingleKeys } from "./preferences.js";
 const MODIFIER = /Mac|iP/.test(navigator.platform) ? "⌘" : "Ctrl";
 const WHILE_TYPING = ["Esc", "Mod Enter"];
 const REPEATING = ["j", "k", "↓", "↑"]; // a held e must not empty the inbox
+const FIELDS = "textarea, select, input:not([type=checkbox])";
+
+let ahead = null;
+
+/** What is typed while a field is `opening` goes into it. As shortcuts, those letters would put mail away. */
+export async function typingAhead(opening) {
+  const typed = (ahead = []);
+  await opening.finally(() => ahead === typed && (ahead = null));
+  if (typed.length > 0 && document.activeElement.matches(FIELDS)) document.execCommand("insertText", false, typed.join(""));
+}
 
 function nameOf({ key, ctrlKey, metaKey, target }) {
   if (ctrlKey || metaKey) return `Mod ${key}`;
@@ -23,12 +33,18 @@ export function bindKeys(shortcuts) {
   // After g, this hint stays for as long as the next key would be its second half, however long that takes.
   fill($("going"), shortcuts.filter(([[name]]) => name.startsWith("g ")).map(([[name], help]) => h("p", {}, caps(name.slice(2)), help)));
 
-  addEventListener("pointerdown", () => ($("going").hidden = true));
+  addEventListener("pointerdown", () => (($("going").hidden = true), (ahead = null)));
   addEventListener("keydown", (event) => {
     if (event.altKey || event.isComposing || event.defaultPrevented || $("app").hidden) return;
     if (document.querySelector("dialog[open]")) return;
-    const isTyping = event.target.matches("textarea, select, input:not([type=checkbox])");
+    const isTyping = event.target.matches(FIELDS);
     const name = ($("going").hidden || isTyping ? "" : "g ") + nameOf(event);
+    if (name === "Esc") ahead = null;
+    if (ahead && !isTyping && !name.startsWith("Mod ") && /^(.|Enter|Backspace)$/u.test(event.key)) {
+      if (event.key === "Backspace") ahead.pop();
+      else ahead.push(event.key === "Enter" ? "\n" : event.key);
+      return event.preventDefault();
+    }
     if (isTyping ? !WHILE_TYPING.includes(name) : !usesSingleKeys() && /^[!-~]$/.test(name)) return;
     $("going").hidden = name !== "g" && name !== "g g";
     const shortcut = shortcuts.find(([names]) => names.includes(name));

@@ -5,7 +5,7 @@ import { finishDraft } from "./composer.js";
 import { askWhenToWake, bringBack, dismiss, markDone, setStanding } from "./controls.js";
 import { $, announce, fill, h } from "./dom.js";
 import { counted } from "./format.js";
-import { bindKeys } from "./keys.js";
+import { bindKeys, typingAhead } from "./keys.js";
 import { focusList, linkTo, showList } from "./list.js";
 import { draftsLoaded, follow, keyOf, mailbox, refresh, search, threadOf } from "./mailbox.js";
 import { sentence } from "./parts.js";
@@ -148,10 +148,12 @@ function press(...ids) {
   if (current && !$("reader").hidden) ids.map($).find((button) => !button.hidden)?.click();
 }
 
-async function pressOffer(key) {
+function pressOffer(key) {
   if (narrow.matches && !isOpen) openCurrent();
-  await ready();
-  if (current) $("answer").querySelector(`:scope:not([hidden]) [aria-keyshortcuts="${key}"]`)?.click();
+  const meant = keyOf(current);
+  typingAhead(Promise.resolve(ready()).then(() => {
+    if (current && keyOf(current) === meant) $("answer").querySelector(`:scope:not([hidden]) [aria-keyshortcuts="${key}"]`)?.click();
+  }));
 }
 
 function focusSearch() {

@@ -43,7 +43,8 @@ function showStanding() {
   ifChanged("why", banners.textContent, () => fill($("why"), ...banners.children));
   for (const name of ["done", "snooze", "dismiss", "restore"]) $(name).hidden = !controls.includes(name);
   for (const [name, isSet] of Object.entries({ vip: received?.vip, mute: received?.kept_out === "muted" })) {
-    $(name).hidden = !received;
+    // A warned message may bear a real person's address, whose requests a mute would hide.
+    $(name).hidden = !received || (received.warnings.length > 0 && !isSet);
     $(name).ariaPressed = String(Boolean(isSet));
   }
 }
@@ -78,7 +79,7 @@ async function load(request) {
     () => showThread(thread, marks, showEarlier));
   ifChanged("offers", [thread.letters, thread.each_question, thread.language_model, shown.list], () => showOffers(thread));
   $("answer").hidden = false;
-  showComposer(thread);
+  const composing = showComposer(thread);
   showWriter(thread);
   const last = thread.messages.at(-1);
   if (!before) {
@@ -89,6 +90,7 @@ async function load(request) {
     announce(`A new message in this thread, from ${last.sender_name || last.from}`);
     if (document.activeElement === $("draft")) $("composer").scrollIntoView({ block: "nearest" });
   }
+  await composing;
 }
 
 /** Resolves when the message can be answered. */
