@@ -156,3 +156,13 @@ def test_a_warning_shows_in_search_in_a_thread_and_on_a_promise(page, assistant)
     page.keyboard.type("details\n")
     expect(page.locator(".row", has_text="Our bank")).to_contain_text("dana@examp1e.org")
     expect(page.locator(".row", has_text="Our bank")).to_contain_text("Possible scam")
+
+
+def test_a_pasted_forward_from_a_lookalike_is_warned_of(page):
+    press(page, "g", "t")
+    page.locator("#try-text").fill(
+        "---------- Forwarded message ---------\nFrom: Dana Okafor <dana@examp1e.org>\n"
+        "Subject: Link\nTo: sam@example.com\n\nCould you send me the staging link?"
+    )
+    expect(page.locator("#try-result .warning")).to_contain_text("looks like dana@example.org")
+    expect(page.locator("#try-result .chip")).to_have_count(0)

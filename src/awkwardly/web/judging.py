@@ -4,12 +4,14 @@ from asyncio import get_running_loop
 from collections.abc import Callable
 from concurrent.futures import Executor
 from dataclasses import dataclass, make_dataclass
+from email.utils import quote
 from typing import Any
 
 from fastapi import APIRouter, Request, Response
 
 from awkwardly.assistant import AnyMessage, Assistant
 from awkwardly.errors import MessageError
+from awkwardly.mail.message import Quote
 from awkwardly.mail.parse import to_message
 from awkwardly.records import Highlight, Suggestions, Verdict
 from awkwardly.web.accounts import Accounts
@@ -24,6 +26,7 @@ class Explanation:
     """`highlights` count code points of `text`: the sender's own words, without quotes and signature.
 
     `forwarded` is the text of a message that it forwards, which is not judged with it.
+    `forwarded_from` is that message's From header, if the forward shows its address.
     """
 
     text: str
@@ -31,17 +34,20 @@ class Explanation:
     verdict: Verdict
     suggestions: Suggestions
     forwarded: str
+    forwarded_from: str
 
 
 def explain(assistant: Assistant, message: AnyMessage) -> Explanation:
     parsed = to_message(message)
-    forwarded = parsed.quote.text if parsed.quote and parsed.quote.forwarded else ""
+    forwarded = parsed.quote if parsed.quote and parsed.quote.forwarded else Quote("")
+    sender = forwarded.sender
     return Explanation(
         parsed.text,
         assistant.highlights(parsed),
         assistant.triage(parsed),
         assistant.suggest(parsed),
-        forwarded,
+        forwarded.text,
+        f'"{quote(sender.name)}" <{sender.email}>' if sender.email else "",
     )
 
 

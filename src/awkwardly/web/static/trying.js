@@ -31,7 +31,8 @@ async function judged(raw) {
   try {
     const result = await explained({ raw: raw.toWellFormed() });
     if (!result.forwarded) return judgement(result);
-    const forwarded = judgement(await explained({ text: result.forwarded }));
+    const { forwarded: text, forwarded_from: from } = result; // Without its sender, a lookalike would get no warning.
+    const forwarded = judgement(await explained(from ? { raw: `From: ${from}\n\n${text}` } : { text }));
     return [...(result.text ? judgement(result) : []), h("h2", {}, "The forwarded message"), ...forwarded];
   } catch (error) {
     return [h("p.muted", { role: "alert" }, sentence(reasonOf(error)))];

@@ -66,13 +66,13 @@ export const VIEWS = {
     empty: ["waiting", "You are waiting on nobody", "Your unanswered questions appear here, and what others have promised you."],
   },
   hidden: {
-    row: (item) => ({ to: item.sent, who: correspondentOf(item), tags: [tag(whyHidden(item))] }),
+    row: (item) => ({ to: item.sent, who: correspondentOf(item), address: !item.sent && item.sender_name && item.from, tags: [tag(whyHidden(item))] }),
     banner: (item) => banner(badge("hidden"), strong(whyHidden(item)), ["it is kept off your lists"]),
     controls: ["restore"],
     empty: ["hidden", "Nothing is hidden", "What you mark as done, snooze, dismiss or mute appears here."],
   },
   drafts: {
-    row: (item) => ({ to: true, who: item.to_name || item.to, line: item.text.slice(0, 200) }),
+    row: (item) => ({ to: true, who: item.to_name || item.to, address: item.to_name && item.to, line: item.text.slice(0, 200) }),
     empty: ["draft", "No drafts", "What you write stays here until it is sent or discarded."],
   },
   search: {
