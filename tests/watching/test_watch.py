@@ -2,6 +2,7 @@ import contextlib
 import itertools
 import json
 import queue
+import re
 import shutil
 import subprocess
 import sys
@@ -30,6 +31,10 @@ def question(name, **options):
     return letter(
         name, f"Hi,\n\nCould you send me the {name} figures by Friday?\n\nThanks,\nDana\n", **options
     )
+
+
+def under(subject, raw):
+    return re.sub(rb"(?m)^Subject: .*", f"Subject: {subject}".encode(), raw)
 
 
 def newsletter():
@@ -181,9 +186,79 @@ def test_the_owners_own_flag_is_left_alone(account, once):
 
 def test_a_thread_has_one_draft_which_follows_its_latest_question(account, once):
     once(DRAFTS)
-    account.append("INBOX", question("final", days_ago=0.5, headers="References: <budget@example.org>\n"))
+    final = question("final", days_ago=0.5, headers="References: <budget@example.org>\n")
+    account.append("INBOX", under("Re: budget", final))
     assert once(DRAFTS) == ["draft"]
     assert [draft.in_reply_to for draft in drafts(account)] == ["final@example.org"]
+
+
+def test_a_draft_that_gave_way_to_a_later_one_returns(account, once):
+    once(DRAFTS)
+    tent = {
+        "sender": "Bob <bob@example.net>",
+        "days_ago": 0.5,
+        "headers": "In-Reply-To: <budget@example.org>\n",
+    }
+    account.append("INBOX", under("Re: budget", letter("tent", "Can you lend me a tent?\n", **tent)))
+    once(DRAFTS)
+    assert [draft.in_reply_to for draft in drafts(account)] == ["tent@example.org"]
+    move(account, 3, "Archive")
+    assert once(DRAFTS) == ["undraft", "draft"]
+    assert [draft.in_reply_to for draft in drafts(account)] == ["budget@example.org"]
+
+
+def test_each_row_of_a_thread_keeps_its_draft(account, once):
+    once(DRAFTS)
+    other = {"sender": "Bob <bob@example.net>", "headers": "In-Reply-To: <budget@example.org>\n"}
+    account.append("INBOX", letter("camping", "Can you lend me a tent?\n", days_ago=0.5, **other))
+    assert once(DRAFTS) == ["draft"]
+    assert once(DRAFTS) == []
+    assert [draft.to[0].email for draft in drafts(account)] == ["dana@example.org", "bob@example.net"]
+
+
+def test_the_tag_and_the_draft_go_when_a_message_turns_out_to_be_a_scam(account, once):
+    account.append("INBOX", question("client", sender="Dora Finch <dora@larkfie1d.example>"))
+    once(EVERYTHING)
+    assert len(drafts(account)) == 2
+    account.append("Sent", letter("hello", sender=ME, to="Dora Finch <dora@larkfield.example>", days_ago=3))
+    assert once(EVERYTHING) == ["untag", "unflag", "undraft"]
+    assert [draft.to[0].email for draft in drafts(account)] == ["dana@example.org"]
+
+
+@pytest.mark.parametrize("watch_between", [False, True])
+def test_no_draft_awaits_somebody_whose_follow_up_is_a_scam(account, once, watch_between):
+    sender = "Ann Moss <ann.moss77@gmail.com>"
+    account.append("INBOX", letter("favour", "Are you available?\n", sender=sender))
+    if watch_between:
+        assert once(DRAFTS) == ["draft", "draft"]
+    words = "I need you to buy five gift cards and send me the codes. I am in a meeting and cannot talk.\n"
+    scam = letter("cards", words, sender=sender, days_ago=0.5, headers="In-Reply-To: <favour@example.org>\n")
+    account.append("INBOX", under("Re: favour", scam))
+    once(DRAFTS)
+    assert once(DRAFTS) == []
+    assert [draft.to[0].email for draft in drafts(account)] == ["dana@example.org"]
+
+
+def test_mail_that_is_moved_among_many_folders_is_not_taken_for_deleted(account, assistant):
+    for number in range(9):
+        account.append(f"Project {number}")
+    with following(assistant, account.url, DRAFTS, login=account.login) as wait_for:
+        with Assistant(assistant.home) as web:
+            web.keep_draft("budget@example.org", "Words that I typed.")
+        move(account, 1, "Project 3")
+        account.append("INBOX", question("later"))
+        wait_for("draft", "later")
+    assert [draft.text for draft in assistant.kept_drafts()] == ["Words that I typed."]
+    assert [draft.subject for draft in drafts(account)] == ["Re: budget", "Re: later"]
+
+
+def test_a_source_is_not_watched_as_another_accounts(home, tmp_path):
+    maildir = make_maildir(tmp_path / "INBOX", {"new/1": question("budget")})
+    with Assistant(home, me=[ME], account="private") as private, Assistant(home, account="work") as work:
+        private.learn(maildir)
+        with pytest.raises(InputError, match="belongs to the account private"):
+            list(watch(work, [maildir], DRAFTS, once=True))
+        assert work.sources() == []
 
 
 @on_both_servers
@@ -366,6 +441,7 @@ def test_a_maildir_is_followed(tmp_path, assistant):
         (root / "tmp/1").rename(root / "new/1")
         wait_for("draft", "budget")
         assert [path.name for path in root.glob("new/*")] == ["1:2,F"]
+        assert "unflag" in [event.event for event in undo(assistant, dry_run=True)]
         with pytest.raises(InputError, match="another `awkwardly watch` is writing"):
             list(undo(assistant))
         (root / "new/1:2,F").rename(root / "cur/1:2,FRS")
@@ -419,7 +495,7 @@ def test_a_kill_before_or_after_any_write_doubles_nothing_and_dismisses_nothing(
         root, countdown[0] = make_maildir(tmp_path / f"{moment}/Maildir"), moment
         with Assistant(root.parent / "home", me=[ME]) as assistant:
             for name, headers, days in [("one", "", 2), ("two", "References: <one@example.org>\n", 1)]:
-                deliver(root, name, question(name, headers=headers, days_ago=days))
+                deliver(root, name, under("figures", question(name, headers=headers, days_ago=days)))
                 for _ in range(2):
                     with contextlib.suppress(Killed):
                         list(watch(assistant, [root], orders, once=True))

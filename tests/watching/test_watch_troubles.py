@@ -4,12 +4,14 @@ import threading
 from contextlib import closing
 
 import pytest
-from dovecot import free_port
+from dovecot import PASSWORD, free_port
 from fronts import Front
 from mailbox_tools import ME, letter, make_maildir
 
 from awkwardly import Assistant
+from awkwardly.errors import MailboxError
 from awkwardly.mailboxes.imap import connection, standing
+from awkwardly.mailboxes.login import Login
 from awkwardly.mailboxes.source import Mark, OfflineError
 from awkwardly.watching import watch as watching
 from awkwardly.watching.events import Orders
@@ -85,3 +87,66 @@ def test_a_folder_that_cannot_be_read_is_reported_once(behind, watch):
         until(events, "watching")
         account.append("INBOX", letter("new", QUESTION))
         assert next(events).event == "judged"
+
+
+@pytest.fixture
+def two_sources(account, assistant, tmp_path):
+    """An account whose password is in a file, and a Maildir. Each has a question."""
+    (secret := tmp_path / "secret").write_text(PASSWORD)
+    maildir = make_maildir(tmp_path / "INBOX", {"new/1": letter("local", QUESTION)})
+    account.append("INBOX", letter("remote", QUESTION))
+    assistant.learn(
+        account.url, login=Login(password_command=f"cat {secret}", ca_file=account.server.ca_file)
+    )
+    assistant.learn(maildir)
+    return secret, maildir
+
+
+@pytest.mark.parametrize("subject", ["remote", "local"])
+def test_a_source_that_cannot_be_opened_at_the_start_is_tried_again(two_sources, watch, tmp_path, subject):
+    needed = two_sources[subject == "local"]
+    needed.rename(tmp_path / "away")
+    with watch([], Orders(drafts=True)) as events:
+        problem = until(events, "problem")
+        (tmp_path / "away").rename(needed)
+        assert until(events, "draft").text == subject
+        assert next(each for each in events if each.source == problem.source).event == "watching"
+
+
+def test_a_password_that_is_refused_at_the_start_stops_only_its_account(two_sources, watch):
+    secret, maildir = two_sources
+    secret.write_text("wrong")
+    with watch() as events:
+        assert "left out until the next start" in until(events, "problem").text
+        assert until(events, "watching").source == str(maildir)
+
+
+def test_once_and_undo_serve_the_other_sources_before_they_fail(two_sources, assistant, watch):
+    secret, maildir = two_sources
+    secret.unlink()
+    with (
+        pytest.raises(MailboxError, match="password command"),
+        watch([], Orders(drafts=True), once=True) as events,
+    ):
+        list(events)
+    assert len(list(maildir.glob(".Drafts/cur/*"))) == 1
+    with pytest.raises(MailboxError, match="password command"):
+        list(watching.undo(assistant))
+    assert not list(maildir.glob(".Drafts/cur/*"))
+
+
+def test_a_folder_that_is_gone_does_not_fail_a_run_for_all_sources(two_sources, watch, tmp_path):
+    two_sources[1].rename(tmp_path / "away")
+    with watch(once=True) as events:
+        assert "does not exist" in until(events, "problem").text
+        assert list(events) == []
+
+
+def test_an_account_that_takes_no_draft_at_the_start_holds_up_no_other(behind, assistant, watch, tmp_path):
+    account, maildir = behind(front := Front()), make_maildir(tmp_path / "INBOX")
+    account.append("INBOX", letter("remote", QUESTION))
+    assistant.learn(account.url, maildir, login=account.login)
+    front.answer("APPEND", "TAG NO [OVERQUOTA] Mailbox is full")
+    with watch([], Orders(drafts=True)) as events:
+        assert "Mailbox is full" in until(events, "problem").text
+        assert until(events, "watching").source == str(maildir)

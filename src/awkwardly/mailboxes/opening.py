@@ -77,6 +77,6 @@ def open_source(
 def open_with_options(
     location: str, options: Mapping[str, Any], prompt: Callable[[str], str] | None
 ) -> Source:
-    """A source with the options that the store keeps for it."""
+    """A source with the options that the store keeps for it, whether or not its mail is still there."""
     since = datetime.fromisoformat(options["since"]) if "since" in options else None
-    return open_source(location, since=since, login=Login.from_json(options, prompt))
+    return source_at(location, since=since, login=Login.from_json(options, prompt))

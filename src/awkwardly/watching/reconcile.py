@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
 from functools import cache
+from itertools import takewhile
 from typing import NamedTuple
 
 from awkwardly.assistant import Assistant
@@ -16,16 +17,15 @@ from awkwardly.mailboxes.drafts import (
     add_sealed,
     drafts_in,
     fingerprint,
-    put_draft,
     same_thread,
 )
 from awkwardly.mailboxes.opening import is_remote
-from awkwardly.mailboxes.source import Mark, Place, Role, Writer
+from awkwardly.mailboxes.source import DraftFolder, Mark, Place, Role, Writer
 from awkwardly.records import InboxItem
 from awkwardly.store.lookup import Copy
 from awkwardly.store.watch_state import DRAFT_RECEIPTS
 from awkwardly.watching.events import Event, Kind, removal
-from awkwardly.watching.written import DRAFT, Entry, State, record_of
+from awkwardly.watching.written import DRAFT, Entry, Record, State, record_of
 
 _LISTED = (Role.INBOX, Role.OTHER)
 
@@ -142,7 +142,8 @@ class Reconciler:
         """`writable` names the sources that get drafts. Of those that hold a message, only one does."""
         record = record_of(self.assistant, DRAFT, self.location)
         entries = record.entries()
-        ours = {entry.digest for entry in entries.values()}
+        ours = {entry.digest: id for id, entry in entries.items()}
+        needed = {id: item for id, item in needed.items() if not (item.warnings or self._led_to_scam(id))}
         folder_for = cache(lambda near: self.writer.draft_folders(near)[0])
         drafts = cache(lambda near: list(drafts_in(folder_for(near), self._receipts)))
         for id, entry in entries.items():
@@ -152,10 +153,7 @@ class Reconciler:
             left = [draft for draft in candidates if draft.untouched and draft.seal == entry.digest]
             for draft in left:
                 if not self.dry_run:
-                    record.put(
-                        id, entry._replace(state=State.INTENDED)
-                    )  # or a crash would read as discarding
-                    folder_for(entry.place.folder).remove(draft.key)
+                    _take_back(record, id, entry, folder_for(entry.place.folder), draft)
                 yield self._event("undraft", id)
             if self.dry_run:
                 pass
@@ -181,11 +179,11 @@ class Reconciler:
             written = begun.digest if begun and step.do is Do.NOTE else fingerprint(message)
             if not self.dry_run:
                 if step.do is Do.WRITE:
+                    for draft in in_thread:  # One thread can have several rows, and each keeps its draft.
+                        if (earlier := ours[draft.seal]) not in needed:
+                            _take_back(record, earlier, entries[earlier], folder_for(place.folder), draft)
                     record.put(id, Entry(State.INTENDED, place, written))
-                    if in_thread:
-                        put_draft(folder_for(place.folder), raw, suggested=True, receipts=self._receipts)
-                    else:  # with no need to read all the drafts again
-                        add_sealed(folder_for(place.folder), raw, self._receipts)
+                    add_sealed(folder_for(place.folder), raw, self._receipts)
                 record.put(id, Entry(step.state, place, written if step.state is State.WRITTEN else ""))
             if step.do is Do.WRITE:
                 yield self._event("draft", id, item)
@@ -244,9 +242,22 @@ class Reconciler:
 
     def _is_open(self, id: str) -> bool:
         try:
-            return self.assistant.is_open(id)
+            return self.assistant.is_open(id) and not (
+                self.assistant.item(id).warnings or self._led_to_scam(id)
+            )
         except NotFoundError:  # forgotten
             return False
+
+    def _led_to_scam(self, id: str) -> bool:
+        """Whether its sender's follow-up has a warning. "Are you there?" comes before the request for gift cards."""
+        message, later = (
+            self.assistant.message,
+            takewhile(id.__ne__, reversed(self.assistant.conversation(id))),
+        )
+        return any(
+            message(each).sender.email == message(id).sender.email and self.assistant.item(each).warnings
+            for each in later
+        )
 
     def _event(self, kind: Kind, id: str, item: InboxItem | None = None) -> Event:
         try:
@@ -254,6 +265,12 @@ class Reconciler:
         except NotFoundError:
             subject = ""
         return Event(kind, self.location, id, subject, item, self.dry_run)
+
+
+def _take_back(record: Record, id: str, entry: Entry, folder: DraftFolder, draft: Draft) -> None:
+    """Remove a draft of ours. The record changes first, or it would seem that the owner had thrown it away."""
+    record.put(id, entry._replace(state=State.INTENDED))
+    folder.remove(draft.key)
 
 
 def _place(copy: Copy) -> Place:

@@ -138,8 +138,8 @@ class ImapSource:
         folders = [
             each for each in connection.retrying(partial(list_folders, connection)) if each.role not in UNREAD
         ]
-        surveys = []
-        for folder in self._due(folders):
+        surveys: list[Survey] = []
+        for folder in self._due(folders, surveys):
             was = Position.of(cursors.get(folder.name, ""))
             if was.put_off and allowance.has(was.put_off):
                 was = Position(was.validity)
@@ -179,12 +179,19 @@ class ImapSource:
                     yield Skipped(each.folder.name, _BEYOND_LIMIT)
             yield Cursor(each.folder.name, json.dumps(reached))
 
-    def _due(self, folders: list[Folder]) -> list[Folder]:
-        """The folders to check now. With many folders, `watch` checks all but inbox and sent at most once a minute."""
+    def _due(self, folders: list[Folder], surveys: list[Survey]) -> Iterator[Folder]:
+        """The folders to check now. With many folders, `watch` checks all but inbox and sent at most once a minute.
+
+        If the `surveys` of those show that mail has left, the rest follow at once: moved mail would pass for deleted.
+        """
         if self.stays_connected and len(folders) > _FEW_FOLDERS and self._quiet_for() < QUIET_SECONDS:
-            return [each for each in folders if each.labelled or each.role in (Role.INBOX, Role.SENT)]
+            busy = [each for each in folders if each.labelled or each.role in (Role.INBOX, Role.SENT)]
+            yield from busy
+            if not any(isinstance(change, Gone) for each in surveys for change in each.changes):
+                return
+            folders = [each for each in folders if each not in busy]
         self._looked_everywhere = time.time()
-        return folders
+        yield from folders
 
     def _quiet_for(self) -> float:
         return abs(time.time() - self._looked_everywhere)
