@@ -39,7 +39,9 @@ class Secrets:
     def current(self, prompt: Prompt | None) -> Secret:
         with self._lock:
             if self._login.token_command:  # a token lasts an hour or so, so the command is asked each time
-                return Secret(_output_of(self._login.token_command, "token"), "token", "command")
+                return Secret(
+                    _output_of(self._login.token_command, "token", self._server), "token", "command"
+                )
             if tokens := self._browser_tokens():
                 if token := tokens.access_token(may_be_missing=prompt is not None):
                     return Secret(token, "token", "keyring")
@@ -81,7 +83,9 @@ class Secrets:
         if self._server.provider.needs_token:
             raise MailboxError(f"{self._server.url}: {self._server.provider.advice}")
         if self._login.password_command:
-            return Secret(_output_of(self._login.password_command, "password"), "password", "command")
+            return Secret(
+                _output_of(self._login.password_command, "password", self._server), "password", "command"
+            )
         if password := os.environ.get("AWKWARDLY_PASSWORD"):
             return Secret(password, "password", "environment")
         if password := keychain.load(self._server.url):
@@ -109,7 +113,7 @@ def _grant_entry(server: Server) -> str:
     return f"{server.url} oauth"
 
 
-def _output_of(command: str, wanted: str) -> str:
+def _output_of(command: str, wanted: str, server: Server) -> str:
     """The first line, as `pass` and its like print it. The command is the owner's own, so a shell runs it."""
     # A token command needs the network, so it fails whenever the computer is offline.
     failure = OfflineError if wanted == "token" else MailboxError
@@ -119,10 +123,10 @@ def _output_of(command: str, wanted: str) -> str:
         )
     except subprocess.TimeoutExpired:
         raise failure(
-            f"the {wanted} command did not end within {_COMMAND_SECONDS} s: run it by hand"
+            f"{server.url}: the {wanted} command did not end within {_COMMAND_SECONDS} s: run it by hand"
         ) from None
     lines = done.stdout.decode("utf-8-sig", "replace").splitlines()
     if done.returncode or not lines or not lines[0]:
         cause = f"failed with status {done.returncode}" if done.returncode else "printed nothing"
-        raise failure(f"the {wanted} command {cause}: run it by hand to see why")
+        raise failure(f"{server.url}: the {wanted} command {cause}: run it by hand to see why")
     return lines[0]
