@@ -210,6 +210,8 @@ def test_a_strangers_question_on_a_list_gets_no_reply_that_takes_a_part_in_it_fo
         ("where_meet", "Shall we meet?", "Where would you like to meet?"),
         ("how_much", "I could build you a shed.", "What is your price for a shed?"),
         ("either_is_fine", "Upstairs or downstairs?", "Are you in the shop or at home?"),
+        ("not_yet", "Has the roof been fixed?", "Has the roof ever leaked?"),
+        ("not_received", "Did you get my form?", "Did you send the form in?"),
         ("please_send", "I have a draft.", "Attached is my draft."),
     ],
 )
@@ -258,3 +260,10 @@ def test_the_owners_own_file_outranks_the_occasion(tmp_path):
 def test_sympathy_for_a_loss_is_never_casual():
     replies = suggested({"sorry_to_hear": 0.9}, post="mate my dad's gone", sensitive=0.9, grief=0.9, asks=())
     assert replies[0].text == "I'm sorry to hear that. I'm thinking of you."
+
+
+def test_a_choice_between_prices_is_held():
+    message = Message(text="Would you like the $20 box or the $35 box?")
+    replies = suggest(message, replace(read(message), stakes=0.0), load_reply_set())
+    assert [each.intent for each in replies[1:]] == ["pick_option", "pick_option"]
+    assert replies[0].act == "will_check"

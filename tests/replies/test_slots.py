@@ -54,7 +54,7 @@ def test_echo(question, answers):
 
 
 def test_a_formal_echo_has_no_contraction():
-    assert echo("Can you confirm?", formal=True) == ("I can", "I cannot")
+    assert echo("Can you attend?", formal=True) == ("I can", "I cannot")
     assert echo("Did you agree?", formal=True) == ("I did", "I did not")
 
 
@@ -117,6 +117,11 @@ def test_the_thing_asked_for(request_, reply):
         ("Jo is away on [Friday] so it must be [Monday] or [Tuesday]. Which?", ("Monday", "Tuesday")),
         ("Do you prefer [phone] or [post] for news of the [repair]?", ("phone", "post")),
         ("Your [garden] or [mine]?", ("my garden", "yours")),
+        ("Is the hob [gas] or [induction]?", ()),
+        ("Is the [early train] or [the late one] better?", ("early train", "the late one")),
+        ("I can't do [Monday] or [Tuesday] now. Would Friday do?", ()),
+        ("I'm away on [the 4th]. Shall we say [the 5th] or [the 9th]?", ("the 5th", "the 9th")),
+        ("I can't decide between [oak] and [ash]. Which?", ("oak", "ash")),
         ("Are you coming or not?", ()),
         ("Shall I go over the expenses or would you rather wait?", ()),
     ],

@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from awkwardly.encoder.addressee import is_to_others
 from awkwardly.encoder.heads import FLAGS
 from awkwardly.encoder.language import ENGLISH, language_of_message
 from awkwardly.encoder.model import MULTILINGUAL, STARTER, Encoder, Scores
@@ -141,6 +142,8 @@ def _read(passage: Passage, day: date, language: str, encoder: Encoder, windows:
         flags["needs"] = 0.0  # The encoder knows no emoji, and would only guess.
     elif asks_owner_by_name(passage, scores.sentences):
         flags["needs"] = max(flags["needs"], _ASKED_BY_NAME)
+    if is_to_others(passage):
+        flags["fits"] = 0.0
     asks, asks_of_others, promises = asks_and_promises(passage, scores.sentences, flags, day, language)
     text, options = _gist(passage.sentences, scores)
     embedding = scores.message[heads.embedding]

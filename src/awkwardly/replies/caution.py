@@ -1,9 +1,11 @@
 """One key takes the first reply, so it must not commit the owner or claim what nobody knows."""
 
+import re
 from dataclasses import replace
 
 from awkwardly import traits
 from awkwardly.records import Suggestion
+from awkwardly.replies.facts import AMOUNT
 from awkwardly.replies.letters import joined
 from awkwardly.replies.selection import COURTESIES, MOST, Thresholds
 from awkwardly.replies.wording import Wording
@@ -25,9 +27,11 @@ def safe_first(
     if not replies:
         return []
     first, sensible = replies[0], wording.reading.sensible
-    answers_one_of_many = first.intent in _PICKING and len(wording.reading.asks) >= _MANY_ASKS
+    is_rash_pick = first.intent in _PICKING and (
+        len(wording.reading.asks) >= _MANY_ASKS or any(re.search(AMOUNT, each.text) for each in replies)
+    )
     acknowledges = first.act in COURTESIES and not wording.reading.asks  # news of a price needs no answer
-    if (traits.has_stakes(wording.reading) and not acknowledges) or answers_one_of_many:
+    if (traits.has_stakes(wording.reading) and not acknowledges) or is_rash_pick:
         safe = first if first.act == "will_check" else wording.holding()
     elif first.intent in _COMMITTING:
         looks = wording.say(wording.reply_set["will_review"]) if first.act == "will_do" else None

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import pairwise
 
 from awkwardly.encoder.reading import Reading
@@ -14,11 +15,24 @@ Span = tuple[int, int]
 
 _LONGEST = 7  # words
 _CERTAIN = 0.5  # the chance of a choice, above which rules may look for what the encoder did not mark
-_OTHER_SIDE = {"my": "your", "your": "my", "mine": "yours", "yours": "mine", "our": "your", "me": "you"}
+_OTHER_SIDE = {
+    "my": "your",
+    "your": "my",
+    "mine": "yours",
+    "yours": "mine",
+    "our": "your",
+    "ours": "yours",
+    "me": "you",
+}
 _DIVIDES = re.compile(r"[,;?!()\"]|[.:] |\s[-/*•]\s|\b(?:or|and|vs|versus|but)\b", re.I)
 _PLAIN = re.compile(r"[\w$£€#][\w $£€#%&+:.,'/()–-]*")
 _LEADING = re.compile(r"^(?:on|at|by|via|for|with|either|or|to) ", re.I)
 _TO_CLAUSE_END = re.compile(r"(?:[\w'-]*)(?: [\w'-]+){0,2}(?= or |[.,?!;](?!\d)|$)")
+_RULED_OUT = re.compile(
+    r"\b(?:I|we)(?: can'?t| cannot| won'?t|(?:'m| am|'re| are) (?:not free|away|busy))\b"
+    r"(?:(?! but | so | until | decide| choose| pick)[^.?!,;:—–]){0,80}",
+    re.I,
+)
 _LIST_GOES_ON = re.compile(r"[^.?!]*(?:,|\bor\b)[^.?!]*")
 _OR = re.compile(r"[^.?!]*\bor\b[^.?!]*")
 _OWNED = re.compile(r"\b(?:your|my|our) $", re.I)
@@ -52,6 +66,7 @@ _BETWEEN_CHOICES = re.compile(r"(?:,|,? or)(?: on| at| maybe| perhaps)? ", re.I)
 
 def offered(reading: Reading, chance: float) -> tuple[str, ...]:
     """The options as a reply would name them, if there are several. `chance` is that the message offers a choice."""
+    reading = _without_ruled_out(reading)
     found = sentences(reading.text)
     if not bears_out(reading.text, "pick_option") or _is_estimate(reading.text):
         return ()
@@ -60,6 +75,14 @@ def offered(reading: Reading, chance: float) -> tuple[str, ...]:
         if len(options) > 1 and all(map(_names_something, options)):
             return tuple(options)
     return ()
+
+
+def _without_ruled_out(reading: Reading) -> Reading:
+    """The days in "I can't do Thursday or Friday" are not on offer."""
+    text = _RULED_OUT.sub(lambda clause: "~" * len(clause[0]), reading.text)
+    return replace(
+        reading, text=text, options=tuple(each for each in reading.options if text[each[0]] != "~")
+    )
 
 
 def _is_estimate(text: str) -> bool:
@@ -182,6 +205,7 @@ def _names_something(option: str) -> bool:
         bool(_PLAIN.fullmatch(option))
         and len(words) <= _LONGEST
         and words[-1] not in word_lists(DETAILS)["unfinished"]
+        and ("between" not in words or "and" in words)
     )
 
 

@@ -20,8 +20,10 @@ _AGREEING = {("I", "are"): "am", ("I", "were"): "was", ("you", "am"): "are", ("y
 _DETERMINERS = ("the", "your", "my", "our", "their", "his", "her", "this", "that")
 _CLAUSE_END = re.compile(r"[,:;–—]| - ")
 _TOKEN = re.compile(r"[\w']+")
-# "Do you mind" turns yes into no, and "Do you know where" is not asking for either.
-_NO_ECHO = re.compile(r"\b(?:mind|or|I ask)\b|\b(?:know|remember|recall|idea|me) (?:wh|how|if)", re.I)
+# "Do you mind" turns yes into no, and "Do you know where" and "Can you confirm" ask about another clause.
+_NO_ECHO = re.compile(
+    r"\b(?:mind|or|I ask|confirm|I right)\b|\b(?:know|remember|recall|idea|me) (?:wh|how|if)", re.I
+)
 _DOER = re.compile(r"\w{3,}(?:er|or|ist|ant|ian|ee)")
 
 
