@@ -1,13 +1,11 @@
 """How messages, replies and accounts look in a terminal."""
 
 import textwrap
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from datetime import date, datetime
-from typing import Any, TypeAlias
+from typing import Any
 
-from rich.segment import Segments
-from rich.text import Text
-
+from awkwardly.cli.lines import NARROWEST, Line, Lines, indented, print_lines, shortened, styled, width_of
 from awkwardly.cli.show import PAST_ANSWER_KEYS, UNFINISHED, counted, duration, out, percent
 from awkwardly.mail.text import one_line
 from awkwardly.records import (
@@ -26,7 +24,6 @@ from awkwardly.records import (
     WaitingItem,
 )
 
-Lines: TypeAlias = Iterator[Text]
 MARGIN, FACT_MARGIN = 6, 11
 PAST_ANSWER_CHARACTERS, ASK_CHARACTERS = 200, 210
 LONGEST_NAME, LEAST_SUBJECT = 24, 22
@@ -42,65 +39,63 @@ def show_inbox(items: Listing[InboxItem], everything: bool) -> None:
     verb = "needs" if needed == 1 else "need"
     _heading(f"{counted(needed, 'message')} {verb} an answer" if needed else "Nothing needs an answer", items)
     several = len({item.account for item in items}) > 1
-    _print(line for item in items[:needed] for line in _inbox_lines(item, items, several))
+    print_lines(line for item in items[:needed] for line in _inbox_lines(item, items, several))
     if rest := items[needed:]:
         out().print(f"\n{len(rest):,} more, with no need of an answer", style="bold")
-        _print(line for item in rest for line in _inbox_lines(item, items, several))
+        print_lines(line for item in rest for line in _inbox_lines(item, items, several))
     hint = "awkwardly reply ID N writes a draft; done, snooze or dismiss ID hides a row." if needed else ""
     _footer(hint or "awkwardly inbox --all lists all unanswered mail." * (not everything), items.left_out)
 
 
 def _inbox_lines(item: InboxItem, items: Listing[InboxItem], with_account: bool) -> Lines:
-    chance = Text(percent(item.reply), "bold green" if item.needs_reply else "dim")
+    chance = styled(percent(item.reply), "bold green" if item.needs_reply else "dim")
     yield from _row(
         chance, _named(item.sender_name, item.sender, item.stranger or bool(item.warnings)), item, items
     )
     yield from _quoted(item.asks)
     if item.needs_reply and item.preview and not item.asks:  # or its suggestions would answer unseen words
-        preview = Text(one_line(item.preview), "dim")
-        preview.truncate(max(out().width - MARGIN, 20), overflow="ellipsis")
-        yield from _indented(preview)
+        preview = styled(one_line(item.preview), "dim")
+        yield from indented(shortened(preview, max(out().width - MARGIN, NARROWEST)), MARGIN)
     marks = ["urgent"] * item.urgent + ["VIP"] * item.vip + _pressure(item.due, item.times_asked, items)
     yield from _marks(marks, [f"in {item.account}"] * with_account + list(item.reasons))
     yield from _warning_lines(item.warnings)
     if item.overdue and item.usual_delay is not None:
-        yield from _indented(
-            Text(f"You usually answer them in about {duration(item.usual_delay)}.", "yellow")
-        )
+        usual = f"You usually answer them in about {duration(item.usual_delay)}."
+        yield from indented(styled(usual, "yellow"), MARGIN)
     if item.needs_reply:
         yield from _suggestion_lines(item.suggestions, MARGIN)
 
 
 def _warning_lines(warnings: Iterable[str], margin: int = MARGIN) -> Lines:
     for each in warnings:
-        yield from _indented(Text(f"Warning: {one_line(each)}", "bold red"), margin)
+        yield from indented(styled(f"Warning: {one_line(each)}", "bold red"), margin)
 
 
 def show_waiting(items: Listing[WaitingItem]) -> None:
     _heading(f"Waiting on {counted(len(items), 'answer')}" if items else "You are waiting on nobody", items)
-    _print(line for item in items for line in _waiting_lines(item, items))
+    print_lines(line for item in items for line in _waiting_lines(item, items))
     hint = "awkwardly reply ID 1 writes the nudge; awkwardly done ID stops waiting."
     _footer(hint * bool(items), items.left_out)
 
 
 def _waiting_lines(item: WaitingItem, items: Listing[WaitingItem]) -> Lines:
     who = _named(item.to_name, item.to, with_address=bool(item.warnings))
-    yield from _row(Text("late" * item.overdue, "bold yellow"), who, item, items)
+    yield from _row(styled("late" * item.overdue, "bold yellow"), who, item, items)
     yield from _quoted(item.asks)
     yield from _quoted(item.promises, "They wrote ")
     if others := [each.name or each.address for each in item.people[1:]]:
-        yield from _indented(Text(one_line(f"also asked: {', '.join(others)}"), "dim"))
+        yield from indented(styled(one_line(f"also asked: {', '.join(others)}"), "dim"), MARGIN)
     marks = [f"bounced for {each}" for each in item.bounced] + _pressure(item.due, item.times_asked, items)
     usual = [f"usually answers in about {duration(item.usual_delay)}"] if item.usual_delay else []
     yield from _marks(marks, usual)
     yield from _warning_lines(item.warnings)
     if item.overdue and item.nudge:
-        yield from _choice("1", Text(item.nudge))
+        yield from _choice("1", styled(item.nudge))
 
 
 def show_todo(items: Listing[TodoItem]) -> None:
     _heading(f"{counted(len(items), 'thing')} to do" if items else "There is nothing to do", items)
-    _print(line for item in items for line in _todo_lines(item, items))
+    print_lines(line for item in items for line in _todo_lines(item, items))
     _footer(
         "awkwardly done ID ticks one off; awkwardly snooze ID WHEN puts it off." * bool(items), items.left_out
     )
@@ -108,7 +103,7 @@ def show_todo(items: Listing[TodoItem]) -> None:
 
 def _todo_lines(item: TodoItem, items: Listing[TodoItem]) -> Lines:
     who = _named(item.who_name, item.who, with_address=item.kind != "promise" or bool(item.warnings))
-    yield from _row(Text("late" * item.overdue, "bold yellow"), who, item, items)
+    yield from _row(styled("late" * item.overdue, "bold yellow"), who, item, items)
     yield from _quoted([Sentence(item.text), *item.also] if item.text != item.subject else ())
     marks = ["your message bounced"] * (item.kind == "bounce") + _pressure(item.due, 1, items)
     yield from _marks(marks, {"promise": ["you promised this"], "notice": ["a notice"]}.get(item.kind, []))
@@ -118,9 +113,9 @@ def _todo_lines(item: TodoItem, items: Listing[TodoItem]) -> Lines:
 def show_hidden(items: list[HiddenItem], standings: list[Standing]) -> None:
     out().print(f"{counted(len(items), 'message')} hidden" if items else "Nothing is hidden", style="bold")
     for item in items:
-        headline = _headline(Text(), _correspondent(item), item.subject, day(item.date), item.id)
+        headline = _headline([], _correspondent(item), styled(item.subject), day(item.date), item.id)
         why = f"snoozed until {snooze_end(item.until)}" if item.why == "snoozed" else item.why
-        _print([Text(), headline, *_marks([], [why])])
+        print_lines([[], headline, *_marks([], [why])])
     if standings:
         out().print()
         show_facts(("VIP" if each.kind == "vip" else "Muted", each.who) for each in standings)
@@ -140,43 +135,46 @@ def show_hits(hits: Hits, limit: int) -> None:
     for hit in hits:
         subject = _with_matches(hit.subject, hit.subject_matches)
         who = _named(hit.sender_name, hit.sender, with_address=True) if hit.warnings else _correspondent(hit)
-        headline = _headline(Text("sent" * hit.sent, "dim"), who, subject, day(hit.date), hit.id)
-        snippet = _indented(_with_matches(hit.snippet, hit.snippet_matches)) if hit.snippet else ()
-        _print([Text(), headline, *snippet, *_warning_lines(hit.warnings)])
+        headline = _headline(styled("sent" * hit.sent, "dim"), who, subject, day(hit.date), hit.id)
+        snippet = indented(_with_matches(hit.snippet, hit.snippet_matches), MARGIN) if hit.snippet else ()
+        print_lines([[], headline, *snippet, *_warning_lines(hit.warnings)])
 
 
-def _correspondent(item: Hit | HiddenItem) -> Text:
+def _correspondent(item: Hit | HiddenItem) -> Line:
     return _named(f"to {item.to[0]}" if item.sent and item.to else item.sender_name or item.sender, "")
 
 
-def _with_matches(text: str, matches: Iterable[Span]) -> Text:
-    shown = Text(text)
+def _with_matches(text: str, matches: Iterable[Span]) -> Line:
+    shown: Line = []
+    end = 0
     for each in matches:
-        shown.stylize("bold yellow", each.start, each.end)
-    return shown
+        start = max(each.start, end)
+        shown += styled(text[end:start]) + styled(text[start : each.end], "bold yellow")
+        end = each.end
+    return shown + styled(text[end:])
 
 
 def show_suggestions(suggestions: Suggestions, warnings: Iterable[str] = ()) -> None:
-    _print(_warning_lines(warnings, 0))
-    _print(_suggestion_lines(suggestions, 0))
+    print_lines(_warning_lines(warnings, 0))
+    print_lines(_suggestion_lines(suggestions, 0))
 
 
 def _suggestion_lines(suggestions: Suggestions, margin: int) -> Lines:
     for number, suggestion in enumerate(suggestions, 1):
-        yield from _choice(str(number), Text(one_line(suggestion.text)), margin)
+        yield from _choice(str(number), styled(one_line(suggestion.text)), margin)
     if not suggestions:
-        yield from _indented(Text(f"No suggestions: {suggestions.silent_because}", "dim"), margin)
+        yield from indented(styled(f"No suggestions: {suggestions.silent_because}", "dim"), margin)
     for key, before in zip(PAST_ANSWER_KEYS, suggestions.past_answers, strict=False):
         text = one_line(before.text)
         shown = text if len(text) <= PAST_ANSWER_CHARACTERS else f"{text[:PAST_ANSWER_CHARACTERS]}…"
         when = f"Answered before, to {before.to} on {day(before.date)}"
         when += f", about “{one_line(before.subject)}”:" if before.subject else ":"
-        yield from _choice(key, Text.assemble((when, "dim"), f"\n{shown}"), margin)
+        yield from _choice(key, styled(when, "dim") + styled(f"\n{shown}"), margin)
 
 
 def show_facts(facts: Iterable[tuple[str, str]]) -> None:
     for name, value in facts:
-        _print(_indented(Text(one_line(value)), FACT_MARGIN, Text(name, "dim")))
+        print_lines(indented(styled(one_line(value)), FACT_MARGIN, styled(name, "dim")))
 
 
 def account_facts(account: AccountStatus) -> list[tuple[str, str]]:
@@ -224,25 +222,23 @@ def _footer(hint: str, left_out: LeftOut) -> None:
         out().print("\n".join(["", *lines]), style="dim")
 
 
-def _row(mark: Text, who: Text, item: InboxItem | WaitingItem | TodoItem, items: Listing[Any]) -> Lines:
+def _row(mark: Line, who: Line, item: InboxItem | WaitingItem | TodoItem, items: Listing[Any]) -> Lines:
     """The subject gets a line of its own if the name and address leave too little room for it."""
     age = duration((items.as_of - item.date).total_seconds())
-    room = out().width - MARGIN - who.cell_len - len(age) - len(item.id) - 6
+    room = out().width - MARGIN - width_of(who) - len(age) - len(item.id) - 6
     is_tight = room < min(len(item.subject), LEAST_SUBJECT)
-    yield Text()
-    yield _headline(mark, who, " " if is_tight else item.subject, age, item.id)
+    yield []
+    yield _headline(mark, who, styled(" " if is_tight else item.subject), age, item.id)
     if is_tight:
-        subject = Text(" " * MARGIN + one_line(item.subject))
-        subject.truncate(out().width, overflow="ellipsis")
-        yield subject
+        yield shortened(styled(" " * MARGIN + one_line(item.subject)), out().width)
 
 
-def _named(name: str, address: str, with_address: bool = False) -> Text:
+def _named(name: str, address: str, with_address: bool = False) -> Line:
     """A name can be chosen freely, so it is shortened to leave room for the address."""
-    shown = Text(name or address or "(no sender)", "bold")
+    shown = styled(name or address or "(no sender)", "bold")
     if name:
-        shown.truncate(max(min(LONGEST_NAME, 48 - len(address) * with_address), 4), overflow="ellipsis")
-    return Text.assemble(shown, (f" <{address}>", "dim") if name and address and with_address else "")
+        shown = shortened(shown, max(min(LONGEST_NAME, 48 - len(address) * with_address), 4))
+    return shown + styled(f" <{address}>", "dim") if name and address and with_address else shown
 
 
 def _quoted(sentences: Iterable[Sentence], lead: str = "") -> Lines:
@@ -250,7 +246,7 @@ def _quoted(sentences: Iterable[Sentence], lead: str = "") -> Lines:
         text = one_line(each.text)
         if len(text) > ASK_CHARACTERS:
             text = textwrap.shorten(text, ASK_CHARACTERS, placeholder="…")
-        yield from _indented(Text(f"{lead}“{text}”"))
+        yield from indented(styled(f"{lead}“{text}”"), MARGIN)
 
 
 def _pressure(due: date | None, times_asked: int, items: Listing[Any]) -> list[str]:
@@ -268,34 +264,19 @@ def _marks(marks: list[str], reasons: list[str]) -> Lines:
     """What presses comes first. Reasons are left out where they would need a second line."""
     while len(reasons) > (not marks) and len(" · ".join(marks + reasons)) > out().width - MARGIN:
         reasons = reasons[:-1]
-    if parts := [*(Text(each, "yellow") for each in marks), *(Text(each, "dim") for each in reasons)]:
-        yield from _indented(Text(" · ", "dim").join(parts))
+    line = [part for each in marks for part in styled(each, "dim yellow") + styled(" · ", "dim")]
+    if line := line + styled(" · ".join(reasons), "dim") if reasons else line[:-1]:
+        yield from indented(line, MARGIN)
 
 
-def _headline(mark: Text, who: Text, subject: str | Text, age: str, id: str) -> Text:
+def _headline(mark: Line, who: Line, subject: Line, age: str, id: str) -> Line:
     """One line at any width. The subject is shortened to fit."""
-    mark.align("right", MARGIN - 2)
-    tail = Text(f"  {age}  {id}", "dim")
-    line = Text.assemble(mark, "  ", who, "  ", subject or "(no subject)")
-    line.truncate(out().width - tail.cell_len, overflow="ellipsis", pad=True)
-    return line + tail
+    tail, gap = f"  {age}  {id}", styled("  ")
+    line = styled(" " * (MARGIN - 2 - width_of(mark))) + mark + gap + who + gap
+    room = out().width - len(tail)
+    line = shortened(line + (subject or styled("(no subject)")), room)
+    return line + styled(" " * (room - width_of(line))) + styled(tail, "dim")
 
 
-def _indented(text: Text, margin: int = MARGIN, label: Text | None = None) -> Lines:
-    """Wrapped beside a margin, at whose start the label stands."""
-    lead, room = label or Text(), max(out().width - margin, 20)
-    fits = text.plain.isprintable() and text.cell_len <= room
-    for line in [text] if fits else text.wrap(out(), room):
-        whole = Text.assemble(lead, " " * (margin - len(lead)), line)
-        whole.rstrip()
-        yield whole
-        lead = Text()
-
-
-def _print(lines: Iterable[Text]) -> None:
-    """For lines that are known to fit. Rich would measure and wrap them again, which doubles the time of a list."""
-    out().print(Segments(part for line in lines for part in line.render(out(), end="\n")), crop=False)
-
-
-def _choice(key: str, text: Text, margin: int = MARGIN) -> Lines:
-    return _indented(text, margin + 2, Text(" " * margin + key, "cyan"))
+def _choice(key: str, text: Line, margin: int = MARGIN) -> Lines:
+    return indented(text, margin + 2, styled(" " * margin + key, "cyan"))
