@@ -41,7 +41,6 @@ from awkwardly.records import (
     Verdict,
     WaitingItem,
 )
-from awkwardly.replies.voice import Cluster
 from awkwardly.settings import home_folder, load_settings, own_addresses
 from awkwardly.store import contents, corrections, database, derived, lookup, timeline
 from awkwardly.store.controls import digest_of_sweeps, ended_snoozes, put_away, standings
@@ -58,6 +57,7 @@ if TYPE_CHECKING:
     from awkwardly.evaluation import Evaluation
     from awkwardly.inbox.drafts import Drafter, IdOrMessage
     from awkwardly.learning import Location
+    from awkwardly.replies.voice import Cluster
     from awkwardly.writing.stream import Writing
 
 AnyMessage: TypeAlias = "bytes | email.message.Message | str | Sequence[str] | Message"
@@ -336,7 +336,7 @@ class Assistant:
 
         return any(source_at(copy.source).is_writable() for copy in self.copies(id))
 
-    def intents(self) -> dict[str, tuple[Cluster, ...]]:
+    def intents(self) -> dict[str, tuple["Cluster", ...]]:
         """The owner's short replies, grouped by intent, for each account."""
         with self._home.reading():
             return {account.row.name: account.voice.clusters() for account in self._home.in_view()}

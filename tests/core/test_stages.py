@@ -114,7 +114,7 @@ def made(monkeypatch):
     [
         ("starter/languages/en/phrasings.toml", {"voice", "word", "recall"}),
         ("starter/triage/model.json", {"count", "fit", "screen", "verdict"}),
-        ("encoder.json", {"encode", "screen", "verdict", "word", "recall"}),
+        ("encoder.json", {"encode", "outline", "screen", "verdict", "word", "recall"}),
         ("inbox/drafts.py", set()),
     ],
 )

@@ -32,10 +32,9 @@ def main() -> None:
 
 def _run() -> None:
     try:
-        from awkwardly.cli.app import app, keep_only
+        from awkwardly.cli.commands import application
 
-        keep_only("".join(sys.argv[1:2]))
-        app(prog_name="awkwardly")
+        application("".join(sys.argv[1:2]))(prog_name="awkwardly")
     except KeyboardInterrupt:
         sys.exit(130)
     except UnicodeEncodeError as error:

@@ -1,5 +1,6 @@
 """Lines of styled text that fit the terminal. They are Rich's segments, since its `Text` takes five times as long."""
 
+import re
 from collections.abc import Iterable, Iterator
 from typing import TypeAlias
 
@@ -15,6 +16,9 @@ Line: TypeAlias = list[Segment]
 Lines: TypeAlias = Iterator[Line]
 NARROWEST = 20
 _END = Segment.line()
+_is_narrow = re.compile(
+    "[ -~¡-¬®-ÿ‘-”…]*"
+).fullmatch  # a column for each character, so that Rich need not measure
 
 
 def styled(text: str, style: str = "") -> Line:
@@ -23,7 +27,8 @@ def styled(text: str, style: str = "") -> Line:
 
 
 def width_of(line: Line) -> int:
-    return cell_len("".join([part.text for part in line]))
+    plain = "".join([part.text for part in line])
+    return len(plain) if _is_narrow(plain) else cell_len(plain)
 
 
 def shortened(line: Line, width: int) -> Line:
@@ -35,9 +40,12 @@ def shortened(line: Line, width: int) -> Line:
 
 def wrapped(line: Line, width: int) -> list[Line]:
     plain = "".join([part.text for part in line])
-    # No character takes more columns than bytes, and those are much quicker to count.
-    if plain.isprintable() and (len(plain.encode()) <= width or cell_len(plain) <= width):
+    if plain.isprintable() and width_of(line) <= width:
         return [line]
+    if len(line) == 1 and _is_narrow(plain):
+        filled = re.findall(rf"\S.{{0,{width - 1}}}(?<! )(?= |$)", plain)
+        if " ".join(filled) == plain:  # Otherwise a word is longer than a line.
+            return [[Segment(each, line[0].style)] for each in filled]
     pieces = Text.assemble(*((part.text, part.style or "") for part in line)).wrap(out(), width)
     for piece in pieces:
         piece.rstrip()
@@ -49,7 +57,7 @@ def indented(line: Line, margin: int, label: Line | None = None) -> Lines:
     lead = label or []
     for piece in wrapped(line, max(out().width - margin, NARROWEST)):
         space = margin - sum([len(part.text) for part in lead])
-        yield [*lead, Segment(" " * space), *piece] if any([part.text for part in piece]) else lead
+        yield [*lead, Segment(" " * space), *piece] if any(part.text for part in piece) else lead
         lead = []
 
 

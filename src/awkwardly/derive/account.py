@@ -4,6 +4,7 @@ import sqlite3
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 from awkwardly.derive.counting import Ranker
 from awkwardly.encoder.language import ENGLISH, language_of, language_of_message
@@ -16,13 +17,8 @@ from awkwardly.ranking.personal import REFIT_SHARE
 from awkwardly.ranking.verdict import Priors, judge, judge_at_most, judge_own_mail, overruled, priors_of
 from awkwardly.ranking.warnings import is_diverted, warnings
 from awkwardly.records import PastAnswer, Questions, Suggestion, Suggestions, Verdict
-from awkwardly.replies.answered import answered_before
 from awkwardly.replies.letters import Manner, manner_for
-from awkwardly.replies.questions import answer_each
 from awkwardly.replies.reply_set import ReplySet
-from awkwardly.replies.snippets import learn_snippets
-from awkwardly.replies.suggest import suggest
-from awkwardly.replies.voice import Voice, learn_voice
 from awkwardly.store import (
     accounts,
     answers,
@@ -37,7 +33,11 @@ from awkwardly.store import (
 )
 from awkwardly.store.accounts import BEGINNING, AccountRow
 from awkwardly.store.envelope import arriving
-from awkwardly.traits import is_automated, is_sensitive, may_ask
+from awkwardly.traits import is_automated, is_sensitive
+
+# A list shows stored replies, so the modules that make them are imported by the methods that use them.
+if TYPE_CHECKING:
+    from awkwardly.replies.voice import Voice
 
 VOICE_REPLIES = 2000
 VOICE_SHARE = 0.1  # `add` learns the voice again once this share of its replies is new
@@ -49,18 +49,19 @@ class Account:
 
     def __init__(self, sql: sqlite3.Connection, row: AccountRow, reply_set: ReplySet) -> None:
         self.sql, self.row, self.reply_set = sql, row, reply_set
-        self.ranker, self.known = Ranker(sql, row), self._known_now()
+        self.ranker = Ranker(sql, row)
 
     def reload(self) -> None:
-        """Take in this transaction's own changes to the account's row."""
+        """Take in this transaction's own changes to the account's row and its contacts."""
         self.row = self.ranker.account = accounts.get(self.sql, self.row.name)
-        self.known = self._known_now()
+        vars(self).pop("known", None)
 
     @cached_property
-    def voice(self) -> Voice:
+    def voice(self) -> "Voice":
         return self._learned_voice().choosing(self._choices.values())
 
-    def _known_now(self) -> Known:
+    @cached_property
+    def known(self) -> Known:
         return Known(self.sql, self.row, lambda: self.ranker.habits)
 
     def wrote(self, message: Message) -> bool:
@@ -109,16 +110,17 @@ class Account:
 
     def replies(self, message: Message, reading: Reading, stored_as: int | None = None) -> Suggestions:
         """A choice has no effect on the message that it was made for, so that its suggestions keep their numbers."""
+        from awkwardly.replies.suggest import suggest
+
         voice, manner = self.voice, self.manner(message)
         if manner.language != reading.language:  # Earlier mail has settled the language of a few words.
             reading = read(message, self.row.owner, manner.language)
-        reading = reread(message, reading, self.row.owner)
         if stored_as in self._choices:
             others = [choice for row, choice in self._choices.items() if row != stored_as]
             voice = self._learned_voice().choosing(others)
         return suggest(
             message,
-            reading,
+            self._reread(message, reading),
             self.reply_set,
             voice=voice.heard_by(message),
             own=self.wrote(message),
@@ -154,20 +156,27 @@ class Account:
         return manner_for(message.text, language, usual, read(message, self.row.owner, language).formal)
 
     def questions(self, message: Message, reading: Reading) -> Questions:
+        from awkwardly.replies.questions import answer_each
+
         if self.wrote(message):
             return Questions()
-        reading = reread(message, reading, self.row.owner)
-        return answer_each(
-            message, reading, self.reply_set, self.voice.heard_by(message), self.manner(message)
-        )
+        reading, voice = self._reread(message, reading), self.voice.heard_by(message)
+        return answer_each(message, reading, self.reply_set, voice, self.manner(message))
 
     def past_answers(self, message: Message, reading: Reading) -> tuple[PastAnswer, ...]:
-        if self.wrote(message) or is_automated(message, reading) or not may_ask(message, reading):
-            return ()
-        if is_sensitive(reread(message, reading, self.row.owner)):
+        from awkwardly.replies.answered import answered_before
+
+        if self.wrote(message) or is_automated(message, reading):
             return ()
         alike = answers.like(self.sql, self.row.id, message, LIKE_ANSWERS)
-        return answered_before(message, reading, alike, self.row.addresses)
+        found = answered_before(message, reading, alike, self.row.addresses)
+        return () if found and self.is_sensitive(message, reading) else found
+
+    def is_sensitive(self, message: Message, reading: Reading) -> bool:
+        return is_sensitive(self._reread(message, reading))
+
+    def _reread(self, message: Message, reading: Reading) -> Reading:
+        return reread(message, reading, self.row.owner)
 
     # The stages. Each takes the date from which its inputs have changed, and gives the date from which its output has.
 
@@ -178,7 +187,7 @@ class Account:
         since = links.relink(self.sql, self.row.id, since)
         answers.index(self.sql, self.row.id, since - links.CLOCK_ERROR)
         contacts.index(self.sql, self.row.id, since)
-        self.known = self._known_now()
+        self.reload()
         return since
 
     def count(self, since: int) -> int:
@@ -198,6 +207,9 @@ class Account:
 
     def learn_voice(self, since: int) -> int | None:
         """Its output counts as changed only if some reply is now worded differently."""
+        from awkwardly.replies.snippets import learn_snippets
+        from awkwardly.replies.voice import learn_voice
+
         replies = answers.latest(self.sql, self.row.id, VOICE_REPLIES)
         voice = learn_voice(map(contents.from_row, replies), self.reply_set)
         voice = replace(
@@ -225,6 +237,8 @@ class Account:
     def _choices(self) -> dict[int, Suggestion]:
         return corrections.chosen(self.sql, self.row.id)
 
-    def _learned_voice(self) -> Voice:
+    def _learned_voice(self) -> "Voice":
+        from awkwardly.replies.voice import Voice
+
         stored = derived.model(self.sql, self.row.id, "voice")
         return Voice.from_json(stored.decode()) if stored else Voice()

@@ -10,8 +10,7 @@ from awkwardly.derive.readings import sentences_from_json
 from awkwardly.encoder.reading import Reading
 from awkwardly.ranking.verdict import Priors
 from awkwardly.ranking.warnings import has_doubtful_sender
-from awkwardly.records import KeptOut, PastAnswer, Suggestion, Suggestions, Verdict, as_json
-from awkwardly.replies.answered import resembling
+from awkwardly.records import KeptOut, PastAnswer, Sentence, Suggestion, Suggestions, Verdict, as_json
 from awkwardly.replies.letters import Manner
 from awkwardly.store import answers, contents
 
@@ -20,6 +19,23 @@ if TYPE_CHECKING:
 
 
 MOST_NEW_ANSWERS = 50  # With more, as after an import, searching again is quicker than comparing with each.
+
+
+class Outline(NamedTuple):
+    """The little of a reading that the lists go by."""
+
+    asks: tuple[Sentence, ...]
+    promises: tuple[Sentence, ...]
+    is_request: bool
+    may_be_notice: bool  # An invitation always is, so that it is on one list or the other.
+    from_calendar: bool
+    automated: bool
+    sensitive: bool
+    urgent: bool
+    chaser: bool
+
+
+_FLAGS = len(Outline._fields) - 2
 
 
 class Screened(NamedTuple):
@@ -47,10 +63,20 @@ def encode(results: "Results", row: int, stale: Reading | None) -> Reading:
     return results.readings.of(results.account, row)
 
 
-def notice(results: "Results", row: int, stale: bool | None) -> bool:
-    """An invitation always counts, so that it is on one list or the other."""
-    message = results.message(row)
-    return message.invites or traits.is_notice(message, results.reading(row))
+def outline(results: "Results", row: int, stale: Outline | None) -> Outline:
+    message, reading = results.message(row), results.reading(row)
+    is_notice = traits.is_notice(message, reading)
+    return Outline(
+        reading.asks,
+        reading.promises,
+        is_request=traits.asks(message, reading) and not is_notice,
+        may_be_notice=message.invites or is_notice,
+        from_calendar=bool(message.event or message.invites_on),
+        automated=traits.is_automated(message, reading),
+        sensitive=traits.is_sensitive(reading),
+        urgent=traits.is_urgent(reading),
+        chaser=traits.is_chaser(reading),
+    )
 
 
 def screen(results: "Results", row: int, stale: Screened | None) -> Screened:
@@ -62,15 +88,10 @@ def screen(results: "Results", row: int, stale: Screened | None) -> Screened:
 
 
 def verdict(results: "Results", row: int, stale: Judged | None) -> Judged:
-    known = json.loads(stale.priors) if stale else None
-    judged, priors = results.account.triage(
-        results.message(row),
-        results.reading(row),
-        results.screened(row).warnings,
-        row,
-        known and Priors(*known),
-    )
-    return Judged(judged, json.dumps(priors).encode())
+    plain = json.loads(stale.priors.decode()) if stale else None
+    known, warned = plain and Priors(*plain), results.screened(row).warnings
+    judged, priors = results.account.triage(results.message(row), results.reading(row), warned, row, known)
+    return Judged(judged, stale.priors if stale and priors is known else json.dumps(priors).encode())
 
 
 def no_notes(results: "Results", row: int, stale: dict[str, Any] | None) -> dict[str, Any]:
@@ -100,12 +121,25 @@ def _resembling_new_answers(results: "Results", after_row: int) -> Callable[[int
     rows = answers.answered_after(sql, results.account.row.id, after_row, MOST_NEW_ANSWERS)
     if not 0 < len(rows) < MOST_NEW_ANSWERS:
         return lambda _: bool(rows)
+    from awkwardly.replies.answered import resembling
+
     resembles = resembling([contents.load(sql, row) for row in rows])
     return lambda row: resembles(results.message(row))
 
 
 def to_json(value: object) -> bytes:
     return json.dumps(as_json(value)).encode()
+
+
+def outline_to_bytes(outline: Outline) -> bytes:
+    """A byte for each flag, and then any sentences as JSON. Most mail has none."""
+    return bytes(outline[2:]) + (to_json(outline[:2]) if outline.asks or outline.promises else b"")
+
+
+def outline_from_bytes(stored: bytes) -> Outline:
+    flags, rest = stored[:_FLAGS], stored[_FLAGS:]
+    asks, promises = map(sentences_from_json, json.loads(rest.decode())) if rest else ((), ())
+    return Outline(asks, promises, *map(bool, flags))
 
 
 def screened_from_json(stored: bytes) -> Screened:

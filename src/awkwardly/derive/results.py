@@ -8,12 +8,12 @@ from typing import Any, TypeVar
 from awkwardly import traits
 from awkwardly.derive.account import Account
 from awkwardly.derive.chain import unanswered_before
-from awkwardly.derive.per_message import Screened
+from awkwardly.derive.per_message import Outline, Screened
 from awkwardly.derive.readings import Readings
 from awkwardly.derive.stages import (
     EFFECTS,
     ENCODE,
-    NOTICE,
+    OUTLINE,
     PARSE,
     RECALL,
     SCREEN,
@@ -26,7 +26,6 @@ from awkwardly.derive.stages import (
 from awkwardly.derive.warned import Warner
 from awkwardly.encoder.language import ENGLISH, language_of
 from awkwardly.encoder.reading import UNREAD, Effect, Reading, effect_on
-from awkwardly.encoder.second_reading import reread
 from awkwardly.mail.message import Message
 from awkwardly.records import Questions, Suggestions, Verdict
 from awkwardly.replies.silence import NOTHING_FITS, OWN_WORDS, WARNED
@@ -46,7 +45,7 @@ class Results:
         self.account, self.readings = account, readings or Readings()
         self.message = lru_cache(maxsize=_KEPT)(partial(contents.load, account.sql))
         self.reading: Callable[[int], Reading] = lru_cache(maxsize=_KEPT)(partial(self.get, ENCODE))
-        self.may_be_notice: Callable[[int], bool] = lru_cache(maxsize=_KEPT)(partial(self.get, NOTICE))
+        self.outline: Callable[[int], Outline] = lru_cache(maxsize=_KEPT)(partial(self.get, OUTLINE))
         self.screened: Callable[[int], Screened] = lru_cache(maxsize=_KEPT)(partial(self.get, SCREEN))
         self.verdict: Callable[[int], Verdict] = lru_cache(maxsize=_KEPT)(
             lambda row: self.get(VERDICT, row).verdict
@@ -77,7 +76,10 @@ class Results:
         }
 
     def needs_reply(self, row: int) -> bool:
-        return self.screened(row).may_need_reply and self.verdict(row).needs_reply
+        """The owner's chance to answer decides only for mail that is no plain request."""
+        if not self.screened(row).may_need_reply:
+            return False
+        return self.outline(row).is_request or self.verdict(row).needs_reply
 
     def warnings_at_hand(self, row: int) -> tuple[str, ...]:
         """Without the encoder: mail that it has not read yet is judged by its sender and by plain words."""
@@ -117,22 +119,23 @@ class Results:
         replies = self.account.replies(*answered, stored_as)
         may_answer = replies.silent_because in (None, NOTHING_FITS)
         # The replies to a message that is sensitive itself are already the careful ones.
-        if may_answer and self._follows_sensitive(message, stored_as) and not self._is_sensitive(*answered):
+        if (
+            may_answer
+            and self._follows_sensitive(message, stored_as)
+            and not self.account.is_sensitive(*answered)
+        ):
             return Suggestions(silent_because=OWN_WORDS, language=replies.language)
         return replies
 
     def _follows_sensitive(self, message: Message, stored_as: int | None) -> bool:
         earlier = unanswered_before(self.account, message, stored_as)
-        return any(self._is_sensitive(self.message(row), self.reading(row)) for row in earlier)
-
-    def _is_sensitive(self, message: Message, reading: Reading) -> bool:
-        return traits.is_sensitive(reread(message, reading, self.account.row.owner))
+        return any(self.account.is_sensitive(self.message(row), self.reading(row)) for row in earlier)
 
     def _request_behind(self, message: Message, reading: Reading, stored_as: int | None) -> int | None:
         account = self.account
         if reading.asks or message.list_address or account.wrote(message):
             return None
-        if traits.is_automated(message, reading) or self._is_sensitive(message, reading):
+        if traits.is_automated(message, reading) or self.account.is_sensitive(message, reading):
             return None
         since = [(stored_as, message)]
         while len(since) <= MOST_FOLLOW_UPS:
@@ -181,11 +184,11 @@ class Results:
 
     def read_ahead(self, threads: Iterable[list[int]]) -> int:
         """Begin to encode the threads whose newest message has no current reading, and count their messages."""
-        stamp = self._stamp(ENCODE)
-        sql = self.account.sql
-        unread = [
-            row for rows in threads if derived.stamp(sql, rows[0], ENCODE.name) != stamp for row in rows
-        ]
+        by_newest = {rows[0]: rows for rows in threads}
+        lacking = set(by_newest)
+        for stage in (OUTLINE, ENCODE):  # An outline shows that there is a reading, and is quicker to find.
+            lacking = derived.lacking(self.account.sql, lacking, stage.name, self._stamp(stage))
+        unread = [row for newest, rows in by_newest.items() if newest in lacking for row in rows]
         self.readings.expect(self.account, unread)
         return len(unread)
 

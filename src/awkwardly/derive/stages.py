@@ -91,14 +91,14 @@ ENCODE = MessageStage(
     to_bytes=reading_to_bytes,
     from_bytes=reading_from_bytes,
 )
-NOTICE = MessageStage(  # `todo` asks this of all recent mail, and so loads few readings
-    name="notice",
+OUTLINE = MessageStage(  # The lists look at this for all recent mail, and so load few whole readings.
+    name="outline",
     version=1,
     inputs=(ENCODE,),
     files=("traits.toml",),
-    make=per_message.notice,
-    to_bytes=per_message.to_json,
-    from_bytes=lambda stored: stored == b"true",
+    make=per_message.outline,
+    to_bytes=per_message.outline_to_bytes,
+    from_bytes=per_message.outline_from_bytes,
 )
 SCREEN = MessageStage(  # It shows that most mail needs no verdict, and it outlives a refit.
     name="screen",

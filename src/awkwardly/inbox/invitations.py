@@ -41,8 +41,7 @@ class Invitations:
 
     def is_calendar_mail(self, *members: Member) -> bool:
         """Whether all of them are."""
-        messages = (self._results.message(member.row) for member in members)
-        return all(each.event or each.invites_on for each in messages)
+        return all(self._results.outline(member.row).from_calendar for member in members)
 
     def decides(self, opener: Member, later: Member) -> bool:
         """Between a calendar's messages the events decide, and not words or subjects. A guest's own note is read."""

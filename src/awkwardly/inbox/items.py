@@ -8,7 +8,8 @@ from awkwardly.records import Sentence
 from awkwardly.replies.letters import QUOTATION
 from awkwardly.store.conversations import Member
 
-State = tuple[bool, bool, int, Member | None, Sentence, frozenset[str]]
+State = tuple[object, ...]
+_CHANGING = ("closed", "paused", "chased", "put_off_in", "sentence", "answered_by")
 
 
 class Kind(Enum):
@@ -43,11 +44,11 @@ class Item:
     @property
     def state(self) -> State:
         """All that a later message can change."""
-        return self.closed, self.paused, self.chased, self.put_off_in, self.sentence, self.answered_by
+        return tuple([getattr(self, name) for name in _CHANGING])
 
-    @state.setter
-    def state(self, state: State) -> None:
-        self.closed, self.paused, self.chased, self.put_off_in, self.sentence, self.answered_by = state
+    def restore(self, state: State) -> None:
+        for name, value in zip(_CHANGING, state, strict=True):
+            setattr(self, name, value)
 
 
 def sentences_of(items: Iterable[Item]) -> tuple[Sentence, ...]:

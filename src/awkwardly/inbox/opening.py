@@ -2,7 +2,6 @@
 
 from collections.abc import Collection, Sequence
 
-from awkwardly import traits
 from awkwardly.derive.results import Results
 from awkwardly.inbox.belief import poses_as_owner
 from awkwardly.inbox.items import Item, Kind
@@ -24,28 +23,28 @@ class Opening:
             return []
         if not (member.row in self._shown or self._results.needs_reply(member.row)) or self.kept_out(member):
             return []
-        asks = self._results.verdict(member.row).asks
+        asks = self._results.outline(member.row).asks
         return [Item(Kind.ASK, member, each) for each in asks or [_NO_SENTENCE]]
 
     def owed_to_owner(self, member: Member) -> list[Item]:
         owner = self._results.account.row.addresses
         if member.sent:
-            asks = self._results.reading(member.row).asks if asked_in(member, owner) else ()
+            asks = self._results.outline(member.row).asks if asked_in(member, owner) else ()
             return self._owners(Kind.ASK, member, asks)
         if member.machine or owner.isdisjoint(member.recipients.split()):
             return []
-        reading = self._results.reading(member.row)
-        if not reading.promises or traits.is_automated(self._results.message(member.row), reading):
+        outline = self._results.outline(member.row)
+        if not outline.promises or outline.automated:
             return []
         # What somebody promises along with a first request usually depends on the owner's answer.
         is_offer = member is self._conversation[0] and self._results.needs_reply(member.row)
         if is_offer or self.kept_out(member):
             return []
         is_known = self._results.account.ranker.habits.has_written_to(member.sender)
-        return [Item(Kind.PROMISE, member, each) for each in reading.promises if is_known or each.due]
+        return [Item(Kind.PROMISE, member, each) for each in outline.promises if is_known or each.due]
 
     def owners_promises(self, member: Member) -> list[Item]:
-        promises = self._results.reading(member.row).promises if member.sent else ()
+        promises = self._results.outline(member.row).promises if member.sent else ()
         return self._owners(Kind.PROMISE, member, promises)
 
     def _owners(self, kind: Kind, sent: Member, sentences: Sequence[Sentence]) -> list[Item]:
@@ -59,13 +58,13 @@ class Opening:
         message = self._results.message(member.row)
         if message.invites:
             return [Item(Kind.NOTICE, member, Sentence(message.subject))]
-        wanted = self._results.reading(member.row).asks or [Sentence(message.subject)]
+        wanted = self._results.outline(member.row).asks or [Sentence(message.subject)]
         return [Item(Kind.NOTICE, member, each) for each in wanted]
 
     def is_notice(self, member: Member) -> bool:
         if member.sent or not member.listed:
             return False
-        return self._results.may_be_notice(member.row) and not self._results.needs_reply(member.row)
+        return self._results.outline(member.row).may_be_notice and not self._results.needs_reply(member.row)
 
     def kept_out(self, member: Member) -> KeptOut | None:
         """The follow-up to a pitch that the owner never answered is a pitch too, however personal it sounds."""

@@ -4,7 +4,6 @@ from dataclasses import replace
 from datetime import UTC, datetime
 from itertools import pairwise
 
-from awkwardly import traits
 from awkwardly.derive.account import Account
 from awkwardly.derive.results import Results
 from awkwardly.derive.stages import MANNER
@@ -41,10 +40,10 @@ LEAST_DELAY = DAY // 2  # someone who answers in minutes is not overdue after an
 def inbox_item(owed: Owed, row: Row) -> InboxItem:
     results, head, habits = owed.results, row.head, owed.results.account.ranker.habits
     message, verdict = results.message(head.row), results.verdict(head.row)
-    readings = [results.reading(each) for each in {item.member.row for item in row.items}]
+    outlines = [results.outline(each) for each in {item.member.row for item in row.items}]
     delay = habits.usual_delay(head.sender, mine=True)
     late = bool(row.items) and delay is not None and _is_late(owed, head.date, delay)
-    sensitive = any(map(traits.is_sensitive, readings))
+    sensitive = any(each.sensitive for each in outlines)
     return InboxItem(
         id=short_id(head.key),
         account=results.account.row.name,
@@ -64,9 +63,9 @@ def inbox_item(owed: Owed, row: Row) -> InboxItem:
         overdue=late and not sensitive,  # Sensitive mail is never late.
         asks=sentences_of(row.items),
         due=row.due,
-        urgent=any(map(traits.is_urgent, readings)),
+        urgent=any(each.urgent for each in outlines),
         sensitive=sensitive,
-        times_asked=max(_times_asked(row.items), 1 + any(map(traits.is_chaser, readings))),
+        times_asked=max(_times_asked(row.items), 1 + any(each.chaser for each in outlines)),
         stranger=not habits.has_written_to(head.sender),
         vip=results.account.standing(message) == "vip",
         kept_out=row.kept_out,
@@ -138,7 +137,7 @@ def _in_full(owed: Owed, row: Row, item: Item) -> Sentence:
     """A bare "Will do." does not say what is to be done, so the request that it answers stands in for it."""
     is_bare = item.kind is Kind.PROMISE and len(item.sentence.text.encode()) <= BARE_PROMISE
     asked = (each for each in row.conversation if each.row == item.member.parent and not each.erased)
-    for ask in (ask for each in asked if is_bare for ask in owed.results.reading(each.row).asks):
+    for ask in (ask for each in asked if is_bare for ask in owed.results.outline(each.row).asks):
         return Sentence(ask.text, item.sentence.due or ask.due)
     return item.sentence
 

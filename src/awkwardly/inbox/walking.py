@@ -44,6 +44,8 @@ class Walker:
                 item.others = tuple(each.sentence.text for each in new if each is not item)
                 self._follow(item, conversation[conversation.index(member) + 1 :])
             items += new
+        if not items:
+            return []
         inside = {member.row for member in conversation}
         for item in items:
             if item.is_open:
@@ -58,7 +60,7 @@ class Walker:
         same = item.kind is Kind.ASK and item.member.sender == member.sender
         same = same and not self._invitations.is_calendar_mail(item.member, member)  # An update replaces it.
         was_open = not item.closed or item.followed_to > member.date
-        return same and was_open and traits.is_chaser(self._results.reading(member.row))
+        return same and was_open and self._results.outline(member.row).chaser
 
     def _follow(self, item: Item, later: Sequence[Member]) -> None:
         if item.kind is not Kind.PROMISE and item.is_owners:
@@ -76,7 +78,7 @@ class Walker:
     def _undo_unless_believed(self, item: Item, later: Member, before: State) -> None:
         """Few messages change an item, so checking afterwards saves the check for most."""
         if item.state != before and not is_believed(self._results, later, item.member):
-            item.state = before
+            item.restore(before)
 
     def _take_in(self, item: Item, later: Member, alone: bool) -> None:
         """Who wrote to whom says how sure the encoder must be that a later message ends an item."""
@@ -147,7 +149,7 @@ class Walker:
         if not by_writer:
             item.closed = _ends(effect) >= traits.ENDS_FROM_OTHERS
             return
-        renewed = effect.defers >= traits.DEFERS and bool(self._results.reading(later.row).promises)
+        renewed = effect.defers >= traits.DEFERS and bool(self._results.outline(later.row).promises)
         item.closed = renewed or _ends(effect) >= traits.ENDS_FROM_PROMISER
 
     def _after_owners_answer(self, item: Item, later: Member, alone: bool) -> None:
@@ -159,13 +161,13 @@ class Walker:
         item.paused = self._asks_back(later, effect)
         # In real mail, a reply that seems to pass over the only ask has nearly always dealt with it.
         passed_over = not alone and effect.leaves >= traits.LEAVES
-        if effect.defers >= traits.DEFERS and not self._results.reading(later.row).promises:
+        if effect.defers >= traits.DEFERS and not self._results.outline(later.row).promises:
             item.put_off_in = later
         else:
             item.closed = not (item.paused or passed_over)
 
     def _asks_back(self, later: Member, effect: Effect) -> bool:
-        return effect.leaves >= traits.LEAVES and bool(self._results.reading(later.row).asks)
+        return effect.leaves >= traits.LEAVES and bool(self._results.outline(later.row).asks)
 
     def _answers(self, later: Member, opener: Member) -> bool:
         """Whether the owner wrote it to the sender of a received message, or to that message's list."""
@@ -218,17 +220,17 @@ class Walker:
         if item.kind is Kind.PROMISE or later.parent is None or later.parent in inside:
             return False
         is_like_opener = bool(head_of(self._results.account.sql, later.parent).sent) == bool(item.member.sent)
-        return is_like_opener and not traits.is_chaser(self._results.reading(later.parent))
+        return is_like_opener and not self._results.outline(later.parent).chaser
 
     def _is_notice(self, member: Member) -> bool:
-        return not member.sent and self._results.may_be_notice(member.row)
+        return not member.sent and self._results.outline(member.row).may_be_notice
 
     def _effect(self, item: Item, later: Member) -> Effect:
         text = item.sentence.text or self._results.reading(item.member.row).text
         return self._results.effect(text, item.member.row, later.row)
 
     def _is_automated(self, member: Member) -> bool:
-        return traits.is_automated(self._results.message(member.row), self._results.reading(member.row))
+        return self._results.outline(member.row).automated
 
 
 def _ends(effect: Effect) -> float:

@@ -5,7 +5,6 @@ from dataclasses import replace
 
 from awkwardly.mail.addresses import canonical
 from awkwardly.mail.message import Message
-from awkwardly.mail.signature import without_signature
 from awkwardly.mail.signoff import is_closing, split_courtesies
 from awkwardly.mail.words import words
 
@@ -39,6 +38,8 @@ def ending_of(message: Message) -> str:
 
 def without_ending(message: Message) -> Message:
     """The message without its last paragraph, and without the signature that this may have hidden."""
+    from awkwardly.mail.signature import without_signature
+
     lines = message.text[: _last_paragraph(message.text)].split("\n")
     return replace(message, text=without_signature(lines, message.sender))
 

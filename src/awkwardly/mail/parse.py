@@ -14,8 +14,6 @@ from awkwardly.mail.forms import visitor
 from awkwardly.mail.headers import Headers, from_base64, header_text, message_ids, parse_date, read_headers
 from awkwardly.mail.machine import is_draft, is_spam, is_urgent, machine_kind
 from awkwardly.mail.message import Address, Machine, Message, Quote, Scheduling
-from awkwardly.mail.mime import read_content
-from awkwardly.mail.quotes import separate
 from awkwardly.mail.subjects import split_subject
 from awkwardly.mail.text import decode, is_garbled, printable
 
@@ -62,6 +60,8 @@ def to_message(x: "bytes | email.message.Message | str | Sequence[str] | Message
         x = decode(raw)
     if isinstance(x, str):
         body = printable(x[: limits.TEXT_BYTES])
+        from awkwardly.mail.quotes import separate
+
         return Message(body, *separate(body))
     if isinstance(x, Sequence):
         return _chat(x)
@@ -117,6 +117,10 @@ def _is_prose(headers: Headers) -> bool:
 
 
 def _read(raw: bytes, headers: Headers, start: int, *, outermost: bool) -> Message:
+    # Their patterns take long to compile, and most commands parse no mail.
+    from awkwardly.mail.mime import read_content
+    from awkwardly.mail.quotes import separate
+
     content = read_content(raw, headers, start)
     # Older programs write all of a message in one charset, and name it in one place only.
     if (content.garbled or is_garbled("".join(headers.values()))) and (charset := content.named_charset()):

@@ -3,7 +3,7 @@
 import json
 import sqlite3
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from awkwardly.mail.message import Machine
@@ -182,12 +182,14 @@ def _in_order(thread: dict[int, Member]) -> list[Member]:
     return sorted(by_date, key=lambda member: places[member.row]) if places else by_date
 
 
-def _divided(thread: list[Member], owner: frozenset[str]) -> Iterator[list[Member]]:
+def _divided(thread: list[Member], owner: frozenset[str]) -> Iterable[list[Member]]:
     """People press Reply to start a new matter, and programs give unrelated mail one References id.
 
     So a message joins its parent only under the same subject, or as the owner's answer. With no parent at hand,
     it joins an earlier message that has its subject and one of its people.
     """
+    if len(thread) == 1:
+        return [thread]
     divided: dict[int, list[Member]] = defaultdict(list)
     first_of: dict[int, int] = {}
     by_person: dict[tuple[int, str], int] = {}
@@ -202,4 +204,4 @@ def _divided(thread: list[Member], owner: frozenset[str]) -> Iterator[list[Membe
         first_of[member.row] = first
         by_person.update(dict.fromkeys(people, first))
         divided[first].append(member)
-    return iter(divided.values())
+    return divided.values()

@@ -1,5 +1,6 @@
 """Data that can be made again from the mail: the stages' progress, examples, models and results."""
 
+import json
 import sqlite3
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
@@ -130,11 +131,14 @@ def result(sql: sqlite3.Connection, row: int, stage: str) -> Result | None:
     return Result._make(found) if found else None
 
 
-def stamp(sql: sqlite3.Connection, row: int, stage: str) -> tuple[int, int] | None:
-    """The basis and the state of a result, without its value."""
-    query = "SELECT basis, state FROM results WHERE message = ? AND stage = ?"
-    found: tuple[int, int] | None = sql.execute(query, (row, stage)).fetchone()
-    return found
+def lacking(sql: sqlite3.Connection, rows: Iterable[int], stage: str, stamp: tuple[int, int]) -> set[int]:
+    """Those of these rows that have no result with this basis and state."""
+    found = sql.execute(
+        "SELECT asked.value FROM json_each(?) AS asked WHERE NOT EXISTS"
+        " (SELECT 1 FROM results WHERE message = asked.value AND stage = ? AND basis = ? AND state = ?)",
+        (json.dumps(sorted(rows)), stage, *stamp),
+    )
+    return {row for (row,) in found}
 
 
 def save_results(sql: sqlite3.Connection, stage: str, results: Mapping[int, Result]) -> None:
