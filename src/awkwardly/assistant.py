@@ -155,14 +155,16 @@ class Assistant:
         days: float | None = None,
         *,
         only_needed: bool = False,
+        suggest_for_all: bool = True,
         progress: lists.Progress = lambda _: None,
     ) -> Listing[InboxItem]:
         """Unanswered mail, one row a conversation: what needs an answer first, by what it costs to wait.
 
+        Without `suggest_for_all`, mail that needs no answer gets no suggestions, which saves most of its time.
         In all three lists, what was listed, is starred or is due stays at any age, unless `days` is given.
         `progress` is called if a list takes long. An exception that it raises ends the work.
         """
-        return lists.inbox(self._home, self._settings.days, days, only_needed, progress)
+        return lists.inbox(self._home, self._settings.days, days, only_needed, suggest_for_all, progress)
 
     def waiting(
         self, days: float | None = None, *, progress: lists.Progress = lambda _: None

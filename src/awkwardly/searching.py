@@ -36,7 +36,9 @@ def search(home: Home, typed: str, limit: int, progress: Callable[[int], None]) 
             with index.in_memory(sql) as (spare, is_whole):
                 found, unfinished = (best(spare) + found)[:limit], not is_whole
         messages = [results[account].message(row) for row, account in found]
-        warned = {row: results[account].warnings_at_hand(row) for row, account in found}
+        warned: dict[int, tuple[str, ...]] = {}
+        for account, each in results.items():
+            warned |= each.warnings_at_hand([row for row, its_account in found if its_account == account])
         heads = [timeline.head_of(sql, row) for row, _ in found]
     shown = zip(excerpts.subjects(query, messages), excerpts.snippets(query, messages), strict=True)
     hits = (

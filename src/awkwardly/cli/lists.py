@@ -28,7 +28,7 @@ def inbox(
     from awkwardly.cli.rows import show_inbox
 
     with open_assistant(home, account) as assistant:
-        make = partial(assistant.inbox, days, only_needed=not everything)
+        make = partial(assistant.inbox, days, only_needed=not everything, suggest_for_all=json)
         items = _show_list(assistant, make, partial(show_inbox, everything=everything), json)
     if json and items.mail_ended:
         print(f"The mail ends on {items.as_of:%Y-%m-%d}; the list looks back from then.", file=sys.stderr)

@@ -1,7 +1,7 @@
 """The values of the message stages: from the store where they are current, and made again where they are stale."""
 
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Callable, Collection, Hashable, Iterable
 from functools import cache, lru_cache, partial
 from typing import Any, TypeVar
 
@@ -51,7 +51,6 @@ class Results:
             lambda row: self.get(VERDICT, row).verdict
         )
         self.warner = Warner(account, self.message, self.reading)
-        self._warner_without_encoder = Warner(account, self.message, self._stored_reading)
         self.unsaved: dict[MessageStage[Any], dict[int, Result]] = defaultdict(dict)
         self._progress = derived.progress(account.sql, account.row.id)
         self._stamp = cache(self._stamp_of)
@@ -67,13 +66,9 @@ class Results:
         return value
 
     def current(self, stage: MessageStage[Value], rows: Iterable[int]) -> dict[int, Value]:
-        """The values that these rows already have. None is made."""
-        stored = ((row, self._stored(stage, row)) for row in rows)
-        return {
-            row: stage.from_bytes(each.value)
-            for row, each in stored
-            if each and (each.basis, each.state) == self._stamp(stage)
-        }
+        """The values that the store has for these rows. None is made."""
+        stored = derived.current(self.account.sql, rows, stage.name, self._stamp(stage))
+        return {row: stage.from_bytes(value) for row, value in stored}
 
     def needs_reply(self, row: int) -> bool:
         """The owner's chance to answer decides only for mail that is no plain request."""
@@ -81,13 +76,16 @@ class Results:
             return False
         return self.outline(row).is_request or self.verdict(row).needs_reply
 
-    def warnings_at_hand(self, row: int) -> tuple[str, ...]:
+    def warnings_at_hand(self, rows: Collection[int]) -> dict[int, tuple[str, ...]]:
         """Without the encoder: mail that it has not read yet is judged by its sender and by plain words."""
-        screened = self.current(SCREEN, [row]).get(row)
-        return screened.warnings if screened else self._warner_without_encoder.of_stored(row)
+        screened = self.current(SCREEN, rows)
+        unread = derived.lacking(self.account.sql, rows, ENCODE.name, self._stamp(ENCODE))
 
-    def _stored_reading(self, row: int) -> Reading:
-        return self.current(ENCODE, [row]).get(row, UNREAD)
+        def reading(row: int) -> Reading:
+            return UNREAD if row in unread else self.current(ENCODE, [row]).get(row, UNREAD)
+
+        warner = Warner(self.account, self.message, reading)
+        return {row: screened[row].warnings if row in screened else warner.of_stored(row) for row in rows}
 
     def suggestions(self, row: int) -> Suggestions:
         if self.screened(row).warnings:

@@ -79,7 +79,7 @@ VOICE = AccountStage(
 )
 ENCODE = MessageStage(
     name="encode",
-    version=2,
+    version=3,
     inputs=(PARSE,),
     files=(
         "starter/**/encoder.json",

@@ -22,6 +22,8 @@ _VIETNAMESE = range(0x1E00, 0x1F00)
 _KANA, _HAN = "[ぁ-ゖァ-ヺ]", "[一-鿿]"
 _CHARACTERS_A_WORD = 2.5  # of Chinese or Japanese, that say as much as an English word
 _NOT_PROSE = re.compile(r"[!-~]*[@/\\_=\d][!-~]*")
+# Half of an attribution in any language: the line with the time and its zone, or "Name <address> wrote:".
+_ATTRIBUTION = re.compile(r"\d:\d\d [+-]\d{4}|\.[a-z]{2,20}>(?: \S{1,20}){0,2} ?:$")
 _DRAWN_OUT = re.compile(r"([a-z])\1\1+")  # "sooo"
 _PARTICLES = frozenset(("de", "del", "della", "der", "di", "du", "el", "la", "le", "von"))  # of surnames
 # On a few words the identifier guesses wildly, so these log-odds are added to its own.
@@ -47,7 +49,8 @@ def _language_of(words: tuple[str, ...], hint: str = "") -> str:
     if foreign <= english and english >= 1.5 * (2 * foreign + unknown) and (english or not hint):
         return ENGLISH
     sample = " ".join(words)
-    if not foreign and unknown < 3 and sample.isascii():
+    is_jargon = unknown + max(votes.values(), default=0) <= english  # or code
+    if not foreign and (unknown < 3 or is_jargon) and sample.isascii():
         return hint if hint and votes[hint] >= english else ENGLISH
     han, kana = len(re.findall(_HAN, sample)), len(re.findall(_KANA, sample))
     if han + kana > _CHARACTERS_A_WORD * english:
@@ -91,6 +94,8 @@ def _opening_words(text: str) -> tuple[str, ...]:
         enough = len(words) >= _ENOUGH
         if (not line and enough) or (said and (line == "--" or is_closing(line) or _is_signed(line))):
             break
+        if _ATTRIBUTION.search(line):
+            continue
         prose = (part for part in line.split() if part.isalpha() or not _NOT_PROSE.fullmatch(part[:40]))
         found = WORD.findall(" ".join(prose))
         said = said or (bool(found) and (bool(words) or not line.endswith((",", ":"))))

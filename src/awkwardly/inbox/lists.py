@@ -6,6 +6,7 @@ from collections.abc import Callable, Mapping
 from contextlib import nullcontext, suppress
 from dataclasses import asdict, dataclass, field
 from datetime import date, datetime, timedelta
+from functools import partial
 from typing import Any, Generic, TypeAlias, TypeVar
 
 from awkwardly import pool
@@ -36,10 +37,16 @@ MANY_OLDER = 300  # messages before the usual window; with so many, that window'
 
 
 def inbox(
-    home: Home, usual_days: float, days: float | None, only_needed: bool, progress: Progress
+    home: Home,
+    usual_days: float,
+    days: float | None,
+    only_needed: bool,
+    suggest_for_all: bool,
+    progress: Progress,
 ) -> Listing[InboxItem]:
     """With `days`, each list shows nothing older."""
-    lister = _Lister(home, "inbox", inbox_item, _by_cost_of_waiting, progress, everything=not only_needed)
+    record_of = partial(inbox_item, always_suggest=suggest_for_all)
+    lister = _Lister(home, "inbox", record_of, _by_cost_of_waiting, progress, everything=not only_needed)
     return lister.make(usual_days, days)
 
 

@@ -27,13 +27,11 @@ class Opening:
         return [Item(Kind.ASK, member, each) for each in asks or [_NO_SENTENCE]]
 
     def owed_to_owner(self, member: Member) -> list[Item]:
-        owner = self._results.account.row.addresses
-        if member.sent:
-            asks = self._results.outline(member.row).asks if asked_in(member, owner) else ()
-            return self._owners(Kind.ASK, member, asks)
-        if member.machine or owner.isdisjoint(member.recipients.split()):
+        if not may_owe_owner(member, self._results.account.row.addresses):
             return []
         outline = self._results.outline(member.row)
+        if member.sent:
+            return self._owners(Kind.ASK, member, outline.asks)
         if not outline.promises or outline.automated:
             return []
         # What somebody promises along with a first request usually depends on the owner's answer.
@@ -77,6 +75,13 @@ class Opening:
         ):
             return "cold"
         return screened(member.row).kept_out
+
+
+def may_owe_owner(member: Member, owner: frozenset[str]) -> bool:
+    """Whether it passes between the owner and a person, so that `waiting` has to read it."""
+    if member.sent:
+        return bool(asked_in(member, owner))
+    return not member.machine and not owner.isdisjoint(member.recipients.split())
 
 
 def asked_in(sent: Member, owner: Collection[str]) -> list[str]:

@@ -12,7 +12,7 @@ from awkwardly.derive.results import Results
 from awkwardly.inbox.asides import Asides
 from awkwardly.inbox.elsewhere import Elsewhere
 from awkwardly.inbox.items import Item, Kind
-from awkwardly.inbox.opening import Opening, asked_in
+from awkwardly.inbox.opening import Opening, asked_in, may_owe_owner
 from awkwardly.inbox.walking import Walker
 from awkwardly.ranking.verdict import ANSWERABLE
 from awkwardly.records import KeptOut, LeftOut
@@ -108,9 +108,16 @@ class Owed:
 
     def read_ahead(self, batch: list[Conversation], everything: bool = False) -> int:
         """Have spare cores begin to encode what the list will look at, and say how many messages that is."""
+
+        def is_read(member: Member) -> bool:
+            if self._name == "waiting":
+                return may_owe_owner(member, self._account.addresses)
+            if self._name == "todo":
+                return member.sent or member.listed
+            return everything or not member.machine
+
         openers = (reversed(self._openers(each, self._starts)) for each in batch)
-        with_automated = everything or self._name == "todo"
-        wanted = ([each.row for each in found if with_automated or not each.machine] for found in openers)
+        wanted = ([each.row for each in found if is_read(each)] for found in openers)
         return self.results.read_ahead(filter(None, wanted))
 
     def rows(self, conversation: Conversation, everything: bool = False) -> list[Row]:

@@ -37,7 +37,7 @@ DEFAULT_DELAY = 3 * DAY
 LEAST_DELAY = DAY // 2  # someone who answers in minutes is not overdue after an hour
 
 
-def inbox_item(owed: Owed, row: Row) -> InboxItem:
+def inbox_item(owed: Owed, row: Row, always_suggest: bool = True) -> InboxItem:
     results, head, habits = owed.results, row.head, owed.results.account.ranker.habits
     message, verdict = results.message(head.row), results.verdict(head.row)
     outlines = [results.outline(each) for each in {item.member.row for item in row.items}]
@@ -57,7 +57,7 @@ def inbox_item(owed: Owed, row: Row) -> InboxItem:
         forward=verdict.forward,
         needs_reply=bool(row.items),
         reasons=verdict.reasons,
-        suggestions=results.suggestions(head.row),
+        suggestions=results.suggestions(head.row) if row.items or always_suggest else Suggestions(),
         warnings=warnings_behind(results, head, row.conversation) if head.sent else verdict.warnings,
         usual_delay=delay,
         overdue=late and not sensitive,  # Sensitive mail is never late.
@@ -145,10 +145,10 @@ def _in_full(owed: Owed, row: Row, item: Item) -> Sentence:
 def thread(account: Account, row: int) -> list[ThreadMessage]:
     results, members = Results(account), conversations.thread(account.sql, account.row.id, row)
     judged = {row, *members[-MOST_JUDGED:]}
+    warned = results.warnings_at_hand(set(members) - judged)
     shown = []
     for member in members:
         message, head = results.message(member), timeline.head_of(account.sql, member)
-        warnings_of = results.warner.of_stored if member in judged else results.warnings_at_hand
         shown.append(
             ThreadMessage(
                 id=short_id(head.key),
@@ -162,7 +162,7 @@ def thread(account: Account, row: int) -> list[ThreadMessage]:
                 body=message.body,
                 cc=tuple(each.email or each.name for each in message.cc),
                 attachments=message.attachments,
-                warnings=() if account.wrote(message) else warnings_of(member),
+                warnings=warned[member] if member in warned else results.warner.of_stored(member),
             )
         )
     return shown

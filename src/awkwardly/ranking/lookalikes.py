@@ -13,6 +13,7 @@ from awkwardly.store.search.folding import fold
 WORDS = Path(__file__).with_name("warnings.toml")
 _ALIKE = 0.85  # one changed letter in seven, or one added to four
 _ALIKE_UNDER_ONE_NAME = 0.72
+_OTHER_LETTERS = 4  # at most, that stand in only one of two alike names
 _SHORTEST = 4  # Shorter names resemble each other by chance.
 _LONGEST = 253  # No domain is longer (RFC 1035, 2.3.4), and the comparison takes quadratic time.
 _DISTINCT = 5  # From this length on, two names that read the same are no coincidence.
@@ -58,10 +59,35 @@ def imitates_domain(domain: str, known: str) -> bool:
 @lru_cache(maxsize=1024)
 def imitated_among(domain: str, known: frozenset[str]) -> tuple[str, ...]:
     """The known domains that it imitates, the likest first. It imitates none if it is known itself."""
-    if is_provider(domain) or organisation(domain) in map(organisation, known):
+    if is_provider(domain) or organisation(domain) in _organisations(known):
         return ()
-    found = sorted(each for each in known if imitates_domain(domain, each))
+    whole, parts = _label(domain), _parts(domain)
+    letters = _letters(whole)
+    near = (  # This spares the full test for nearly all of them.
+        each
+        for each, label, its_letters in _labelled(known)
+        if (letters ^ its_letters).bit_count() <= _OTHER_LETTERS
+        or label in whole
+        or label in parts
+        or each in domain
+    )
+    found = sorted(each for each in near if imitates_domain(domain, each))
     return tuple(sorted(found, key=lambda each: not reads_the_same(domain, each)))
+
+
+@lru_cache(maxsize=8)
+def _organisations(domains: frozenset[str]) -> frozenset[str]:
+    return frozenset(map(organisation, domains))
+
+
+@lru_cache(maxsize=8)
+def _labelled(domains: frozenset[str]) -> list[tuple[str, str, int]]:
+    return [(each, _label(each), _letters(_label(each))) for each in domains]
+
+
+def _letters(text: str) -> int:
+    """A bit for each. Letters may share one, which only makes two texts seem more alike."""
+    return sum({1 << ord(letter) % 64 for letter in text})
 
 
 def reads_the_same(domain: str, known: str) -> bool:
@@ -109,7 +135,7 @@ def bears_name_of(name: str, domain: str) -> bool:
 
 
 def in_latin_letters(text: str) -> str:
-    return fold(text).lower().translate(_FOREIGN)
+    return text.lower() if text.isascii() else fold(text).lower().translate(_FOREIGN)
 
 
 def readings_of(mailbox: str) -> list[str]:
@@ -147,14 +173,18 @@ def _label(domain: str) -> str:
 
 
 def _shape(text: str) -> str:
-    with suppress(UnicodeError):
-        text = text.encode().decode("idna")
+    if "xn--" in text.lower():
+        with suppress(UnicodeError):
+            text = text.encode().decode("idna")
     return in_latin_letters(text).translate(_TWINS).replace("rn", "m").replace("vv", "w")
 
 
 def _alike(one: str, other: str, least: float) -> bool:
     if not _SHORTEST <= min(len(one), len(other)) <= _LONGEST:
         return one == other
-    if abs(len(one) - len(other)) > 3 or len(set(one) ^ set(other)) > 4:
-        return False  # This spares the slow comparison for nearly all pairs.
+    unshared = len(set(one) ^ set(other))
+    if abs(len(one) - len(other)) > 3 or unshared > _OTHER_LETTERS:
+        return False
+    if 1 - unshared / (len(one) + len(other)) < least:
+        return False  # The ratio can be no higher, and is slow to find.
     return SequenceMatcher(None, one, other).ratio() >= least

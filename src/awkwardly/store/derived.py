@@ -131,6 +131,17 @@ def result(sql: sqlite3.Connection, row: int, stage: str) -> Result | None:
     return Result._make(found) if found else None
 
 
+def current(
+    sql: sqlite3.Connection, rows: Iterable[int], stage: str, stamp: tuple[int, int]
+) -> Iterable[tuple[int, bytes]]:
+    """Those of these rows that have a result with this basis and state, each with its value."""
+    return sql.execute(
+        "SELECT message, value FROM results WHERE message IN (SELECT value FROM json_each(?))"
+        " AND stage = ? AND basis = ? AND state = ?",
+        (json.dumps(list(rows)), stage, *stamp),
+    )
+
+
 def lacking(sql: sqlite3.Connection, rows: Iterable[int], stage: str, stamp: tuple[int, int]) -> set[int]:
     """Those of these rows that have no result with this basis and state."""
     found = sql.execute(

@@ -8,7 +8,7 @@ import sqlite3
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from contextlib import closing
-from itertools import islice
+from itertools import accumulate, islice
 from typing import NamedTuple
 
 from awkwardly.mail.message import Message
@@ -77,7 +77,7 @@ def _marked(terms: list[Term], texts: list[str]) -> list[Excerpt]:
 
 def _spans(text: str, highlighted: str) -> tuple[Span, ...]:
     """Where the marked parts of a folded text stand in the text itself."""
-    edges = [found.start() - earlier for earlier, found in enumerate(re.finditer(_MARK, highlighted))]
+    *edges, _ = accumulate(map(len, highlighted.split(_MARK)))
     pairs = zip(edges[::2], edges[1::2], strict=True)
     if text.isascii():
         return tuple(Span(start, end) for start, end in pairs)
