@@ -181,6 +181,15 @@ def test_help_loads_no_heavy_library():
     assert process(code=code).stdout.strip() == b"[]"
 
 
+def test_a_list_loads_nothing_that_makes_replies_or_parses_mail(home):
+    unneeded = {f"awkwardly.{each}" for each in ("replies.suggest", "replies.voice", "mail.mime", "cli.lab")}
+    code = (
+        "import sys; from awkwardly.cli.commands import application;"
+        f"application('todo')(['todo'], standalone_mode=False); print({unneeded} & set(sys.modules))"
+    )
+    assert process(code=code).stdout.strip() == b"set()"
+
+
 def test_a_suggestion_loads_nothing_that_only_other_commands_need(home):
     unneeded = {"awkwardly.learning", "awkwardly.mailboxes.files", "email.message", "numpy.ma"}
     code = (

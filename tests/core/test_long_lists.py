@@ -12,6 +12,7 @@ from awkwardly import Assistant
 from awkwardly.cli.app import app
 from awkwardly.derive import readings
 from awkwardly.inbox import lists
+from awkwardly.records import Suggestions
 
 DAYS = 3650
 
@@ -89,3 +90,22 @@ def test_the_command_prints_each_row_once_with_the_recent_ones_first(assistant, 
     assert "Reading older mail… 90%" in done.stderr
     shown = run(app, ["inbox", "--all", "--days", str(DAYS)]).stdout
     assert shown.startswith("Since ") and "\nBefore " in shown and all(shown.count(id) == 1 for id in ids)
+
+
+def test_suggestions_can_be_left_out_for_mail_that_needs_no_answer(assistant):
+    brief, whole = assistant.inbox(DAYS, suggest_for_all=False), assistant.inbox(DAYS)
+    assert any(row.needs_reply for row in whole) and brief != whole
+    assert brief == [row if row.needs_reply else replace(row, suggestions=Suggestions()) for row in whole]
+
+
+def test_waiting_does_not_wait_for_mail_that_it_never_reads(assistant, learn, monkeypatch):
+    now = (datetime.now(UTC) - START) / timedelta(hours=1)
+    learn(Mail("Ivo, here is the plan.", "Only copied", DANA, IVO, now - 5, {"Cc": ME}), folder="more")
+    expected = []
+    monkeypatch.setattr(readings.Readings, "expect", lambda _, account, rows: expected.extend(rows))
+    assistant.add(Mail("Ivo, here is the map.", "Not mine", DANA, IVO, now - 4).raw)
+    assistant.waiting()
+    assert expected
+    expected.clear()
+    assistant.waiting()
+    assert expected == []

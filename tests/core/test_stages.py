@@ -183,3 +183,13 @@ def test_the_request_behind_a_postscript_is_not_read_again(tmp_path, monkeypatch
         )
         assert assistant.suggest(detail.raw).replies == wanted
     assert seen == {detail.body}
+
+
+def test_a_plain_request_needs_an_answer_under_the_owners_model_too(assistant, learn):
+    learn(*history()[0], *OPEN)
+    with assistant._home.reading() as sql:
+        made = results.Results(*assistant._home.in_view())
+        rows = [row for (row,) in sql.execute("SELECT id FROM messages")]
+        needed = [made.verdict(row).needs_reply for row in rows]
+        assert set(needed) == {True, False}
+        assert list(map(made.needs_reply, rows)) == needed

@@ -4,7 +4,7 @@ from mailbox_tools import make_maildir
 
 from awkwardly import Assistant
 from awkwardly.ranking import habits
-from awkwardly.ranking.lookalikes import imitates_address, imitates_domain
+from awkwardly.ranking.lookalikes import imitated_among, imitates_address, imitates_domain
 
 NOOR = "Noor Haddad <noor@larkfield.example>"
 FAILED = {"Authentication-Results": "mx.example.com; dmarc=fail header.from=larkfield.example"}
@@ -147,3 +147,22 @@ def test_at_a_provider_only_the_mailbox_can_be_a_lookalike():
 def test_a_name_inside_another_is_no_lookalike():
     assert not imitates_address("eva@bloomberg.example", "eva@berg.example")
     assert imitates_address("eva@berg-billing.example", "eva@berg.example")
+
+
+@pytest.mark.parametrize(
+    "domain",
+    [
+        "larkfeild.com",
+        "1arkfie1d.com",
+        "lаrkfield.com",
+        "larkfield.co",
+        "larkfield-quick-payments.com",
+        "mylarkfieldbusinesshub.com",
+        "acme.org.quickly.example",
+        "xn--lrkfield-16g.com",
+    ],
+)
+def test_among_many_domains_each_imitated_one_is_found(domain):
+    known = frozenset(["larkfield.com", "acme.org", "northwind.example", "fieldlark.com"])
+    imitated = {each for each in known if imitates_domain(domain, each)}
+    assert imitated and set(imitated_among(domain, known)) == imitated

@@ -87,6 +87,22 @@ def test_a_name_in_another_script_leaves_a_sentence_english():
     assert language_of("Slack の招待を送ってください。") == "ja"
 
 
+@pytest.mark.parametrize(
+    ("text", "language"),
+    [
+        (
+            "? Thu, 4 Apr 2024 14:43:18 -0400\nEmanuele Bordano <ebordano at example.com> ?????:\n\nIt is a bug.",
+            "en",
+        ),
+        ("Just use lsm: both <- lsmeans(model, c(temp, generation)); cld(lsm, both)", "en"),
+        ("Kannst du morgen um 14:30:00 bei uns sein?", "de"),
+    ],
+)
+def test_attributions_and_code_do_not_need_the_identifier(text, language, monkeypatch):
+    monkeypatch.delattr("awkwardly.encoder.language._identified")
+    assert language_of(text) == language
+
+
 def test_a_signature_has_no_say_and_a_quote_settles_a_few_words():
     assert language_of("Can we meet?\n\nViele Grüße\nUwe\nDas ist die Firma, und sie ist nicht hier.") == "en"
     quote = Quote("Kannst du mir bitte den Vertrag schicken?")

@@ -45,7 +45,6 @@ class Results:
         self.account, self.readings = account, readings or Readings()
         self.message = lru_cache(maxsize=_KEPT)(partial(contents.load, account.sql))
         self.reading: Callable[[int], Reading] = lru_cache(maxsize=_KEPT)(partial(self.get, ENCODE))
-        self.outline: Callable[[int], Outline] = lru_cache(maxsize=_KEPT)(partial(self.get, OUTLINE))
         self.screened: Callable[[int], Screened] = lru_cache(maxsize=_KEPT)(partial(self.get, SCREEN))
         self.verdict: Callable[[int], Verdict] = lru_cache(maxsize=_KEPT)(
             lambda row: self.get(VERDICT, row).verdict
@@ -55,6 +54,7 @@ class Results:
         self._progress = derived.progress(account.sql, account.row.id)
         self._stamp = cache(self._stamp_of)
         self._shared: dict[Hashable, Any] = {}
+        self._outlines: dict[int, Outline] = {}  # of one batch of a list
 
     def get(self, stage: MessageStage[Value], row: int) -> Value:
         basis, state = self._stamp(stage)
@@ -69,6 +69,11 @@ class Results:
         """The values that the store has for these rows. None is made."""
         stored = derived.current(self.account.sql, rows, stage.name, self._stamp(stage))
         return {row: stage.from_bytes(value) for row, value in stored}
+
+    def outline(self, row: int) -> Outline:
+        if row not in self._outlines:
+            self._outlines[row] = self.get(OUTLINE, row)
+        return self._outlines[row]
 
     def needs_reply(self, row: int) -> bool:
         """The owner's chance to answer decides only for mail that is no plain request."""
@@ -181,11 +186,11 @@ class Results:
         return value
 
     def read_ahead(self, threads: Iterable[list[int]]) -> int:
-        """Begin to encode the threads whose newest message has no current reading, and count their messages."""
+        """Load the threads' outlines, begin to encode those whose newest message is unread, and count their mail."""
         by_newest = {rows[0]: rows for rows in threads}
-        lacking = set(by_newest)
-        for stage in (OUTLINE, ENCODE):  # An outline shows that there is a reading, and is quicker to find.
-            lacking = derived.lacking(self.account.sql, lacking, stage.name, self._stamp(stage))
+        self._outlines = self.current(OUTLINE, (row for rows in by_newest.values() for row in rows))
+        without_outline = by_newest.keys() - self._outlines.keys()
+        lacking = derived.lacking(self.account.sql, without_outline, ENCODE.name, self._stamp(ENCODE))
         unread = [row for newest, rows in by_newest.items() if newest in lacking for row in rows]
         self.readings.expect(self.account, unread)
         return len(unread)

@@ -70,7 +70,7 @@ COUNT = AccountStage(
 FIT = AccountStage(name="fit", version=1, inputs=(COUNT,), run=Account.fit, slack=Account.fit_slack)
 VOICE = AccountStage(
     name="voice",
-    version=3,
+    version=4,
     inputs=(LINK,),
     files=(*_WORDINGS, "starter/syllables/*.txt"),
     run=Account.learn_voice,

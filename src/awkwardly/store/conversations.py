@@ -13,12 +13,16 @@ from awkwardly.store.lookup import threads_of
 from awkwardly.store.timeline import DISMISSED, REPLIED
 
 # A message is listed if every source that still holds it has it in the inbox, or has no archived or trashed copy.
-_LISTED = """(
-    SELECT min(listed) FROM (
-        SELECT max(role = 'inbox') OR NOT max(role IN ('archive', 'trash', 'spam')) AS listed
-        FROM copies LEFT JOIN folders ON folders.id = folder
-        WHERE message = messages.id AND copies.key IS NOT NULL GROUP BY source
-    )
+# Most have no such copy at all, which spares the grouping.
+_PUT_AWAY = "max(role IN ('archive', 'trash', 'spam'))"
+_LISTED = f"""(
+    SELECT iif({_PUT_AWAY}, (
+        SELECT min(listed) FROM (
+            SELECT max(role = 'inbox') OR NOT {_PUT_AWAY} AS listed
+            FROM copies LEFT JOIN folders ON folders.id = folder
+            WHERE message = messages.id AND copies.key IS NOT NULL GROUP BY source
+        )
+    ), count(*) > 0) FROM copies WHERE message = messages.id AND key IS NOT NULL
 )"""
 _FLAGGED_ANSWERED = (
     f"flags & {int(Flags.ANSWERED)} AND NOT EXISTS"
