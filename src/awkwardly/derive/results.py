@@ -1,19 +1,19 @@
 """The values of the message stages: from the store where they are current, and made again where they are stale."""
 
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Callable, Collection, Hashable, Iterable
 from functools import cache, lru_cache, partial
 from typing import Any, TypeVar
 
 from awkwardly import traits
 from awkwardly.derive.account import Account
 from awkwardly.derive.chain import unanswered_before
-from awkwardly.derive.per_message import Screened
+from awkwardly.derive.per_message import Outline, Screened
 from awkwardly.derive.readings import Readings
 from awkwardly.derive.stages import (
     EFFECTS,
     ENCODE,
-    NOTICE,
+    OUTLINE,
     PARSE,
     RECALL,
     SCREEN,
@@ -26,7 +26,6 @@ from awkwardly.derive.stages import (
 from awkwardly.derive.warned import Warner
 from awkwardly.encoder.language import ENGLISH, language_of
 from awkwardly.encoder.reading import UNREAD, Effect, Reading, effect_on
-from awkwardly.encoder.second_reading import reread
 from awkwardly.mail.message import Message
 from awkwardly.records import Questions, Suggestions, Verdict
 from awkwardly.replies.silence import NOTHING_FITS, OWN_WORDS, WARNED
@@ -46,17 +45,16 @@ class Results:
         self.account, self.readings = account, readings or Readings()
         self.message = lru_cache(maxsize=_KEPT)(partial(contents.load, account.sql))
         self.reading: Callable[[int], Reading] = lru_cache(maxsize=_KEPT)(partial(self.get, ENCODE))
-        self.may_be_notice: Callable[[int], bool] = lru_cache(maxsize=_KEPT)(partial(self.get, NOTICE))
         self.screened: Callable[[int], Screened] = lru_cache(maxsize=_KEPT)(partial(self.get, SCREEN))
         self.verdict: Callable[[int], Verdict] = lru_cache(maxsize=_KEPT)(
             lambda row: self.get(VERDICT, row).verdict
         )
         self.warner = Warner(account, self.message, self.reading)
-        self._warner_without_encoder = Warner(account, self.message, self._stored_reading)
         self.unsaved: dict[MessageStage[Any], dict[int, Result]] = defaultdict(dict)
         self._progress = derived.progress(account.sql, account.row.id)
         self._stamp = cache(self._stamp_of)
         self._shared: dict[Hashable, Any] = {}
+        self._outlines: dict[int, Outline] = {}  # of one batch of a list
 
     def get(self, stage: MessageStage[Value], row: int) -> Value:
         basis, state = self._stamp(stage)
@@ -68,24 +66,31 @@ class Results:
         return value
 
     def current(self, stage: MessageStage[Value], rows: Iterable[int]) -> dict[int, Value]:
-        """The values that these rows already have. None is made."""
-        stored = ((row, self._stored(stage, row)) for row in rows)
-        return {
-            row: stage.from_bytes(each.value)
-            for row, each in stored
-            if each and (each.basis, each.state) == self._stamp(stage)
-        }
+        """The values that the store has for these rows. None is made."""
+        stored = derived.current(self.account.sql, rows, stage.name, self._stamp(stage))
+        return {row: stage.from_bytes(value) for row, value in stored}
+
+    def outline(self, row: int) -> Outline:
+        if row not in self._outlines:
+            self._outlines[row] = self.get(OUTLINE, row)
+        return self._outlines[row]
 
     def needs_reply(self, row: int) -> bool:
-        return self.screened(row).may_need_reply and self.verdict(row).needs_reply
+        """The owner's chance to answer decides only for mail that is no plain request."""
+        if not self.screened(row).may_need_reply:
+            return False
+        return self.outline(row).is_request or self.verdict(row).needs_reply
 
-    def warnings_at_hand(self, row: int) -> tuple[str, ...]:
+    def warnings_at_hand(self, rows: Collection[int]) -> dict[int, tuple[str, ...]]:
         """Without the encoder: mail that it has not read yet is judged by its sender and by plain words."""
-        screened = self.current(SCREEN, [row]).get(row)
-        return screened.warnings if screened else self._warner_without_encoder.of_stored(row)
+        screened = self.current(SCREEN, rows)
+        unread = derived.lacking(self.account.sql, rows, ENCODE.name, self._stamp(ENCODE))
 
-    def _stored_reading(self, row: int) -> Reading:
-        return self.current(ENCODE, [row]).get(row, UNREAD)
+        def reading(row: int) -> Reading:
+            return UNREAD if row in unread else self.current(ENCODE, [row]).get(row, UNREAD)
+
+        warner = Warner(self.account, self.message, reading)
+        return {row: screened[row].warnings if row in screened else warner.of_stored(row) for row in rows}
 
     def suggestions(self, row: int) -> Suggestions:
         if self.screened(row).warnings:
@@ -117,22 +122,23 @@ class Results:
         replies = self.account.replies(*answered, stored_as)
         may_answer = replies.silent_because in (None, NOTHING_FITS)
         # The replies to a message that is sensitive itself are already the careful ones.
-        if may_answer and self._follows_sensitive(message, stored_as) and not self._is_sensitive(*answered):
+        if (
+            may_answer
+            and self._follows_sensitive(message, stored_as)
+            and not self.account.is_sensitive(*answered)
+        ):
             return Suggestions(silent_because=OWN_WORDS, language=replies.language)
         return replies
 
     def _follows_sensitive(self, message: Message, stored_as: int | None) -> bool:
         earlier = unanswered_before(self.account, message, stored_as)
-        return any(self._is_sensitive(self.message(row), self.reading(row)) for row in earlier)
-
-    def _is_sensitive(self, message: Message, reading: Reading) -> bool:
-        return traits.is_sensitive(reread(message, reading, self.account.row.owner))
+        return any(self.account.is_sensitive(self.message(row), self.reading(row)) for row in earlier)
 
     def _request_behind(self, message: Message, reading: Reading, stored_as: int | None) -> int | None:
         account = self.account
         if reading.asks or message.list_address or account.wrote(message):
             return None
-        if traits.is_automated(message, reading) or self._is_sensitive(message, reading):
+        if traits.is_automated(message, reading) or self.account.is_sensitive(message, reading):
             return None
         since = [(stored_as, message)]
         while len(since) <= MOST_FOLLOW_UPS:
@@ -180,12 +186,12 @@ class Results:
         return value
 
     def read_ahead(self, threads: Iterable[list[int]]) -> int:
-        """Begin to encode the threads whose newest message has no current reading, and count their messages."""
-        stamp = self._stamp(ENCODE)
-        sql = self.account.sql
-        unread = [
-            row for rows in threads if derived.stamp(sql, rows[0], ENCODE.name) != stamp for row in rows
-        ]
+        """Load the threads' outlines, begin to encode those whose newest message is unread, and count their mail."""
+        by_newest = {rows[0]: rows for rows in threads}
+        self._outlines = self.current(OUTLINE, (row for rows in by_newest.values() for row in rows))
+        without_outline = by_newest.keys() - self._outlines.keys()
+        lacking = derived.lacking(self.account.sql, without_outline, ENCODE.name, self._stamp(ENCODE))
+        unread = [row for newest, rows in by_newest.items() if newest in lacking for row in rows]
         self.readings.expect(self.account, unread)
         return len(unread)
 

@@ -4,7 +4,6 @@ from dataclasses import replace
 from datetime import UTC, datetime
 from itertools import pairwise
 
-from awkwardly import traits
 from awkwardly.derive.account import Account
 from awkwardly.derive.results import Results
 from awkwardly.derive.stages import MANNER
@@ -38,13 +37,13 @@ DEFAULT_DELAY = 3 * DAY
 LEAST_DELAY = DAY // 2  # someone who answers in minutes is not overdue after an hour
 
 
-def inbox_item(owed: Owed, row: Row) -> InboxItem:
+def inbox_item(owed: Owed, row: Row, always_suggest: bool = True) -> InboxItem:
     results, head, habits = owed.results, row.head, owed.results.account.ranker.habits
     message, verdict = results.message(head.row), results.verdict(head.row)
-    readings = [results.reading(each) for each in {item.member.row for item in row.items}]
+    outlines = [results.outline(each) for each in {item.member.row for item in row.items}]
     delay = habits.usual_delay(head.sender, mine=True)
     late = bool(row.items) and delay is not None and _is_late(owed, head.date, delay)
-    sensitive = any(map(traits.is_sensitive, readings))
+    sensitive = any(each.sensitive for each in outlines)
     return InboxItem(
         id=short_id(head.key),
         account=results.account.row.name,
@@ -58,15 +57,15 @@ def inbox_item(owed: Owed, row: Row) -> InboxItem:
         forward=verdict.forward,
         needs_reply=bool(row.items),
         reasons=verdict.reasons,
-        suggestions=results.suggestions(head.row),
+        suggestions=results.suggestions(head.row) if row.items or always_suggest else Suggestions(),
         warnings=warnings_behind(results, head, row.conversation) if head.sent else verdict.warnings,
         usual_delay=delay,
         overdue=late and not sensitive,  # Sensitive mail is never late.
         asks=sentences_of(row.items),
         due=row.due,
-        urgent=any(map(traits.is_urgent, readings)),
+        urgent=any(each.urgent for each in outlines),
         sensitive=sensitive,
-        times_asked=max(_times_asked(row.items), 1 + any(map(traits.is_chaser, readings))),
+        times_asked=max(_times_asked(row.items), 1 + any(each.chaser for each in outlines)),
         stranger=not habits.has_written_to(head.sender),
         vip=results.account.standing(message) == "vip",
         kept_out=row.kept_out,
@@ -138,7 +137,7 @@ def _in_full(owed: Owed, row: Row, item: Item) -> Sentence:
     """A bare "Will do." does not say what is to be done, so the request that it answers stands in for it."""
     is_bare = item.kind is Kind.PROMISE and len(item.sentence.text.encode()) <= BARE_PROMISE
     asked = (each for each in row.conversation if each.row == item.member.parent and not each.erased)
-    for ask in (ask for each in asked if is_bare for ask in owed.results.reading(each.row).asks):
+    for ask in (ask for each in asked if is_bare for ask in owed.results.outline(each.row).asks):
         return Sentence(ask.text, item.sentence.due or ask.due)
     return item.sentence
 
@@ -146,10 +145,10 @@ def _in_full(owed: Owed, row: Row, item: Item) -> Sentence:
 def thread(account: Account, row: int) -> list[ThreadMessage]:
     results, members = Results(account), conversations.thread(account.sql, account.row.id, row)
     judged = {row, *members[-MOST_JUDGED:]}
+    warned = results.warnings_at_hand(set(members) - judged)
     shown = []
     for member in members:
         message, head = results.message(member), timeline.head_of(account.sql, member)
-        warnings_of = results.warner.of_stored if member in judged else results.warnings_at_hand
         shown.append(
             ThreadMessage(
                 id=short_id(head.key),
@@ -163,7 +162,7 @@ def thread(account: Account, row: int) -> list[ThreadMessage]:
                 body=message.body,
                 cc=tuple(each.email or each.name for each in message.cc),
                 attachments=message.attachments,
-                warnings=() if account.wrote(message) else warnings_of(member),
+                warnings=warned[member] if member in warned else results.warner.of_stored(member),
             )
         )
     return shown
