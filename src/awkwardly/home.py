@@ -9,7 +9,7 @@ from pathlib import Path
 from awkwardly.derive import stages
 from awkwardly.derive.account import Account
 from awkwardly.errors import NotFoundError
-from awkwardly.mail.addresses import canonical
+from awkwardly.mail.addresses import canonical, first_name
 from awkwardly.mail.endings import ending_of
 from awkwardly.mail.message import Address, Message
 from awkwardly.replies.reply_set import FILE_NAME, ReplySet, load_reply_set
@@ -108,7 +108,7 @@ class Home:
         """The account of that name, made if need be, and told the addresses that were given as the owner's."""
         sql = self.database.sql
         row = accounts.create(sql, name)
-        if owner.declare(sql, row, self.me):
+        if owner.declare(sql, row, self._me_in(row)):
             owner.refresh(sql, accounts.get(sql, name))
             row = accounts.get(sql, name)
         return self.account(row)
@@ -120,9 +120,19 @@ class Home:
             if accounts.every(self.database.sql):  # An empty home judges mail under any name.
                 self._require_account()
             return self.account(AccountRow(0, "", owner=self.me))
-        if not row.addresses.issuperset(canonical(each.email) for each in self.me):
-            row = replace(row, owner=(*row.owner, *self.me))
+        if not row.addresses.issuperset(canonical(each.email) for each in self._me_in(row)):
+            row = replace(row, owner=(*row.owner, *self._me_in(row)))
         return self.account(row)
+
+    def _me_in(self, row: AccountRow) -> tuple[Address, ...]:
+        """`me` without the addresses of another person's account, whose requests must not pass for this owner's mail."""
+        name = first_name(row.owner[0]) if self.me and row.owner else ""
+        theirs = {
+            canonical(other.owner[0].email)
+            for other in (accounts.every(self.database.sql) if name else ())
+            if other.owner and first_name(other.owner[0]) not in ("", name)
+        }
+        return tuple(each for each in self.me if canonical(each.email) not in theirs)
 
     def as_learned(self, message: Message) -> Message:
         """A message that is not stored, without any ending that its list or its sender is known to repeat."""
@@ -141,7 +151,8 @@ class Home:
             return self.only
         known = [each.account for each in known_sources(self.database.sql) if each.location == location]
         same_owner = [row.name for row in self.rows() if address and _claim(row, address) == 0]
-        return next(iter(known + same_owner), address or DEFAULT_ACCOUNT)
+        login = location.partition("://")[2]  # as user@host, where the user's name is no address
+        return next(iter(known + same_owner), address or login or DEFAULT_ACCOUNT)
 
     def _row_for(self, message: Message) -> AccountRow | None:
         rows = self.rows()

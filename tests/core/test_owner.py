@@ -55,3 +55,17 @@ def test_addresses_given_for_all_accounts_let_no_answer_cross():
     with Assistant(me=[ME, CLUB]) as both:
         again = [both.suggest(Mail(question.body, "Parcel", IVO, to, 99).raw) for to in (ME, CLUB)]
     assert [bool(each.answered_before) for each in again] == [True, False]
+
+
+def test_a_request_to_another_person_with_an_account_here_is_not_taken_for_their_own():
+    with Assistant(me=[ME], account="sam") as sam, Assistant(me=[ME], account="ivo") as ivo:
+        sam.add(Mail("Hello.", sender=ME, to=DANA).raw, sent=True)
+        ivo.add(Mail("Hello.", sender=IVO, to=DANA).raw, sent=True)
+        ivo.add(Mail(sender=ME, to=IVO, hours=1).raw)
+        assert [each.sender for each in ivo.inbox(only_needed=True)] == ["sam@example.com"]
+
+
+def test_logins_that_are_no_addresses_get_accounts_of_their_own(assistant):
+    with (home := assistant._home).reading():
+        names = [home.name_for_source(f"imaps://{user}@mail.example", "") for user in ("ana", "ben")]
+    assert names == ["ana@mail.example", "ben@mail.example"]

@@ -86,6 +86,7 @@ def may_be_foreign(text: str) -> bool:
     return 2 * foreign > english
 
 
+@lru_cache(maxsize=2)
 def _opening_words(text: str) -> tuple[str, ...]:
     """The words of the first paragraphs. A sign-off ends them: what follows it is often in another language."""
     words: list[str] = []

@@ -3,6 +3,7 @@
 import codecs
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from awkwardly.errors import InputError, MessageError
@@ -54,10 +55,7 @@ def to_message(x: "bytes | email.message.Message | str | Sequence[str] | Message
     if isinstance(x, Message):
         return x
     if isinstance(x, bytes | bytearray | memoryview):
-        raw = _normalised(bytes(x))
-        if (found := _mail_headers(raw)) and not _is_prose(found[0]):
-            return _read(raw, *found, outermost=True)
-        x = decode(raw)
+        return _from_bytes(bytes(x))
     if isinstance(x, str):
         body = printable(x[: limits.TEXT_BYTES])
         from awkwardly.mail.quotes import separate
@@ -74,6 +72,14 @@ def to_message(x: "bytes | email.message.Message | str | Sequence[str] | Message
         raise InputError(f"{type(x).__name__} is not a message: give bytes, text or a list of chat turns")
     raw = flatten(x)
     return _read(raw, *read_headers(raw), outermost=True)
+
+
+@lru_cache(maxsize=1)  # triage and suggest, called in turn, share one parse
+def _from_bytes(raw: bytes) -> Message:
+    raw = _normalised(raw)
+    if (found := _mail_headers(raw)) and not _is_prose(found[0]):
+        return _read(raw, *found, outermost=True)
+    return to_message(decode(raw))
 
 
 def _chat(turns: Sequence[object]) -> Message:

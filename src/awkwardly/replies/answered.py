@@ -159,12 +159,12 @@ def _same_message(message: Message, other: Message) -> bool:
 
 def question_in(message: Message) -> Asked:
     """A message's questions where they can stand alone ("Any thoughts on this?" cannot), else all of it."""
-    return _question(split_courtesies(message.text)[1][:_LOOKED_AT] or message.subject)
+    return _question(message.text[: 2 * _LOOKED_AT], message.subject)
 
 
 @lru_cache(maxsize=256)  # the same few candidates are found for many messages
-def _question(core: str) -> Asked:
-    parts = sentences(core)
+def _question(text: str, subject: str) -> Asked:
+    parts = sentences(split_courtesies(text)[1][:_LOOKED_AT] or subject)
     asked = [sentence for sentence in parts if sentence.endswith(("?", "？"))]
     questions = describe(asked)
     if len(questions.topic) > 1 and _POINTS_ELSEWHERE.isdisjoint(plain_words(questions.text)):
