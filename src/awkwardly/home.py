@@ -108,7 +108,7 @@ class Home:
         """The account of that name, made if need be, and told the addresses that were given as the owner's."""
         sql = self.database.sql
         row = accounts.create(sql, name)
-        if owner.declare(sql, row, self._me_in(row)):
+        if self.me and owner.declare(sql, row, self._me_in(row)):
             owner.refresh(sql, accounts.get(sql, name))
             row = accounts.get(sql, name)
         return self.account(row)

@@ -24,7 +24,7 @@ LEAST_SHARE = 0.3  # of the sample that must involve an address before it is tak
 
 def declare(sql: sqlite3.Connection, account: AccountRow, addresses: Sequence[Address]) -> bool:
     """Record the addresses that the owner gave in place of earlier ones, and say whether they differ."""
-    if not addresses or (declared := _distinct(addresses)) == account.declared:
+    if (declared := _distinct(addresses)) == account.declared:
         return False
     sql.execute("UPDATE accounts SET declared = ? WHERE id = ?", (json.dumps(declared), account.id))
     return True
