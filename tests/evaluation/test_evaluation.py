@@ -21,6 +21,7 @@ from awkwardly.evaluation import past
 from awkwardly.evaluation.figures import auc_range, top_quarter
 from awkwardly.evaluation.report import report_page, write_report
 from awkwardly.evaluation.suggesting import acts_of
+from awkwardly.ranking import personal
 from awkwardly.mail.message import Message
 from awkwardly.replies.reply_set import load_reply_set
 from awkwardly.research.metrics import auc
@@ -123,6 +124,17 @@ def test_a_large_mailbox_is_judged_on_its_latest_mail(assistant, found, monkeypa
     bounded = assistant.evaluate(lambda *step: steps.append(step))
     assert (bounded.judged, bounded.last, steps[-1]) == (60, found.last, (60, 60))
     assert bounded.growth[0].history > 120
+
+
+def test_a_long_replay_is_refitted_less_often_with_nearly_the_same_figures(assistant, found, monkeypatch):
+    fits, fit = [], personal.fit_personal
+    monkeypatch.setattr(personal, "fit_personal", lambda *given: fits.append(given) or fit(*given))
+    assistant.evaluate()
+    usual = len(fits)
+    monkeypatch.setattr(past, "FULLY_REFITTED", 30)
+    rarer = assistant.evaluate()
+    assert len(fits) - usual < usual
+    assert (rarer.judged, rarer.reply_auc) == (found.judged, pytest.approx(found.reply_auc, abs=0.02))
 
 
 def test_automated_mail_that_is_never_answered_is_left_unread_without_moving_the_figures(tmp_path):

@@ -24,5 +24,5 @@ def evaluate(home: Home, progress: Callable[[int, int], None]) -> Evaluation:
         past = read_past(accounts[0]) if accounts else Past(home.only or "")
     if reason := too_thin(past):
         return Evaluation(past.account, too_thin=reason)
-    starter = accounts[0].ranker.starter
-    return figures(past, replay(starter, past, progress), match(past, home.reply_set))
+    suggestions = match(past, home.reply_set)
+    return figures(past, replay(accounts[0].ranker.starter, past, progress), suggestions)

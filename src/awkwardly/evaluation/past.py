@@ -17,7 +17,7 @@ from awkwardly.derive.stages import ENCODE
 from awkwardly.encoder.reading import UNREAD, Reading, read
 from awkwardly.mail.message import Address, Message
 from awkwardly.ranking.features import NAMES, Observation
-from awkwardly.ranking.personal import WEEK, WINDOW, Lesson, personal_layers, settled
+from awkwardly.ranking.personal import REFIT_SHARE, WEEK, WINDOW, Lesson, personal_layers, settled
 from awkwardly.ranking.starter import Starter
 from awkwardly.ranking.verdict import judge
 from awkwardly.records import Verdict
@@ -27,6 +27,7 @@ from awkwardly.store.envelope import Envelope
 from awkwardly.store.timeline import Fate
 
 MOST_JUDGED = 5000  # of the latest received messages; it bounds the time on any mailbox
+FULLY_REFITTED = 1800  # judged messages; beyond that, the personal layer is fitted again less often, in proportion
 LATE_ANSWER = 4 * WEEK  # how far past the last judged message the text of an answer is looked for
 
 AT_ONCE = 500  # messages whose personal layers are in memory together
@@ -62,11 +63,18 @@ class Past:
     later: int = 0  # the first case in the later half of the history
     earlier_replies: list[Message] = field(default_factory=list)  # sent before that case, newest first
     owner: tuple[Address, ...] = ()
-    readings: dict[int, Reading] = field(default_factory=dict)  # by row; `replay` adds those that are missing
+    readings: dict[int, Reading] = field(default_factory=dict)  # by row; `reading` adds those that are missing
     begun: Begun = field(default_factory=dict)
 
     def reading(self, case: Case) -> Reading:
-        return self.readings[case.fate.row]
+        row = case.fate.row
+        if row not in self.readings:
+            if row in self.begun:
+                task, place = self.begun[row]
+                self.readings[row] = task.result()[place]
+            else:
+                self.readings[row] = read(case.message, self.owner)
+        return self.readings[row]
 
     @property
     def scored(self) -> list[Case]:
@@ -92,7 +100,9 @@ def read_past(account: Account) -> Past:
     replayed = fates[skipped : judged[-1] + 1]
     messages = {fates[place].row: contents.load(sql, fates[place].row) for place in judged}
     readings = Results(account).current(ENCODE, messages)
-    by_people = {each: message for each, message in messages.items() if not message.machine}
+    # Answered mail is read first, so that suggestions can be matched while spare cores read the rest.
+    in_turn = sorted((fates[place] for place in judged), key=lambda fate: fate.replied_at is None)
+    by_people = {fate.row: messages[fate.row] for fate in in_turn if not messages[fate.row].machine}
     begun = _begin_reading(by_people, readings, row.owner)
     seen, answer_rows = _walk(account, replayed[0].date, replayed[-1].date)
 
@@ -113,6 +123,8 @@ def read_past(account: Account) -> Past:
         for case in cases
         if case.message.machine and not arrivals[case.place][1].features[_SENDER_ANSWERED]
     }
+    automated = {each: message for each, message in messages.items() if message.machine}
+    begun |= _begin_reading(automated, readings, row.owner)
     return Past(
         row.name,
         len(fates),
@@ -149,21 +161,18 @@ def _walk(
 
 def replay(starter: Starter, past: Past, progress: Callable[[int, int], None]) -> list[Verdict]:
     """A verdict for each case, from a personal layer that knew only the mail before it."""
-    rest = {case.fate.row: case.message for case in past.cases if case.fate.row not in past.begun}
-    begun = past.begun | _begin_reading(rest, past.readings, past.owner)
     fates, seen = zip(*past.arrivals, strict=True)
     wording = starter.wording([each.terms for each in seen])
     lessons = list(
         map(Lesson, fates, seen, starter.prior(np.stack([each.features for each in seen]), wording))
     )
     verdicts = []
+    share = REFIT_SHARE * max(len(past.cases) / FULLY_REFITTED, 1)
     for start in range(0, len(past.cases), AT_ONCE):
         cases = {case.place: case for case in past.cases[start : start + AT_ONCE]}
-        for run, personal in personal_layers(starter, lessons[: max(cases) + 1], past.sent_dates, min(cases)):
+        layers = personal_layers(starter, lessons[: max(cases) + 1], past.sent_dates, min(cases), share)
+        for run, personal in layers:
             for case in filter(None, map(cases.get, range(run.start, run.stop))):
-                if case.fate.row not in past.readings:
-                    task, place = begun[case.fate.row]
-                    past.readings[case.fate.row] = task.result()[place]
                 verdicts.append(
                     judge(starter, personal, seen[case.place], case.message, past.reading(case), past.owner)
                 )
