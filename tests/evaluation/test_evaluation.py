@@ -21,8 +21,8 @@ from awkwardly.evaluation import past
 from awkwardly.evaluation.figures import auc_range, top_quarter
 from awkwardly.evaluation.report import report_page, write_report
 from awkwardly.evaluation.suggesting import acts_of
-from awkwardly.ranking import personal
 from awkwardly.mail.message import Message
+from awkwardly.ranking import personal
 from awkwardly.replies.reply_set import load_reply_set
 from awkwardly.research.metrics import auc
 
