@@ -27,7 +27,8 @@ from awkwardly.store.envelope import Envelope
 from awkwardly.store.timeline import Fate
 
 MOST_JUDGED = 5000  # of the latest received messages; it bounds the time on any mailbox
-FULLY_REFITTED = 1800  # judged messages; beyond that, the personal layer is fitted again less often, in proportion
+# Beyond so many judged messages, the personal layer is fitted again less often, in proportion.
+FULLY_REFITTED = 1800
 LATE_ANSWER = 4 * WEEK  # how far past the last judged message the text of an answer is looked for
 
 AT_ONCE = 500  # messages whose personal layers are in memory together
@@ -63,7 +64,7 @@ class Past:
     later: int = 0  # the first case in the later half of the history
     earlier_replies: list[Message] = field(default_factory=list)  # sent before that case, newest first
     owner: tuple[Address, ...] = ()
-    readings: dict[int, Reading] = field(default_factory=dict)  # by row; `reading` adds those that are missing
+    readings: dict[int, Reading] = field(default_factory=dict)  # by row; `reading` adds the missing
     begun: Begun = field(default_factory=dict)
 
     def reading(self, case: Case) -> Reading:
