@@ -1,6 +1,6 @@
-"""Fuzz the readers of days, addresses, search queries and the time of a snooze, with atheris.
+"""Fuzz the readers of days, addresses, search queries, the time of a snooze, calendars and replies, with atheris.
 
-python fuzz/short_texts.py days|lookalikes|queries|snoozes [-max_total_time=120] [CORPUS_FOLDER]
+python fuzz/short_texts.py days|lookalikes|queries|snoozes|calendars|replies [-max_total_time=120] [CORPUS_FOLDER]
 
 Inputs are made of any text and of the words that the reader knows. Now and then one is repeated to LONG characters,
 on which a reader that takes more than linear time runs into the timeout.
@@ -12,17 +12,26 @@ import sys
 import zlib
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import replace
 from datetime import date, datetime, timedelta
 
 import atheris
 
 with atheris.instrument_imports(include=["awkwardly"]):
+    from awkwardly.encoder.addressee import is_to_others
     from awkwardly.encoder.due import alternative_days, due_in
+    from awkwardly.encoder.passage import passage_of
+    from awkwardly.encoder.reading import UNREAD
     from awkwardly.errors import InputError
     from awkwardly.inbox.when import snoozed_until
     from awkwardly.mail.addresses import first_address
-    from awkwardly.mail.message import Message
+    from awkwardly.mail.calendar import read_scheduling
+    from awkwardly.mail.message import Address, Message
     from awkwardly.ranking.lookalikes import imitates_address, imitates_domain, same_holder
+    from awkwardly.replies.english.options import offered
+    from awkwardly.replies.english.premises import bears_out
+    from awkwardly.replies.reply_set import load_reply_set
+    from awkwardly.replies.secrets import gives_secret_to_list, holds_secret
     from awkwardly.starter import FOLDER
     from awkwardly.store import database
     from awkwardly.store.contacts import name_words
@@ -65,6 +74,26 @@ SNOOZE_WORDS = [
     "23:59",
     "z",
     "+",
+]
+CALENDAR_WORDS = [
+    *(f"\n{edge}:{name}\n" for edge in ("BEGIN", "END") for name in ("VEVENT", "VTIMEZONE", "STANDARD")),
+    "\nMETHOD:", "REQUEST", "CANCEL", "REPLY", "\nUID:", "\nSEQUENCE:", "\nATTENDEE;PARTSTAT=", "\nRECURRENCE-ID",
+    "\nDTSTART", "\nDTSTART:20270301T090000Z\n", "\nDTSTART;TZID=Z:99991231T235959\n", ":00010101", "\nDTEND",
+    "\nTZID:Z\n", ";TZID=Europe/Berlin", "\nTZOFFSETTO:+", "\nRRULE:FREQ=YEARLY;BYDAY=-1SU;BYMONTH=", ";UNTIL=",
+]  # fmt: skip
+REPLY_WORDS = [
+    "or",
+    "is it",
+    "I can't",
+    "between",
+    "Friday",
+    "when",
+    "ever",
+    "Ines",
+    "password",
+    "Street",
+    "?",
+    "\n",
 ]
 
 Chance = atheris.FuzzedDataProvider
@@ -115,8 +144,23 @@ def snoozes(chance: Chance) -> None:
         assert until is None or until > now.astimezone()
 
 
+def calendars(chance: Chance) -> None:
+    parts = "".join(text_of(chance, CALENDAR_WORDS) for _ in range(4))
+    read_scheduling(f"BEGIN:VCALENDAR\nBEGIN:VEVENT\n{parts}\nEND:VEVENT\nEND:VCALENDAR".encode(), "", "")
+
+
+def replies(chance: Chance) -> None:
+    text, readers = text_of(chance, REPLY_WORDS), (Address("ines@example.org"), Address("sam@example.com"))
+    holds_secret(text, text), gives_secret_to_list(text, text)
+    is_to_others(passage_of(Message(text=text, to=readers), readers[1:]))
+    assert sum(bears_out(text, each.name) for each in load_reply_set())
+    assert len(offered(replace(UNREAD, text=text[:380]), 1.0)) != 1
+
+
 if __name__ == "__main__":
-    target = {each.__name__: each for each in (days, lookalikes, queries, snoozes)}[sys.argv.pop(1)]
+    target = {each.__name__: each for each in (days, lookalikes, queries, snoozes, calendars, replies)}[
+        sys.argv.pop(1)
+    ]
     atheris.Setup(
         [sys.argv[0], f"-timeout={TIMEOUT_SECONDS}", *sys.argv[1:]], lambda data: target(Chance(data))
     )
