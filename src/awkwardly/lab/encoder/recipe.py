@@ -48,7 +48,7 @@ _ENGLISH = (
     Step({"lines": 1.3, "threads": 1.2, "threads-effects": 1, "follow-ups": 1, "plain-follow-ups": 2.5,
           "addressing": 0.3, "lists": 0.6, "enron-1": 1, "enron-2": 1, "enron-1-effects": 0.5,
           "answered": 1.3, "list-replies": 1, "messages": 1, "close-calls": 3}, pace=0.6, kept=0.5),
-    Step({"everyday": 3.5, "answers-follow-ups": 3, "close-calls": 2, "lines": 0.8, "threads": 1.2,
+    Step({"everyday": 3, "answers-follow-ups": 3, "close-calls": 2, "lines": 0.8, "threads": 1.2,
           "threads-effects": 0.8, "follow-ups": 0.6, "plain-follow-ups": 1, "addressing": 0.3, "lists": 0.8,
           "enron-1": 1, "enron-2": 1.2, "enron-1-effects": 0.5, "answered": 1.3, "list-replies": 0.8,
           "messages": 1}, pace=0.6, kept=0.35),
