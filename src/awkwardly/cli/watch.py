@@ -120,5 +120,8 @@ def _show_message(event: "Event") -> None:
         lines += [f"{'':<27}Warning: {each}" for each in item.warnings]
     if event.event == "draft" and event.dry_run and item:
         lines += [f"{'':<27}{each.text}" for each in item.suggestions]
+    is_whole = bool(item and item.warnings)  # One letter of an address may be all that gives a scam away.
     for line in lines:
-        out().print(line, style=style, no_wrap=True, overflow="ellipsis")
+        out().print(
+            line, style=style, no_wrap=True, overflow=None if is_whole else "ellipsis", soft_wrap=is_whole
+        )
