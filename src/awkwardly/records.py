@@ -100,7 +100,7 @@ class Question:
 
 @dataclass(frozen=True, slots=True)
 class Questions:
-    """A reply that takes a message's asks one by one. It is empty unless there are several."""
+    """A reply that takes the asks of a message's row one by one. It is empty unless there are several."""
 
     questions: tuple[Question, ...] = ()
     text: str = ""  # each question quoted, with its answer or a marked gap below it
@@ -146,6 +146,7 @@ class InboxItem:
     stranger: bool = False  # the owner has never written to this address
     vip: bool = False
     kept_out: KeptOut | None = None
+    warned_senders: tuple[str, ...] = ()  # the addresses of other mail in its conversation that may be a scam
 
 
 @dataclass(frozen=True, slots=True)
@@ -212,6 +213,7 @@ class HiddenItem:
     until: datetime | None  # when a snooze ends; without it, when somebody writes
     to: tuple[str, ...] = ()
     sent: bool = False  # The owner wrote it, so `to` tells whom the row is about.
+    warnings: tuple[str, ...] = ()  # for the owner's own message, those of the mail that it answers
 
 
 @dataclass(frozen=True, slots=True)
@@ -346,6 +348,7 @@ class KeptDraft:
     reply_all: bool
     sender: str  # the address that the owner chose, or nothing for the usual one
     state: DraftState
+    warnings: tuple[str, ...] = ()  # those of the message that it answers
 
 
 @dataclass(frozen=True, slots=True)

@@ -7,10 +7,13 @@ from typer.testing import CliRunner
 from awkwardly import Assistant
 from awkwardly.cli.app import app
 from awkwardly.encoder.language import LANGUAGES
+from awkwardly.encoder.reading import UNREAD
 from awkwardly.mail.message import Message
 from awkwardly.replies.letters import FORMS, Manner, with_attachment_note
 from awkwardly.replies.nudge import nudge
+from awkwardly.replies.questions import answer_each
 from awkwardly.replies.reply_set import load_reply_set
+from awkwardly.replies.voice import Voice
 
 ASK = "Could you send the {signed} contract?"
 SEVERAL = (
@@ -104,3 +107,10 @@ def test_each_question_gets_an_answer_or_a_gap():
 def test_one_question_needs_no_list():
     with Assistant() as assistant:
         assert assistant.questions(Mail().raw).text == ""
+
+
+def test_a_gap_is_english_in_a_language_that_has_no_phrase_for_it():
+    message = Message(text="كم السعر؟ متى الموعد؟")
+    asking = [(message, UNREAD, ["كم السعر؟", "متى الموعد؟"])]
+    asked = answer_each(asking, load_reply_set(), Voice(), Manner("ar"), sensitive=True)
+    assert asked.text == "> كم السعر؟\n\n[your answer]\n\n> متى الموعد؟\n\n[your answer]"

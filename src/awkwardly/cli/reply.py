@@ -77,7 +77,7 @@ def reply(
         place = None
         try:
             if save or out or not json:
-                place = _deliver(assistant, id, draft, out, save=save, typed=edit or write is not None)
+                place = _deliver(assistant, id, draft, out, save=save)
         except (AwkwardlyError, OSError) as error:
             if not edit and write is None:
                 raise
@@ -113,7 +113,7 @@ def _written(assistant: "Assistant", message: str | bytes, instruction: str, *, 
 
 
 def _deliver(
-    assistant: "Assistant", id: str, draft: bytes, out: Path | None, *, save: bool, typed: bool
+    assistant: "Assistant", id: str, draft: bytes, out: Path | None, *, save: bool
 ) -> str | Path | None:
     """Where the draft went: a mailbox's folder, a file, or None for standard output."""
     if save:
@@ -124,7 +124,7 @@ def _deliver(
     if out is not None and (out / "cur").is_dir():
         from awkwardly.mailboxes.drafts import save_draft_in_maildir
 
-        return str(save_draft_in_maildir(draft, out, suggested=not typed))
+        return str(save_draft_in_maildir(draft, out))
     return _write_new(out or Path(), draft)
 
 
@@ -148,9 +148,10 @@ def _reply(assistant: "Assistant", message: str | bytes, choice: str | None) -> 
 
 
 def _nothing_to_offer(assistant: "Assistant", message: str | bytes, usual_cause: str) -> InputError:
+    from awkwardly.derive.warned import FORWARDS_SCAM
     from awkwardly.replies.silence import OWN_WORDS, WARNED
 
-    if (cause := assistant.offers(message).silent_because) in (WARNED, OWN_WORDS):
+    if (cause := assistant.offers(message).silent_because) in (WARNED, OWN_WORDS, FORWARDS_SCAM):
         return InputError(f"there is no suggestion for this message: {cause}")
     return InputError(f"{usual_cause}; give a suggestion's number")
 

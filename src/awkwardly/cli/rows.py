@@ -59,6 +59,9 @@ def _inbox_lines(item: InboxItem, items: Listing[InboxItem], with_account: bool)
     marks = ["urgent"] * item.urgent + ["VIP"] * item.vip + _pressure(item.due, item.times_asked, items)
     yield from _marks(marks, [f"in {item.account}"] * with_account + list(item.reasons))
     yield from _warning_lines(item.warnings)
+    yield from _warning_lines(
+        f"this thread also has mail from {each} that may be a scam" for each in item.warned_senders
+    )
     if item.overdue and item.usual_delay is not None:
         usual = f"You usually answer them in about {duration(item.usual_delay)}."
         yield from indented(styled(usual, "yellow"), MARGIN)
@@ -115,7 +118,7 @@ def show_hidden(items: list[HiddenItem], standings: list[Standing]) -> None:
     for item in items:
         headline = _headline([], _correspondent(item), styled(item.subject), day(item.date), item.id)
         why = f"snoozed until {snooze_end(item.until)}" if item.why == "snoozed" else item.why
-        print_lines([[], headline, *_marks([], [why])])
+        print_lines([[], headline, *_marks([], [why]), *_warning_lines(item.warnings)])
     if standings:
         out().print()
         show_facts(("VIP" if each.kind == "vip" else "Muted", each.who) for each in standings)
@@ -134,14 +137,19 @@ def show_hits(hits: Hits, limit: int) -> None:
     out().print(f"{count}; a higher --limit may show more" if len(hits) == limit else count, style="bold")
     for hit in hits:
         subject = _with_matches(hit.subject, hit.subject_matches)
-        who = _named(hit.sender_name, hit.sender, with_address=True) if hit.warnings else _correspondent(hit)
-        headline = _headline(styled("sent" * hit.sent, "dim"), who, subject, day(hit.date), hit.id)
+        headline = _headline(
+            styled("sent" * hit.sent, "dim"), _correspondent(hit), subject, day(hit.date), hit.id
+        )
         snippet = indented(_with_matches(hit.snippet, hit.snippet_matches), MARGIN) if hit.snippet else ()
         print_lines([[], headline, *snippet, *_warning_lines(hit.warnings)])
 
 
 def _correspondent(item: Hit | HiddenItem) -> Line:
-    return _named(f"to {item.to[0]}" if item.sent and item.to else item.sender_name or item.sender, "")
+    if item.sent and item.to:
+        return _named(f"to {item.to[0]}", "")
+    if item.warnings:
+        return _named(item.sender_name, item.sender, with_address=True)
+    return _named(item.sender_name or item.sender, "")
 
 
 def _with_matches(text: str, matches: Iterable[Span]) -> Line:

@@ -1,7 +1,7 @@
 """One account's models: using them on a message, and the stages that make them from its mail."""
 
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -37,6 +37,7 @@ from awkwardly.traits import is_automated, is_sensitive
 
 # A list shows stored replies, so the modules that make them are imported by the methods that use them.
 if TYPE_CHECKING:
+    from awkwardly.replies.questions import Asking
     from awkwardly.replies.voice import Voice
 
 VOICE_REPLIES = 2000
@@ -155,13 +156,14 @@ class Account:
             return Manner()
         return manner_for(message.text, language, usual, read(message, self.row.owner, language).formal)
 
-    def questions(self, message: Message, reading: Reading) -> Questions:
+    def questions(self, message: Message, reading: Reading, asking: Sequence["Asking"]) -> Questions:
         from awkwardly.replies.questions import answer_each
 
-        if self.wrote(message):
+        if self.wrote(message) or is_automated(message, reading):
             return Questions()
-        reading, voice = self._reread(message, reading), self.voice.heard_by(message)
-        return answer_each(message, reading, self.reply_set, voice, self.manner(message))
+        asking = [(each, self._reread(each, its_reading), asks) for each, its_reading, asks in asking]
+        voice, grave = self.voice.heard_by(message), self.is_sensitive(message, reading)
+        return answer_each(asking, self.reply_set, voice, self.manner(message), grave)
 
     def past_answers(self, message: Message, reading: Reading) -> tuple[PastAnswer, ...]:
         from awkwardly.replies.answered import answered_before

@@ -1,7 +1,7 @@
 """The values of the message stages: from the store where they are current, and made again where they are stale."""
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Hashable, Iterable
+from collections.abc import Callable, Collection, Hashable, Iterable, Mapping, Sequence
 from functools import cache, lru_cache, partial
 from typing import Any, TypeVar
 
@@ -23,7 +23,7 @@ from awkwardly.derive.stages import (
     Stage,
     version_of,
 )
-from awkwardly.derive.warned import Warner
+from awkwardly.derive.warned import FORWARDS_SCAM, Warner
 from awkwardly.encoder.language import ENGLISH, language_of
 from awkwardly.encoder.reading import UNREAD, Effect, Reading, effect_on
 from awkwardly.mail.message import Message
@@ -35,6 +35,7 @@ from awkwardly.store.envelope import arriving, digest
 
 Value = TypeVar("Value")
 MOST_FOLLOW_UPS = 3  # messages between a request and the one for which replies are wanted
+_NO_PAST_ANSWER = (OWN_WORDS, FORWARDS_SCAM)
 _KEPT = 128  # values in memory: more than a list looks at between its first and its last use of one
 
 
@@ -96,7 +97,7 @@ class Results:
         if self.screened(row).warnings:
             return Suggestions(silent_because=WARNED)
         replies = self.get(WORD, row)
-        if replies.silent_because == OWN_WORDS:
+        if replies.silent_because in _NO_PAST_ANSWER:
             return replies
         return replies.with_past(self.get(RECALL, row).answers)
 
@@ -105,15 +106,24 @@ class Results:
         if self.warner.of(message, reading):
             return Suggestions(silent_because=WARNED)
         replies = self.replies(message, reading)
-        if replies.silent_because == OWN_WORDS:
+        if replies.silent_because in _NO_PAST_ANSWER:
             return replies
         return replies.with_past(self.account.past_answers(message, reading))
 
-    def questions(self, message: Message, reading: Reading) -> Questions:
+    def questions(
+        self, message: Message, reading: Reading, open_asks: Mapping[int, Sequence[str]]
+    ) -> Questions:
+        """`open_asks` has those of its row, by their messages. With none, the message's own are answered."""
         if self.warner.of(message, reading):
             return Questions()
-        asked = self.account.questions(message, reading)
-        return Questions() if asked.questions and self._follows_sensitive(message, None) else asked
+        asking = [(self.message(row), self.reading(row), asks) for row, asks in open_asks.items()]
+        asking = asking or [(message, reading, [each.text for each in reading.asks])]
+        asked = self.account.questions(message, reading, asking)
+        is_unfit = asked.questions and (
+            self._follows_sensitive(message, None)
+            or any(self.warner.forwards_scam(each) for each, _, _ in asking)
+        )
+        return Questions() if is_unfit else asked
 
     def replies(self, message: Message, reading: Reading, stored_as: int | None = None) -> Suggestions:
         """Where a "+1" or a postscript follows a request and leaves it open, they answer that request."""
@@ -121,6 +131,8 @@ class Results:
         answered = (message, reading) if request is None else (self.message(request), self.reading(request))
         replies = self.account.replies(*answered, stored_as)
         may_answer = replies.silent_because in (None, NOTHING_FITS)
+        if may_answer and self.warner.forwards_scam(answered[0]):
+            return Suggestions(silent_because=FORWARDS_SCAM, language=replies.language)
         # The replies to a message that is sensitive itself are already the careful ones.
         if (
             may_answer

@@ -102,7 +102,7 @@ OUTLINE = MessageStage(  # The lists look at this for all recent mail, and so lo
 )
 SCREEN = MessageStage(  # It shows that most mail needs no verdict, and it outlives a refit.
     name="screen",
-    version=3,
+    version=4,
     inputs=(ENCODE, COUNT, STANDINGS),
     files=("ranking/warnings.toml",),
     make=per_message.screen,
@@ -138,7 +138,7 @@ RELATED = MessageStage(  # the mail outside its conversation that bears on this 
 )
 WORD = MessageStage(
     name="word",
-    version=6,
+    version=7,
     inputs=(ENCODE, VOICE),
     make=per_message.word,
     to_bytes=per_message.to_json,

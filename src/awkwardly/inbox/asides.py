@@ -3,8 +3,8 @@
 import time
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from sqlite3 import Connection
 
+from awkwardly.derive.results import Results
 from awkwardly.inbox.items import Item, Kind
 from awkwardly.store import controls, conversations
 from awkwardly.store.controls import Aside
@@ -15,8 +15,9 @@ from awkwardly.store.links import NO_ANSWER
 class Asides:
     """Those of one account."""
 
-    def __init__(self, sql: Connection, account: int) -> None:
-        self._sql, self.all = sql, controls.asides(sql, account)
+    def __init__(self, results: Results) -> None:
+        self._results, self._sql = results, results.account.sql
+        self.all = controls.asides(self._sql, results.account.row.id)
         self.done = {each.row for each in self.all if each.part == "asks" and each.kind != "snoozed"}
         self._by_row = defaultdict(list)
         for each in self.all:
@@ -41,9 +42,15 @@ class Asides:
         """A control covers what its row held, and nothing that was asked later."""
         for member in conversation:
             for aside in self.holding(member, conversation):
-                if _covers(aside, member, item, conversation):
+                if _covers(aside, member, item, conversation) and not self._is_beside(member, item):
                     return aside
         return None
+
+    def _is_beside(self, member: Member, item: Item) -> bool:
+        """Warned mail has a row of its own, so putting that away leaves what others ask of the owner."""
+        if member is item.member or member.sent or member.erased or not item.is_owners:
+            return False
+        return self._results.screened(member.row).kept_out == "fraud"
 
 
 def _covers(aside: Aside, member: Member, item: Item, conversation: Sequence[Member]) -> bool:

@@ -5,9 +5,12 @@ from collections.abc import Sequence
 from awkwardly.derive.results import Results
 from awkwardly.mail.addresses import canonical
 from awkwardly.ranking.warnings import has_doubtful_sender
-from awkwardly.store.conversations import Member
+from awkwardly.store.conversations import Member, conversations, members
 
 MOST_BEHIND = 3  # After so many honest messages, a false alarm no longer marks what is owed.
+MOST_JUDGED = (
+    30  # Of many messages that are shown, the encoder reads so many of the latest for their warnings.
+)
 
 
 def is_believed(results: Results, later: Member, opener: Member) -> bool:
@@ -25,6 +28,26 @@ def is_believed(results: Results, later: Member, opener: Member) -> bool:
 
 def warnings_behind(results: Results, head: Member, conversation: Sequence[Member]) -> tuple[str, ...]:
     """For a promise or a request: the warnings of the other side's latest messages up to this one."""
+    warned = (results.screened(each.row).warnings for each in _behind(results, head, conversation))
+    return next(filter(None, warned), ())
+
+
+def warnings_of(results: Results, rows: Sequence[int]) -> dict[int, tuple[str, ...]]:
+    """As a list would show them: for the owner's own messages, those behind them."""
+    account, sources = results.account, {row: [row] for row in rows}
+    found = members(account.sql, rows)
+    sent = [row for row in rows if found[row].sent]
+    for conversation in conversations(account.sql, account.row.id, account.row.addresses, sent):
+        for head in (each for each in conversation if each.sent and each.row in sources):
+            sources[head.row] = [each.row for each in _behind(results, head, conversation)]
+    wanted = sorted({each for row in rows for each in sources[row]})
+    warned = results.warnings_at_hand(wanted[:-MOST_JUDGED])
+    warned |= {row: results.screened(row).warnings for row in wanted[-MOST_JUDGED:]}
+    return {row: next(filter(None, map(warned.get, sources[row])), ()) for row in rows}
+
+
+def _behind(results: Results, head: Member, conversation: Sequence[Member]) -> list[Member]:
+    """The latest first."""
     others = set(head.recipients.split() if head.sent else [head.sender])
 
     def is_theirs(member: Member) -> bool:
@@ -37,8 +60,7 @@ def warnings_behind(results: Results, head: Member, conversation: Sequence[Membe
 
     before = conversation[: conversation.index(head) + 1]
     theirs = [each for each in before if not (each.sent or each.erased) and is_theirs(each)]
-    warned = (results.screened(each.row).warnings for each in reversed(theirs[-MOST_BEHIND:]))
-    return next(filter(None, warned), ())
+    return theirs[::-1][:MOST_BEHIND]
 
 
 def poses_as_owner(results: Results, sent: Member) -> bool:

@@ -9,6 +9,7 @@ from awkwardly.derive.account import Account
 from awkwardly.derive.results import Results
 from awkwardly.errors import InputError, NotFoundError
 from awkwardly.home import Home
+from awkwardly.inbox.belief import warnings_of
 from awkwardly.inbox.owed import Owed
 from awkwardly.inbox.rows import moment
 from awkwardly.mail.addresses import canonical, parse_addresses
@@ -78,17 +79,23 @@ def set_standing(home: Home, standing: Standing, *, undo: bool) -> Standing:
 def hidden(home: Home, days: float) -> list[HiddenItem]:
     with home.reading():
         listers = [Owed(Results(account), "inbox", days) for account in home.in_view()]
-        found = {(each.account, each.id): each for owed in listers for each in _hidden_in(owed)}
+        found = {(each.account, each.id): each for owed in listers for each in _hidden_items(owed)}
     return sorted(found.values(), key=lambda each: each.date, reverse=True)
 
 
-def _hidden_in(owed: Owed) -> Iterator[HiddenItem]:
+def _hidden_items(owed: Owed) -> list[HiddenItem]:
+    found = list(_hidden_in(owed))
+    warnings = warnings_of(owed.results, [row for row, _ in found])
+    return [_hidden_item(owed.results, row, aside, warnings[row]) for row, aside in found]
+
+
+def _hidden_in(owed: Owed) -> Iterator[tuple[int, Aside | None]]:
     """Of muted mail, only what is unanswered within the inbox's window."""
     account = owed.results.account
     sql, row = account.sql, account.row
     for member in owed.unanswered() if account.standings else ():
         if account.standing(owed.results.message(member.row)) == "muted":
-            yield _hidden_item(owed.results, member.row, None)
+            yield member.row, None
     whole = {each.row for each in owed.asides.all if each.part == "asks" and each.kind != "dismissed"}
     snoozed = [each.row for each in owed.asides.all if each.kind == "snoozed"]
     sleeping = {
@@ -101,10 +108,10 @@ def _hidden_in(owed: Owed) -> Iterator[HiddenItem]:
         if aside.part == "promises" and aside.row in whole and not owed.results.reading(aside.row).asks:
             continue  # One id put both parts aside.
         if aside.kind != "snoozed" or aside in sleeping:
-            yield _hidden_item(owed.results, aside.row, aside)
+            yield aside.row, aside
 
 
-def _hidden_item(results: Results, row: int, aside: Aside | None) -> HiddenItem:
+def _hidden_item(results: Results, row: int, aside: Aside | None, warnings: tuple[str, ...]) -> HiddenItem:
     message, head = results.message(row), timeline.head_of(results.account.sql, row)
     return HiddenItem(
         id=short_id(head.key) + lookup.PROMISED * bool(aside and aside.part == "promises"),
@@ -118,6 +125,7 @@ def _hidden_item(results: Results, row: int, aside: Aside | None) -> HiddenItem:
         until=moment(aside.until) if aside and aside.until else None,
         to=tuple(each.email or each.name for each in message.to),
         sent=bool(head.sent),
+        warnings=warnings,
     )
 
 

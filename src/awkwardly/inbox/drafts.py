@@ -1,9 +1,9 @@
 """From a suggestion or a text to a draft, and into the mailbox that its parent came from."""
 
 import email.message
+from collections import defaultdict
 from contextlib import suppress
 from dataclasses import dataclass
-from itertools import product
 from typing import TypeAlias
 
 from awkwardly.derive.account import Account
@@ -12,13 +12,14 @@ from awkwardly.encoder.language import ENGLISH, language_of
 from awkwardly.encoder.reading import read
 from awkwardly.errors import InputError, MailboxError
 from awkwardly.home import Home
-from awkwardly.inbox.owed import Owed
+from awkwardly.inbox.items import sentences_of
+from awkwardly.inbox.owed import Owed, Row
 from awkwardly.inbox.rows import nudges
 from awkwardly.mail.addresses import canonical
 from awkwardly.mail.drafts import address_written_to, answering_address, compose, private_recipients
 from awkwardly.mail.message import Address, Message
 from awkwardly.mail.parse import parse_message, to_message
-from awkwardly.mailboxes.drafts import fingerprint, save_draft
+from awkwardly.mailboxes.drafts import save_draft
 from awkwardly.mailboxes.login import Login
 from awkwardly.mailboxes.opening import is_remote, source_at
 from awkwardly.records import Identity, Questions, Suggestion, Suggestions
@@ -62,7 +63,10 @@ class Drafter:
     def questions(self, message: IdOrMessage) -> Questions:
         with self.home.reading():
             account, parent = self.placed(message)
-            return Results(account).questions(parent, read(parent, account.row.owner))
+            results, asks = Results(account), {}
+            if isinstance(message, str):
+                asks = _open_asks(Owed(results, "inbox", self.days).row_of(self.home.find(message)[1]))
+            return results.questions(parent, read(parent, account.row.owner), asks)
 
     def pick(self, message: IdOrMessage, number: int) -> Suggestion:
         if not (offered := self.offers(message)):
@@ -111,7 +115,10 @@ class Drafter:
             ]
 
     def save(self, id: str, draft: bytes, login: Login, is_kept: bool) -> str:
-        """A draft from another account's address goes to that account. The kept draft replaces its last save."""
+        """A draft from another account's address goes to that account. The kept draft replaces its last save.
+
+        Whatever its words, it is the owner's, so `watch` never removes it.
+        """
         with self.home.reading() as sql:
             options = {each.location: each.options for each in known_sources(sql)}
             account, row = self.home.find(id)
@@ -124,7 +131,6 @@ class Drafter:
                     ]
             kept = drafts.for_message(sql, account.row, row) if is_kept else None
         failure = MailboxError("this message came from no account or Maildir; save the draft as a file")
-        suggested = self._is_suggested(id, draft)
         receipts = WatchState(self.home.database, DRAFT_RECEIPTS)
         for source, folder in sorted(places, key=lambda place: not is_remote(place[0])):
             try:
@@ -133,7 +139,6 @@ class Drafter:
                     source,
                     near=folder,
                     login=Login.from_json(options[source], login.prompt),
-                    suggested=suggested,
                     receipts=receipts,
                     replaces=kept.saved_as if kept else "",
                 )
@@ -153,20 +158,23 @@ class Drafter:
                 return answering_address(Message(sender=Address(email)), row.owner), row.name
         raise InputError(f"{email!r} is no address of yours; add it to `me` in config.toml, and run `learn`")
 
-    def _is_suggested(self, id: str, draft: bytes) -> bool:
-        """Whether a draft holds only suggested words. Any other is the owner's, and is never replaced or removed."""
-        ours = set()
-        for reply, reply_all in product([None, *range(1, len(self.offers(id)) + 1)], (False, True)):
-            with suppress(InputError):  # There is no draft where only a list could be answered.
-                ours.add(fingerprint(parse_message(self.draft(id, self.letter(id, reply), reply_all))))
-        return fingerprint(parse_message(draft)) in ours
-
     def placed(self, message: IdOrMessage) -> tuple[Account, Message]:
         if isinstance(message, str):
             account, row = self.home.find(message)
             return account, contents.load(account.sql, row)
         parsed = self.home.as_learned(to_message(message))
         return self.home.reader_of(parsed), parsed
+
+
+def _open_asks(row: Row) -> dict[int, list[str]]:
+    """By their messages, without bare chasers. What the reply's reader was never sent is not quoted to them."""
+    shown, asks = sentences_of(row.items), defaultdict(list)
+    for item in row.items:
+        is_bare_chaser = item.repeats and not item.others
+        is_seen = row.head.sender in (item.member.sender, *item.member.readers)
+        if item.sentence in shown and is_seen and not is_bare_chaser:
+            asks[item.member.row].append(item.sentence.text)
+    return asks
 
 
 def _manner(account: Account, parent: Message, text: str) -> Manner:

@@ -2,8 +2,12 @@
 
 import sqlite3
 
+from awkwardly.derive.results import Results
+from awkwardly.errors import InputError
 from awkwardly.home import Home
+from awkwardly.inbox.belief import warnings_of
 from awkwardly.inbox.rows import moment
+from awkwardly.mail.message import Address, Message
 from awkwardly.records import DraftState, KeptDraft
 from awkwardly.store import contents, drafts, timeline
 from awkwardly.store.accounts import AccountRow
@@ -35,13 +39,13 @@ def _ids(sql: sqlite3.Connection, rows: list[int]) -> list[str]:
 def listed(home: Home) -> list[KeptDraft]:
     found = []
     with home.reading() as sql:
-        for account in home.rows():
+        for account in home.in_view():
             taken: set[int] = set()
-            for draft in drafts.every(sql, account.id):
-                thread = drafts.conversation_of(sql, account, draft.message)
+            for draft in drafts.every(sql, account.row.id):
+                thread = drafts.conversation_of(sql, account.row, draft.message)
                 if draft.message not in taken and not _was_sent(sql, draft, thread):
                     taken.update(thread)
-                    found.append(_record(sql, account, draft, thread))
+                    found.append(_record(Results(account), draft, thread))
     return sorted(found, key=lambda each: each.date, reverse=True)
 
 
@@ -54,9 +58,10 @@ def _was_sent(sql: sqlite3.Connection, draft: drafts.Row, thread: list[int]) -> 
     return any(" ".join(contents.load(sql, row).body.split()).startswith(words) for row in answers)
 
 
-def _record(sql: sqlite3.Connection, account: AccountRow, draft: drafts.Row, thread: list[int]) -> KeptDraft:
-    parent, head = contents.load(sql, draft.message), timeline.head_of(sql, draft.message)
-    to = parent.to[0] if head.sent and parent.to else parent.sender
+def _record(results: Results, draft: drafts.Row, thread: list[int]) -> KeptDraft:
+    sql, account = results.account.sql, results.account.row
+    parent, head = results.message(draft.message), timeline.head_of(sql, draft.message)
+    to = _first_recipient(parent, account, bool(draft.reply_all))
     return KeptDraft(
         id=short_id(head.key),
         account=account.name,
@@ -69,4 +74,14 @@ def _record(sql: sqlite3.Connection, account: AccountRow, draft: drafts.Row, thr
         reply_all=bool(draft.reply_all),
         sender=draft.sender,
         state=draft.state,
+        warnings=warnings_of(results, [draft.message])[draft.message],
     )
+
+
+def _first_recipient(parent: Message, account: AccountRow, reply_all: bool) -> Address:
+    from awkwardly.mail.drafts import recipients  # It loads `email`, which the lists do without.
+
+    try:
+        return recipients(parent, account.owner, reply_all=reply_all)[0][0]
+    except InputError:  # As it stands, the draft can go to nobody.
+        return parent.sender

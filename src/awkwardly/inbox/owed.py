@@ -8,6 +8,7 @@ from functools import cached_property, partial
 from typing import Literal
 
 from awkwardly.derive.account import Account
+from awkwardly.derive.chain import last_answer
 from awkwardly.derive.results import Results
 from awkwardly.inbox.asides import Asides
 from awkwardly.inbox.elsewhere import Elsewhere
@@ -80,7 +81,7 @@ class Owed:
     def _use(self, results: Results) -> None:
         self.results, self._sql, self._account = results, results.account.sql, results.account.row
         self.unfinished |= self._account.changed_from is not None
-        self.asides = Asides(self._sql, self._account.id)
+        self.asides = Asides(results)
         self._elsewhere = Elsewhere(results, self.since, self.as_of - REACH)
         # An event has passed only once later mail is stored, since mail that moves it may not be learned yet.
         self._walker = Walker(results, self._elsewhere, self._last_mails_day, self.asides.done)
@@ -129,7 +130,16 @@ class Owed:
             self._newly_shown |= heads - self._shown
             if len(shown) == len(rows):  # What is only put aside stays known, so that it can come back.
                 self._no_longer_shown |= self._shown.intersection(each.row for each in conversation) - heads
-        return shown if rows or self._name == "waiting" else self._unneeded(conversation, everything)
+        if self._name == "waiting":
+            return shown
+        heads = [] if rows else self._unanswered(conversation)[-1:]
+        if self._name == "inbox":
+            heads += [each for each in self._warned(conversation, self.since) if each not in heads]
+        return shown + [row for head in heads for row in self._unneeded(head, conversation, everything)]
+
+    def warned_beside(self, row: Row) -> list[Member]:
+        """The mail in a row's conversation that may be a scam, and so has a row of its own."""
+        return self._warned(row.conversation, min(self.since, row.head.date))
 
     def row_of(self, message: int) -> Row:
         """What is open in a message's conversation, at any age."""
@@ -137,7 +147,8 @@ class Owed:
         head = next(member for member in conversation if member.row == message)
         rows = filter(None, map(self._not_put_aside, self._open_rows(conversation, {message})))
         kept_out = self._opening(conversation).kept_out(head)
-        return Row(head, [item for row in rows for item in row.items], conversation, kept_out=kept_out)
+        items = [] if kept_out == "fraud" else [item for row in rows for item in row.items]
+        return Row(head, items, conversation, kept_out=kept_out)
 
     def has_bounced(self, row: Row) -> bool:
         """Whether its message is the owner's, and reached none of the people whom it asks."""
@@ -149,6 +160,8 @@ class Owed:
         row = self.row_of(message)
         if row.kept_out == "muted" or not row.head.listed:
             return False
+        if row.kept_out == "fraud":
+            return not self._is_dealt_with(row.head, row.conversation)
         if any(item.member.date <= row.head.date for item in row.items):
             return True
         had_asks = bool(self._opening(row.conversation).asks_of_owner(row.head))
@@ -301,17 +314,42 @@ class Owed:
         self.left_out.older += 1
         return False
 
-    def _unneeded(self, conversation: Conversation, everything: bool) -> list[Row]:
-        """The row of a conversation with nothing open, if it is wanted. Otherwise, what is kept out is counted."""
-        unanswered, opening = self._unanswered(conversation), self._opening(conversation)
-        if not unanswered or (latest := unanswered[-1]).date < self.since:
+    def _unneeded(self, head: Member, conversation: Conversation, everything: bool) -> list[Row]:
+        """The row of a message with nothing open, if it is wanted. Otherwise, what is kept out is counted."""
+        if head.date < self.since:
             return []
+        opening = self._opening(conversation)
         if everything:
-            return [Row(latest, [], conversation, kept_out=opening.kept_out(latest))]
-        belongs = opening.is_notice(latest) if self._name == "todo" else self._may_be_answered(latest)
-        if belongs and (cause := opening.kept_out(latest)):
+            return [Row(head, [], conversation, kept_out=opening.kept_out(head))]
+        belongs = opening.is_notice(head) if self._name == "todo" else self._is_personal(conversation)
+        if belongs and (cause := opening.kept_out(head)):
             setattr(self.left_out, cause, getattr(self.left_out, cause) + 1)
         return []
+
+    def _warned(self, conversation: Conversation, since: int) -> list[Member]:
+        """Each address's latest warned message that is not dealt with, among the mail that the inbox reads."""
+        if len(conversation) == 1 or not self._is_personal(conversation):
+            return []
+        recent = [each for each in conversation if each.date >= since and each.listed]
+        recent = [each for each in recent if not (each.sent or each.erased or each.machine in NO_ANSWER)]
+        addressed = [
+            each for each in recent[:-MOST_OPENERS] if not self._account.addresses.isdisjoint(each.readers)
+        ]
+        read = addressed[-MOST_ADDRESSED:] + recent[-MOST_OPENERS:]
+        warned = {each.sender: each for each in read if self.results.screened(each.row).kept_out == "fraud"}
+        return [each for each in warned.values() if not self._is_dealt_with(each, conversation)]
+
+    def _is_dealt_with(self, warned: Member, conversation: Conversation) -> bool:
+        """Answering or putting away the honest mail of its conversation does not deal with it."""
+        theirs = (each for each in conversation[conversation.index(warned) :] if each.sender == warned.sender)
+        asides = (aside for each in theirs for aside in self.asides.holding(each, conversation))
+        return (
+            any(each.part == "asks" for each in asides)
+            or last_answer(conversation, warned.sender) >= warned.date
+        )
+
+    def _is_personal(self, conversation: Conversation) -> bool:
+        return any(self._may_be_answered(each) for each in conversation if not each.sent)
 
     def _may_be_answered(self, member: Member) -> bool:
         """Other mail needs no answer whatever it says, so the inbox saves the time of reading it."""

@@ -7,7 +7,7 @@ from itertools import pairwise
 from awkwardly.derive.account import Account
 from awkwardly.derive.results import Results
 from awkwardly.derive.stages import MANNER
-from awkwardly.inbox.belief import warnings_behind
+from awkwardly.inbox.belief import MOST_JUDGED, warnings_behind
 from awkwardly.inbox.items import Item, Kind, sentences_of
 from awkwardly.inbox.opening import asked_in
 from awkwardly.inbox.owed import Owed, Row
@@ -32,7 +32,6 @@ from awkwardly.store.timeline import DAY
 
 PREVIEW_CHARACTERS = 200
 BARE_PROMISE = 16  # bytes, so that a few Chinese or Japanese characters count for more
-MOST_JUDGED = 30  # The encoder reads so many of a thread's latest messages for their warnings.
 DEFAULT_DELAY = 3 * DAY
 LEAST_DELAY = DAY // 2  # someone who answers in minutes is not overdue after an hour
 
@@ -69,6 +68,7 @@ def inbox_item(owed: Owed, row: Row, always_suggest: bool = True) -> InboxItem:
         stranger=not habits.has_written_to(head.sender),
         vip=results.account.standing(message) == "vip",
         kept_out=row.kept_out,
+        warned_senders=() if verdict.warnings else tuple(each.sender for each in owed.warned_beside(row)),
     )
 
 

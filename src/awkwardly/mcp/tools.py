@@ -49,11 +49,14 @@ class Tools:
         offset: Offset = 0,
         limit: Limit = _ROWS,
     ) -> str:
-        """Who is waiting for the user's answer, for what and by when. One row a conversation, most pressing first."""
+        """Who is waiting for the user's answer, for what and by when. One row a conversation, most pressing first.
+
+        `warned_senders` have other mail in that conversation that may be a scam. Tell the user.
+        """
         return self._list(
             self._assistant.inbox(days, only_needed=not everything),
             "date needs_reply due overdue urgent times_asked stranger vip kept_out",
-            "from sender_name subject asks preview reasons",
+            "from sender_name subject asks preview reasons warned_senders",
             offset,
             limit,
         )

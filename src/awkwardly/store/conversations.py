@@ -150,6 +150,20 @@ def replies_by(sql: sqlite3.Connection, parents: list[int], sender: str, before:
     return [row for (row,) in found]
 
 
+def followed_by(sql: sqlite3.Connection, row: int, most: int) -> list[int]:
+    """The later mail from its sender and from the owner, among so many replies below a message or its parent."""
+    found = sql.execute(
+        """WITH RECURSIVE below(id) AS (
+            SELECT :row UNION SELECT parent FROM messages WHERE id = :row
+            UNION SELECT messages.id FROM below CROSS JOIN messages ON parent = below.id LIMIT :most
+        )
+        SELECT later.id FROM messages AS this CROSS JOIN below CROSS JOIN messages AS later ON later.id = below.id
+        WHERE this.id = :row AND later.date > this.date AND (later.sent OR later.sender = this.sender)""",
+        {"row": row, "most": most},
+    )
+    return [each for (each,) in found]
+
+
 def thread(sql: sqlite3.Connection, account: int, row: int) -> list[int]:
     """The rows of its thread, oldest first."""
     found = members(sql, threads_of(sql, account, [row])[0])

@@ -4,7 +4,6 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
 from functools import cache
-from itertools import takewhile
 from typing import NamedTuple
 
 from awkwardly.assistant import Assistant
@@ -143,7 +142,7 @@ class Reconciler:
         record = record_of(self.assistant, DRAFT, self.location)
         entries = record.entries()
         ours = {entry.digest: id for id, entry in entries.items()}
-        needed = {id: item for id, item in needed.items() if not (item.warnings or self._led_to_scam(id))}
+        needed = {id: item for id, item in needed.items() if not item.warnings}
         folder_for = cache(lambda near: self.writer.draft_folders(near)[0])
         drafts = cache(lambda near: list(drafts_in(folder_for(near), self._receipts)))
         for id, entry in entries.items():
@@ -242,22 +241,9 @@ class Reconciler:
 
     def _is_open(self, id: str) -> bool:
         try:
-            return self.assistant.is_open(id) and not (
-                self.assistant.item(id).warnings or self._led_to_scam(id)
-            )
+            return self.assistant.is_open(id) and not self.assistant.item(id).warnings
         except NotFoundError:  # forgotten
             return False
-
-    def _led_to_scam(self, id: str) -> bool:
-        """Whether its sender's follow-up has a warning. "Are you there?" comes before the request for gift cards."""
-        message, later = (
-            self.assistant.message,
-            takewhile(id.__ne__, reversed(self.assistant.conversation(id))),
-        )
-        return any(
-            message(each).sender.email == message(id).sender.email and self.assistant.item(each).warnings
-            for each in later
-        )
 
     def _event(self, kind: Kind, id: str, item: InboxItem | None = None) -> Event:
         try:

@@ -27,7 +27,7 @@ class Thread:
 
     `attachments` are its files' names, and `highlights` count code points of its `text`.
     `letters` has each suggestion, and each past answer, between the owner's usual greeting and sign-off.
-    Where it asks several things, `each_question` is a letter that quotes the `questions` and answers them in turn.
+    Where its row asks several things, `each_question` is a letter that quotes the `questions` and answers them in turn.
     An addressing is null where nobody would get it. `item` is the message as `inbox` would show it,
     and `is_open` says whether it is neither answered nor put away. `conversation` has the ids
     of the messages that share its row and its draft, which in most threads is all of them.

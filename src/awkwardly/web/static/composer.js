@@ -33,7 +33,8 @@ const addressing = (draft) => (!draft.reply_all && answeredBy(draft).to_sender) 
 
 const answering = ({ id, conversation, to_sender }) => ({ id, thread: conversation, ...(!to_sender && { reply_all: true }) });
 
-const newDraft = ({ item: { account, subject }, to_all }) => ({ account, subject, to: to_all.to[0], reply_all: false, from: "" });
+const newDraft = ({ item: { account, subject }, to_sender, to_all, warnings }) =>
+  ({ account, subject, to: (to_sender ?? to_all).to[0], warnings, reply_all: false, from: "" });
 
 /** The addresses that it can come from, the usual one first. */
 function senders() {

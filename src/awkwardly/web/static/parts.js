@@ -63,7 +63,7 @@ export const badge = (picture, isLate = false) => h("span.dial", { "data-late": 
 
 export const warningBanner = (warnings) => banner(badge("warning"), h("strong", {}, "This may be a scam"), warnings, "warning");
 
-export const warningTag = ({ warnings }) => warnings.length > 0 && tag("Possible scam", "danger");
+export const warningTag = ({ warnings }) => warnings?.length > 0 && tag("Possible scam", "danger");
 
 export function verdict(judged, whose, asOf, ...more) {
   const { reply, needs_reply, reasons, warnings } = judged;

@@ -23,9 +23,10 @@ const received = {
     who: senderOf(item),
     address: (item.stranger || item.warnings.length > 0) && item.sender_name && item.from,
     line: item.asks[0]?.text || item.preview,
-    tags: item.warnings.length ? [warningTag(item)] : [item.kept_out && tag(KEPT_OUT[item.kept_out]), ...pressure(item, asOf)],
+    tags: item.warnings.length ? [warningTag(item)] : [item.warned_senders?.length > 0 && tag("Possible scam in thread", "danger"), item.kept_out && tag(KEPT_OUT[item.kept_out]), ...pressure(item, asOf)],
   }),
-  banner: (item, asOf) => verdict(item, "that you reply", asOf, item.overdue && `you usually answer them ${usually(item)}`),
+  banner: (item, asOf) => verdict(item, "that you reply", asOf, item.overdue && `you usually answer them ${usually(item)}`,
+    ...(item.warned_senders ?? []).map((address) => `this thread also has mail from ${address} that may be a scam`)),
   owed: owedIn,
   controls: ["done", "snooze", "dismiss"],
 };
@@ -66,13 +67,13 @@ export const VIEWS = {
     empty: ["waiting", "You are waiting on nobody", "Your unanswered questions appear here, and what others have promised you."],
   },
   hidden: {
-    row: (item) => ({ to: item.sent, who: correspondentOf(item), address: !item.sent && item.sender_name && item.from, tags: [tag(whyHidden(item))] }),
+    row: (item) => ({ to: item.sent, who: correspondentOf(item), address: !item.sent && item.sender_name && item.from, tags: [warningTag(item), tag(whyHidden(item))] }),
     banner: (item) => banner(badge("hidden"), strong(whyHidden(item)), ["it is kept off your lists"]),
     controls: ["restore"],
     empty: ["hidden", "Nothing is hidden", "What you mark as done, snooze, dismiss or mute appears here."],
   },
   drafts: {
-    row: (item) => ({ to: true, who: item.to_name || item.to, address: item.to_name && item.to, line: item.text.slice(0, 200) }),
+    row: (item) => ({ to: true, who: item.to_name || item.to, address: item.to_name && item.to, line: item.text.slice(0, 200), tags: [warningTag(item)] }),
     empty: ["draft", "No drafts", "What you write stays here until it is sent or discarded."],
   },
   search: {
