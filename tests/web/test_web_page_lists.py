@@ -158,6 +158,20 @@ def test_a_warning_shows_in_search_in_a_thread_and_on_a_promise(page, assistant)
     expect(page.locator(".row", has_text="Our bank")).to_contain_text("Possible scam")
 
 
+def test_a_scam_in_an_honest_thread_shows_on_its_row_in_drafts_and_in_hidden(page, assistant):
+    scam = BUDGET.answer("Please pay our new account.", sender="Dana Okafor <dana@examp1e.org>", to=ME)
+    assistant.add(scam.raw)
+    expect(row(page, "Budget")).to_contain_text("Possible scam in thread")
+    open_row(page, "Budget")
+    expect(page.locator("#why")).to_contain_text("also has mail from dana@examp1e.org")
+    assistant.keep_draft(scam.id, "Is this you?")
+    assistant.done(scam.id)
+    expect(row(page, "Budget")).not_to_contain_text("Possible scam")
+    for view in ("hidden", "drafts"):
+        page.locator(f'nav a[href*="view={view}"]').click()
+        expect(row(page, "Re: Budget")).to_contain_text("Possible scam")
+
+
 def test_a_pasted_forward_from_a_lookalike_is_warned_of(page):
     press(page, "g", "t")
     page.locator("#try-text").fill(

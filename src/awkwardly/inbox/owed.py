@@ -132,10 +132,10 @@ class Owed:
                 self._no_longer_shown |= self._shown.intersection(each.row for each in conversation) - heads
         if self._name == "waiting":
             return shown
-        heads = [] if rows else self._unanswered(conversation)[-1:]
+        unneeded = [] if rows else self._unanswered(conversation)[-1:]
         if self._name == "inbox":
-            heads += [each for each in self._warned(conversation, self.since) if each not in heads]
-        return shown + [row for head in heads for row in self._unneeded(head, conversation, everything)]
+            unneeded += [each for each in self._warned(conversation, self.since) if each not in unneeded]
+        return shown + [row for head in unneeded for row in self._unneeded(head, conversation, everything)]
 
     def warned_beside(self, row: Row) -> list[Member]:
         """The mail in a row's conversation that may be a scam, and so has a row of its own."""
