@@ -38,17 +38,12 @@ def test_a_rebuilt_draft_goes_with_the_answer(account, assistant):
     assert changes(assistant) == ["undraft"] and not account.messages("Drafts")
 
 
-def test_a_rebuilt_draft_is_undone_but_an_edited_one_stays(account, assistant):
-    changes(assistant)
-    ((raw, _),) = account.messages("Drafts").values()
-    account.append("Drafts", edited := raw + b" And one more thing.")
-    assert [event.event for event in undo(assistant)] == ["undraft"]
-    assert [raw for raw, _ in account.messages("Drafts").values()] == [edited]
-
-
-def test_a_rebuilt_draft_gives_way_to_one_that_the_owner_saves(account, assistant):
+def test_rebuilt_drafts_are_replaced_and_undone_but_an_edited_one_stays(account, assistant):
     changes(assistant)
     (item,) = assistant.inbox()
     assistant.save_draft(item.id, assistant.draft(item.id, assistant.letter(item.id, 2)))
-    assert list(undo(assistant)) == []
-    assert list(account.messages("Drafts")) == [2]
+    ((uid, (raw, _)),) = account.messages("Drafts").items()
+    assert uid == 2
+    account.append("Drafts", edited := raw + b" And one more thing.")
+    assert [event.event for event in undo(assistant)] == ["undraft"]
+    assert [raw for raw, _ in account.messages("Drafts").values()] == [edited]

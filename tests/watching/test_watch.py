@@ -292,15 +292,14 @@ def test_a_draft_that_the_owner_asked_for_is_not_replaced(account, once, assista
     assert [draft.text for draft in drafts(account)] == [assistant.letter(item.id, 2)]
 
 
-def test_a_draft_that_the_owner_saved_is_never_replaced_undone_or_doubled(account, once, assistant):
+def test_a_typed_draft_is_never_replaced_undone_or_doubled(account, once, assistant):
     once(DRAFTS)
     (item,) = assistant.inbox(only_needed=True)
-    for reply in (2, "On Friday, then.", "On Friday, then.", 2):
+    for reply in (1, "On Friday, then.", "On Friday, then.", 1, 2):
         assistant.save_draft(item.id, assistant.draft(item.id, reply))
-    saved = [assistant.letter(item.id, 2), "On Friday, then."]
-    assert [draft.text for draft in drafts(account)] == saved
+    assert [draft.text for draft in drafts(account)] == ["On Friday, then.", assistant.letter(item.id, 2)]
     list(undo(assistant))
-    assert [draft.text for draft in drafts(account)] == saved
+    assert [draft.text for draft in drafts(account)] == ["On Friday, then."]
 
 
 @on_both_servers

@@ -77,7 +77,7 @@ def reply(
         place = None
         try:
             if save or out or not json:
-                place = _deliver(assistant, id, draft, out, save=save)
+                place = _deliver(assistant, id, draft, out, save=save, typed=edit or write is not None)
         except (AwkwardlyError, OSError) as error:
             if not edit and write is None:
                 raise
@@ -113,7 +113,7 @@ def _written(assistant: "Assistant", message: str | bytes, instruction: str, *, 
 
 
 def _deliver(
-    assistant: "Assistant", id: str, draft: bytes, out: Path | None, *, save: bool
+    assistant: "Assistant", id: str, draft: bytes, out: Path | None, *, save: bool, typed: bool
 ) -> str | Path | None:
     """Where the draft went: a mailbox's folder, a file, or None for standard output."""
     if save:
@@ -124,7 +124,7 @@ def _deliver(
     if out is not None and (out / "cur").is_dir():
         from awkwardly.mailboxes.drafts import save_draft_in_maildir
 
-        return str(save_draft_in_maildir(draft, out))
+        return str(save_draft_in_maildir(draft, out, suggested=not typed))
     return _write_new(out or Path(), draft)
 
 

@@ -8,9 +8,7 @@ from awkwardly.ranking.warnings import has_doubtful_sender
 from awkwardly.store.conversations import Member, conversations, members
 
 MOST_BEHIND = 3  # After so many honest messages, a false alarm no longer marks what is owed.
-MOST_JUDGED = (
-    30  # Of many messages that are shown, the encoder reads so many of the latest for their warnings.
-)
+MOST_JUDGED = 30  # Of many messages shown, the encoder reads so many of the latest for their warnings.
 
 
 def is_believed(results: Results, later: Member, opener: Member) -> bool:

@@ -4,6 +4,7 @@ import email.message
 from collections import defaultdict
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import product
 from typing import TypeAlias
 
 from awkwardly.derive.account import Account
@@ -19,7 +20,7 @@ from awkwardly.mail.addresses import canonical
 from awkwardly.mail.drafts import address_written_to, answering_address, compose, private_recipients
 from awkwardly.mail.message import Address, Message
 from awkwardly.mail.parse import parse_message, to_message
-from awkwardly.mailboxes.drafts import save_draft
+from awkwardly.mailboxes.drafts import fingerprint, save_draft
 from awkwardly.mailboxes.login import Login
 from awkwardly.mailboxes.opening import is_remote, source_at
 from awkwardly.records import Identity, Questions, Suggestion, Suggestions
@@ -115,10 +116,7 @@ class Drafter:
             ]
 
     def save(self, id: str, draft: bytes, login: Login, is_kept: bool) -> str:
-        """A draft from another account's address goes to that account. The kept draft replaces its last save.
-
-        Whatever its words, it is the owner's, so `watch` never removes it.
-        """
+        """A draft from another account's address goes to that account. The kept draft replaces its last save."""
         with self.home.reading() as sql:
             options = {each.location: each.options for each in known_sources(sql)}
             account, row = self.home.find(id)
@@ -131,6 +129,7 @@ class Drafter:
                     ]
             kept = drafts.for_message(sql, account.row, row) if is_kept else None
         failure = MailboxError("this message came from no account or Maildir; save the draft as a file")
+        suggested = self._is_suggested(id, draft)
         receipts = WatchState(self.home.database, DRAFT_RECEIPTS)
         for source, folder in sorted(places, key=lambda place: not is_remote(place[0])):
             try:
@@ -139,6 +138,7 @@ class Drafter:
                     source,
                     near=folder,
                     login=Login.from_json(options[source], login.prompt),
+                    suggested=suggested,
                     receipts=receipts,
                     replaces=kept.saved_as if kept else "",
                 )
@@ -157,6 +157,14 @@ class Drafter:
             if canonical(email) in row.addresses:
                 return answering_address(Message(sender=Address(email)), row.owner), row.name
         raise InputError(f"{email!r} is no address of yours; add it to `me` in config.toml, and run `learn`")
+
+    def _is_suggested(self, id: str, draft: bytes) -> bool:
+        """Whether a draft holds only suggested words. Any other is the owner's, and is never replaced or removed."""
+        ours = set()
+        for reply, reply_all in product([None, *range(1, len(self.offers(id)) + 1)], (False, True)):
+            with suppress(InputError):  # There is no draft where only a list could be answered.
+                ours.add(fingerprint(parse_message(self.draft(id, self.letter(id, reply), reply_all))))
+        return fingerprint(parse_message(draft)) in ours
 
     def placed(self, message: IdOrMessage) -> tuple[Account, Message]:
         if isinstance(message, str):
