@@ -135,7 +135,7 @@ class Assistant:
         with self._home.reading():
             account = self._home.reader_of(parsed)
             results, reading = Results(account), read(parsed, account.row.owner)
-            if model is None or results.warner.of(parsed, reading):
+            if model is None or results.warner.of(parsed, reading) or results.warner.forwards_scam(parsed):
                 return results.suggestions_for(parsed, reading)
         from awkwardly.research.generated import load_generator
 

@@ -125,7 +125,7 @@ class Home:
         return self.account(row)
 
     def _me_in(self, row: AccountRow) -> tuple[Address, ...]:
-        """`me` without the addresses of another person's account, whose requests must not pass for this owner's mail."""
+        """`me` without the address of another person's account, whose requests must not pass for this owner's."""
         name = first_name(row.owner[0]) if self.me and row.owner else ""
         theirs = {
             canonical(other.owner[0].email)

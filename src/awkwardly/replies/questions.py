@@ -35,7 +35,7 @@ def answer_each(
         if sensitive:
             questions.append(Question(ask, None, ()))
             continue
-        alone = replace(message, body=ask, text=ask, quote=None, subject="")
+        alone = replace(message, body=ask, text=ask, quote=None, subject="", to=(), cc=())
         its_reading = read(alone, language=manner.language)
         replies = suggest(alone, its_reading, reply_set, voice=voice, manner=manner).replies
         answers = replies and replies[0].act in _ANSWERING and replies[0].intent not in _PICKING
