@@ -2,9 +2,10 @@ import pytest
 from invented import Mail, write_mailbox
 
 from awkwardly import Assistant
+from awkwardly.encoder.reading import read
 from awkwardly.mail.exchange import Exchange
 from awkwardly.mail.message import Address, Message
-from awkwardly.replies.snippets import learn_snippets
+from awkwardly.replies.snippets import Snippet, learn_snippets, snippet_for
 from awkwardly.replies.voice import Voice
 
 RATE, LINK = "My day rate is £650.", "Pick any slot here: https://cal.example/sam"
@@ -191,3 +192,24 @@ def test_a_list_gets_earlier_answers_to_the_same_problem(tmp_path):
         new = Mail(text, "No firmware for the driver", "new@example.net", "help@example.org", 90, on_list)
         found = assistant.suggest(new.raw).past_answers
     assert {each.subject for each in found} == set(list(problems)[:2])
+
+
+@pytest.mark.parametrize(
+    ("ask", "expected"),
+    [
+        ("What do you charge?", RATE),
+        ("Could you let me know your daily fee?", RATE),
+        ("Do you have time for a quick chat?", LINK),
+        ("What is your price for a logo?", None),
+        ("What time is the call?", None),
+        ("Did you set up a call?", None),
+        ("Can you call me now?", None),
+    ],
+)
+def test_a_request_in_other_words_matches_if_it_adds_no_matter_of_its_own(ask, expected):
+    known = [
+        Snippet(RATE, 3, ("What's your day rate?", "Could you tell me your day rate?")),
+        Snippet(LINK, 3, ("Can we set up a call?", "When are you free for a call?")),
+    ]
+    found = snippet_for(read(Message(ask, ask)), known)
+    assert (found and found.text) == expected

@@ -35,6 +35,7 @@ class Phrasings:
     function_words: frozenset[str]
     decisive: frozenset[str]
     question_words: frozenset[str]
+    ways_of_asking: frozenset[str]
     synonyms: Mapping[str, str]
     frames: Mapping[str, Frame]  # by act
     stands_in: Mapping[str, Words]

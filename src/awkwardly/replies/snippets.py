@@ -23,8 +23,10 @@ from awkwardly.replies.wording import example_reading
 SNIPPET = "snippet"  # the intent of each
 TIMES, PEOPLE = 3, 2  # An answer is a snippet once it was given this often, and to this many people.
 MOST_SNIPPETS, _EXAMPLES = 20, 4
-# The least cosine of a request and an earlier one: with a word that several of those had, with any of their words.
-_WITH_KEY_WORD, _WITH_ANY_WORD = 0.7, 0.8
+# The least cosine of a request and an earlier one: if it shares any of their words; one that several of them had;
+# or such a word, and brings none of its own.
+_WITH_ANY_WORD, _WITH_KEY_WORD, _WITH_NO_NEW_WORD = 0.8, 0.7, 0.4
+_OF_ONE_OCCASION = r"(?i)\b(?:the|this|that|it|my|did|was|were)\b"  # "Could we talk about it?"
 _LOOKED_AT, _LONGEST = 600, 240  # characters of a reply, and of a snippet
 
 _SORTS = {"link": LINK, "amount": AMOUNT, "street": STREET, "phone": f"{INTERNATIONAL_PHONE}|{PHONE}"}
@@ -160,6 +162,10 @@ def _answers(snippet: Snippet, ask: str, language: str) -> bool:
         return False
     if wants_something_else(ask, " ".join(snippet.asks)):
         return False
-    least = _WITH_KEY_WORD if new.topic & _key_words(snippet.asks) else _WITH_ANY_WORD
+    least = _WITH_ANY_WORD
+    if new.topic & _key_words(snippet.asks):
+        known = topic_of(" ".join((snippet.text, *snippet.asks))) | load_phrasings().ways_of_asking
+        is_of_owner = re.search(r"\b(?:you|your|we)\b", ask, re.I) and not re.search(_OF_ONE_OCCASION, ask)
+        least = _WITH_NO_NEW_WORD if new.topic <= known and is_of_owner else _WITH_KEY_WORD
     meaning = example_reading(ask, language).embedding
     return any(meaning @ example_reading(each, language).embedding >= least for each in examples)

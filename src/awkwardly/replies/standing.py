@@ -15,6 +15,7 @@ _ASKED_VERB = (
     r"\b(?:can|could|shall|should|would|will|may) (?:i|we|you) (?:(?:please|just|maybe|also) )?(\w+)"
 )
 _ASKS_ABOUT_DEED = r"\b(?:have|has|did) (?:you|we|it|the)\b"
+_ONE_CALL = r"\b(?:the|our|that) (?:call|meeting)\b|\b(?:call|ring|talk)(?: me)?(?: right)? now\b"
 
 
 def is_standing(sentence: str, ask: str) -> bool:
@@ -44,6 +45,8 @@ def wants_something_else(ask: str, earlier: str) -> bool:
     """Whether it asks to do another thing than the `earlier` requests did: to cancel a call, and not to set one up."""
     lists = word_lists(_WORDS)
     if has(lists["undoing"], ask) and not has(lists["undoing"], earlier):
+        return True
+    if re.search(f"^{_ASKS_ABOUT_DEED}|{_ONE_CALL}", ask.lower()):
         return True
     known = lists["asking_verbs"] | load_phrasings().function_words | set(plain_words(earlier))
     return not known.issuperset(re.findall(_ASKED_VERB, " ".join(plain_words(ask))))
