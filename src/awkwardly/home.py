@@ -126,7 +126,9 @@ class Home:
 
     def _me_in(self, row: AccountRow) -> tuple[Address, ...]:
         """`me` without the address of another person's account, whose requests must not pass for this owner's."""
-        name = first_name(row.owner[0]) if self.me and row.owner else ""
+        mine = {canonical(each.email) for each in self.me}
+        is_unnamed = mine and row.owner and canonical(row.owner[0].email) not in mine
+        name = first_name(row.owner[0]) if is_unnamed else ""
         theirs = {
             canonical(other.owner[0].email)
             for other in (accounts.every(self.database.sql) if name else ())

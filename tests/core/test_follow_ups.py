@@ -184,9 +184,16 @@ def test_watching_once_tells_of_a_scam(assistant, tmp_path):
     assert event.event == "judged" and event.item.warnings
 
 
-@pytest.mark.parametrize("sender", [STRANGER, NOOR])
-def test_an_opener_is_warned_of_once_its_writer_follows_it_with_a_scam(assistant, plain_words, sender):
-    opener = Mail(CHASE, "Favour", sender, hours=LATER)
+def test_a_known_persons_request_keeps_its_row_when_a_scam_follows_it(assistant, plain_words):
+    request = Mail("Could you send me the contract?", "Contract", NOOR, hours=LATER)
+    add(assistant, request, follow_up(request, CARDS))
+    (row,) = needed = assistant.inbox(only_needed=True)
+    assert (row.message_id, row.warnings, needed.left_out.fraud) == (request.id, (), 1)
+    assert row.warned_senders
+
+
+def test_a_strangers_opener_is_warned_of_once_a_scam_follows_it(assistant, plain_words):
+    opener = Mail(CHASE, "Favour", STRANGER, hours=LATER)
     add(assistant, opener)
     assert assistant.inbox(only_needed=True)[0].suggestions
     add(assistant, scam := follow_up(opener, CARDS))
@@ -285,3 +292,15 @@ def test_each_question_of_a_row_is_quoted_but_none_that_its_reader_was_not_sent(
     assert len(assistant.item(last.id).asks) == 4
     quoted = [each.text.removeprefix("Also: ") for each in assistant.questions(last.id).questions]
     assert quoted == asks
+
+
+def test_a_private_question_is_not_quoted_to_someone_who_was_copied_in_later(assistant):
+    first = Mail("Could you tell me whether Ivo should stay on the project?", "Plan", NOOR, hours=LATER)
+    wider = follow_up(first, "Could you book the room? Could you send me the budget?")
+    wider.headers["Cc"] = "ivo@example.net"
+    add(assistant, first, wider)
+    assert len(assistant.item(wider.id).asks) == 3
+    assert [each.text for each in assistant.questions(wider.id).questions] == [
+        "Could you book the room?",
+        "Could you send me the budget?",
+    ]

@@ -19,7 +19,7 @@ def message(text, readers):
     ("text", "readers"),
     [
         ("Hi Ines,\n\nMay I leave early on Monday? Sam will lock up.", COPIED),
-        ("Dear Payroll,\n\nPlease add Sam from March.", COPIED),
+        ("Dear Payroll,\n\nPlease add the new porter from March.", COPIED),
         ("Dear Ms Varga,\n\nKindly sign the form.", BOTH),
         ("Well done on the award, Ines!", BOTH),
         ("Thank you Ines for the lift home.", BOTH),
@@ -47,3 +47,11 @@ def test_mail_that_speaks_only_to_another_reader_gets_no_reply(text, readers):
 )
 def test_mail_that_may_speak_to_the_owner_too_is_theirs_to_answer(text, readers):
     assert not is_to_others(passage_of(message(text, readers), [SAM]))
+
+
+@pytest.mark.parametrize(
+    "ask", ["Sam can you send the form?", "Could you and Sam confirm?", "Everyone please vote."]
+)
+def test_a_request_that_names_the_owner_outweighs_a_greeting_to_another(ask):
+    passage = passage_of(message(f"Hi Ines,\n\n{ask}", BOTH), [SAM])
+    assert is_to_others(passage) and not is_to_others(passage, [ask])

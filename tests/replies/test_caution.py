@@ -220,6 +220,11 @@ def test_a_reply_is_offered_only_where_the_message_bears_it_out(intent, fitting,
     assert intent not in shown({intent: 0.9}, post=unfounded)
 
 
+def test_the_subject_can_bear_a_reply_out():
+    message = Message(text="Thanks!", subject="Please send me the March deck")
+    assert suggest(message, read(message), load_reply_set())[0].intent == "will_send"
+
+
 def test_the_plain_reply_stands_in_for_an_unfounded_one():
     assert shown({"will_send": 0.9}, post="Could you repaint the door?") == ["will_do"]
 

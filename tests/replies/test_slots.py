@@ -122,6 +122,8 @@ def test_the_thing_asked_for(request_, reply):
         ("I can't do [Monday] or [Tuesday] now. Would Friday do?", ()),
         ("I'm away on [the 4th]. Shall we say [the 5th] or [the 9th]?", ("the 5th", "the 9th")),
         ("I can't decide between [oak] and [ash]. Which?", ("oak", "ash")),
+        ("I can't remember if you like [red] or [white]. Which?", ("red", "white")),
+        ("Is [Monday] or [Friday] better? I could come at [10] or [2].", ("Monday", "Friday")),
         ("Are you coming or not?", ()),
         ("Shall I go over the expenses or would you rather wait?", ()),
     ],

@@ -31,15 +31,13 @@ def unanswered_before(account: Account, message: Message, stored_as: int | None 
 
 
 def unanswered_after(account: Account, row: int) -> list[int]:
-    """The rows of its writer's follow-ups, the latest first.
-
-    An answer in between clears the message, unless it is the first that ever came from that address.
-    """
+    """The rows of a newcomer's follow-ups, the latest first. A known person's mail stands by itself."""
     if not (later := conversations.followed_by(account.sql, row, MOST_BELOW)):
         return []
     near = conversations.members(account.sql, [row, *later])
     first, answered = near[row], last_answer(near.values(), near[row].sender)
-    if answered and (contact := account.known.contact(first.sender)) and contact.since < first.date:
+    contact = account.known.contact(first.sender)
+    if contact and contact.written and contact.since < first.date:
         return []
     return _since(max(answered, first.date), near.values(), first.sender)
 

@@ -83,6 +83,7 @@ ENCODE = MessageStage(
     inputs=(PARSE,),
     files=(
         "starter/**/encoder.json",
+        "encoder/*.toml",
         "starter/languages/*/dates.toml",
         "starter/languages/*/words.txt",
         "mail/words.toml",

@@ -1,28 +1,14 @@
 """Whether a message with several readers speaks only to others, so that the owner must not answer in their place."""
 
 import re
-from collections.abc import Set
+from collections.abc import Iterable, Set
+from pathlib import Path
 
 from awkwardly.encoder.passage import Passage, Role
-from awkwardly.encoder.wordlists import WORD
+from awkwardly.encoder.wordlists import WORD, word_lists
 
 _GREETING_WORDS = 4
-_EVERYBODY = frozenset(
-    {
-        "all",
-        "both",
-        "everyone",
-        "everybody",
-        "team",
-        "guys",
-        "folks",
-        "zusammen",
-        "alle",
-        "tous",
-        "todos",
-        "tutti",
-    }
-)
+_WORDS = Path(__file__).with_suffix(".toml")
 # A name that calls its bearer: "Thanks, Priya!", "And Priya, could you", "@priya", "Thank you Priya".
 _CALLING = re.compile(
     r"(?:^(?:and |also )?|, )(\w+)(?= ?(?:[,:;!?.–—-]|$))|(?:@|^(?:thanks|thank you|cheers) )(\w+)", re.I
@@ -30,12 +16,14 @@ _CALLING = re.compile(
 _ENDS_GREETING = re.compile(r"(\w+) ?(?:[,:!–—]|- |$)")
 
 
-def is_to_others(passage: Passage) -> bool:
+def is_to_others(passage: Passage, asks: Iterable[str] = ()) -> bool:
+    """`asks` are the sentences that the encoder takes to ask something of the owner."""
     if passage.role not in (Role.AMONG_FEW, Role.AMONG_MANY, Role.COPIED) or not passage.sentences:
         return False
     opening, names = passage.sentences[0], passage.names
     words = WORD.findall(opening.lower())
-    if not (names.owner | _EVERYBODY).isdisjoint(words[: 2 * _GREETING_WORDS]):
+    telling = [*words[: 2 * _GREETING_WORDS], *WORD.findall(" ".join(asks).lower())]
+    if not (names.owner | word_lists(_WORDS)["everybody"]).isdisjoint(telling):
         return False
     if any(_calls(sentence, names.owner - names.writer) for sentence in passage.sentences):
         return False

@@ -142,9 +142,9 @@ def _read(passage: Passage, day: date, language: str, encoder: Encoder, windows:
         flags["needs"] = 0.0  # The encoder knows no emoji, and would only guess.
     elif asks_owner_by_name(passage, scores.sentences):
         flags["needs"] = max(flags["needs"], _ASKED_BY_NAME)
-    if is_to_others(passage):
-        flags["fits"] = 0.0
     asks, asks_of_others, promises = asks_and_promises(passage, scores.sentences, flags, day, language)
+    if is_to_others(passage, (each.text for each in asks)):
+        flags["fits"] = 0.0
     text, options = _gist(passage.sentences, scores)
     embedding = scores.message[heads.embedding]
     return Reading(

@@ -24,6 +24,7 @@ from awkwardly.mailboxes.drafts import fingerprint, save_draft
 from awkwardly.mailboxes.login import Login
 from awkwardly.mailboxes.opening import is_remote, source_at
 from awkwardly.records import Identity, Questions, Suggestion, Suggestions
+from awkwardly.replies.audience import readers_of_reply
 from awkwardly.replies.letters import Manner, manner_for, with_attachment_note
 from awkwardly.store import accounts, contents, drafts, lookup, owner, timeline
 from awkwardly.store.accounts import AccountRow
@@ -66,7 +67,8 @@ class Drafter:
             account, parent = self.placed(message)
             results, asks = Results(account), {}
             if isinstance(message, str):
-                asks = _open_asks(Owed(results, "inbox", self.days).row_of(self.home.find(message)[1]))
+                row = Owed(results, "inbox", self.days).row_of(self.home.find(message)[1])
+                asks = _asks_to_quote(row, readers_of_reply(parent, account.row.addresses))
             return results.questions(parent, read(parent, account.row.owner), asks)
 
     def pick(self, message: IdOrMessage, number: int) -> Suggestion:
@@ -174,12 +176,12 @@ class Drafter:
         return self.home.reader_of(parsed), parsed
 
 
-def _open_asks(row: Row) -> dict[int, list[str]]:
-    """By their messages, without bare chasers. What the reply's reader was never sent is not quoted to them."""
+def _asks_to_quote(row: Row, readers: set[str]) -> dict[int, list[str]]:
+    """By their messages, without bare chasers. What one of the reply's `readers` was never sent is not quoted."""
     shown, asks = sentences_of(row.items), defaultdict(list)
     for item in row.items:
         is_bare_chaser = item.repeats and not item.others
-        is_seen = row.head.sender in (item.member.sender, *item.member.readers)
+        is_seen = item.member is row.head or readers <= {item.member.sender, *item.member.readers}
         if item.sentence in shown and is_seen and not is_bare_chaser:
             asks[item.member.row].append(item.sentence.text)
     return asks

@@ -19,12 +19,16 @@ def may_repeat(exchange: Exchange, message: Message, own: Set[str] = frozenset()
         address = canonical(message.list_address)
         was_public = address in had_it and address == canonical(exchange.received.list_address)
         return was_public and not gives_secret_to_list(*_texts(exchange))
-    # Everyone counts, since the owner may choose "reply to all" after choosing the answer.
-    copied = _addresses((*message.reply_to, *message.to, *message.cc, *message.followup_to)) - own
-    readers = {canonical(message.sender.email)} | copied - {canonical(exchange.reply.sender.email)}
+    readers = readers_of_reply(message, {*own, canonical(exchange.reply.sender.email)})
     if readers <= had_it and not message.forged:
         return True
     return not (is_private(exchange) or may_be_private_news(read(Message(text=_texts(exchange)[1]))))
+
+
+def readers_of_reply(message: Message, own: Set[str]) -> set[str]:
+    """Everyone counts, since the owner may choose "reply to all" after choosing the words."""
+    copied = _addresses((*message.reply_to, *message.to, *message.cc, *message.followup_to))
+    return {canonical(message.sender.email)} | (copied - own)
 
 
 def is_private(exchange: Exchange, part: str = "") -> bool:

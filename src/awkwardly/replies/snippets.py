@@ -17,7 +17,13 @@ from awkwardly.replies.audience import is_private
 from awkwardly.replies.facts import AMOUNT, INTERNATIONAL_PHONE, PHONE, STREET
 from awkwardly.replies.links import LINK
 from awkwardly.replies.phrasings import load_phrasings, plain_words
-from awkwardly.replies.standing import is_standing, tells_of_change, tells_of_move, wants_something_else
+from awkwardly.replies.standing import (
+    asks_in_general,
+    is_standing,
+    tells_of_change,
+    tells_of_move,
+    wants_something_else,
+)
 from awkwardly.replies.wording import example_reading
 
 SNIPPET = "snippet"  # the intent of each
@@ -26,7 +32,6 @@ MOST_SNIPPETS, _EXAMPLES = 20, 4
 # The least cosine of a request and an earlier one: if it shares any of their words; one that several of them had;
 # or such a word, and brings none of its own.
 _WITH_ANY_WORD, _WITH_KEY_WORD, _WITH_NO_NEW_WORD = 0.8, 0.7, 0.4
-_OF_ONE_OCCASION = r"(?i)\b(?:the|this|that|it|my|did|was|were)\b"  # "Could we talk about it?"
 _LOOKED_AT, _LONGEST = 600, 240  # characters of a reply, and of a snippet
 
 _SORTS = {"link": LINK, "amount": AMOUNT, "street": STREET, "phone": f"{INTERNATIONAL_PHONE}|{PHONE}"}
@@ -165,7 +170,6 @@ def _answers(snippet: Snippet, ask: str, language: str) -> bool:
     least = _WITH_ANY_WORD
     if new.topic & _key_words(snippet.asks):
         known = topic_of(" ".join((snippet.text, *snippet.asks))) | load_phrasings().ways_of_asking
-        is_of_owner = re.search(r"\b(?:you|your|we)\b", ask, re.I) and not re.search(_OF_ONE_OCCASION, ask)
-        least = _WITH_NO_NEW_WORD if new.topic <= known and is_of_owner else _WITH_KEY_WORD
+        least = _WITH_NO_NEW_WORD if new.topic <= known and asks_in_general(ask) else _WITH_KEY_WORD
     meaning = example_reading(ask, language).embedding
     return any(meaning @ example_reading(each, language).embedding >= least for each in examples)

@@ -33,6 +33,12 @@ def is_standing(sentence: str, ask: str) -> bool:
     return rest <= lists["around_prices"] and has(lists["prices"], ask)
 
 
+def asks_in_general(ask: str) -> bool:
+    """Whether it is about the owner, and not about one matter, as "Could we talk about it?" is."""
+    lists = word_lists(_WORDS)
+    return has(lists["the_owner"], ask) and not has(lists["one_matter"], ask)
+
+
 def tells_of_change(text: str) -> bool:
     return has(word_lists(_WORDS)["changes"], text)
 

@@ -47,7 +47,7 @@ class Wording:
         self, message: Message, reading: Reading, reply_set: ReplySet, manner: Manner, voice: Voice | None
     ) -> None:
         self.reading, self.reply_set, self.voice, self.manner = reading, reply_set, voice, manner
-        self._text, self._phrases = message.text, phrases_for(reading)
+        self._text, self._phrases = f"{message.subject}\n{message.text}", phrases_for(reading)
         self.has_material = bool(message.attachments or message.list_address)  # more than its text to review
         chance = sum(map(self.chance, _CHOOSING))
         offers_choice = chance >= _OFFERS_CHOICE and may_ask(message, reading)
@@ -170,8 +170,9 @@ class Wording:
         text = self.details.fill(intent.wordings[self.register], option)
         if not text or intent.hidden or intent.name in self.unfitting or not self.is_founded(intent.name):
             return None
-        # A wording from the owner's own file, the occasion and a detail from the message each outrank their habit.
+        # English has one form of address, so its letters.toml has a table for each register instead.
         manner = Manner(ENGLISH, self.register) if self.manner.language == ENGLISH else self.manner
+        # A wording from the owner's own file, the occasion and a detail from the message each outrank their habit.
         if not intent.customised and (apt := manner.phrase(phrase or self._phrases.get(intent.name, ""))):
             text = apt
         elif self.voice and not intent.customised and text in intent.texts:

@@ -148,11 +148,12 @@ class Reconciler:
         for id, entry in entries.items():
             if entry.state is State.DISCARDED or id in needed or self._is_open(id):
                 continue
-            candidates = drafts(entry.place.folder) if entry.state is not State.THEIRS else ()
+            candidates = drafts(entry.place.folder) if entry.state is not State.THEIRS else []
             left = [draft for draft in candidates if draft.untouched and draft.seal == entry.digest]
             for draft in left:
                 if not self.dry_run:
                     _take_back(record, id, entry, folder_for(entry.place.folder), draft)
+                candidates.remove(draft)
                 yield self._event("undraft", id)
             if self.dry_run:
                 pass

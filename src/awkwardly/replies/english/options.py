@@ -29,12 +29,12 @@ _PLAIN = re.compile(r"[\w$£€#][\w $£€#%&+:.,'/()–-]*")
 _LEADING = re.compile(r"^(?:on|at|by|via|for|with|either|or|to) ", re.I)
 _TO_CLAUSE_END = re.compile(r"(?:[\w'-]*)(?: [\w'-]+){0,2}(?= or |[.,?!;](?!\d)|$)")
 _RULED_OUT = re.compile(
-    r"\b(?:I|we)(?: can'?t| cannot| won'?t|(?:'m| am|'re| are) (?:not free|away|busy))\b"
-    r"(?:(?! but | so | until | decide| choose| pick)[^.?!,;:—–]){0,80}",
+    r"\b(?:I|we)(?: (?:can'?t|cannot|won'?t) (?:do|make|manage|come|be)|(?:'m| am|'re| are) (?:not free|away|busy))\b"
+    r"(?:(?! but | so | until )[^.?!,;:—–]){0,80}",
     re.I,
 )
 _LIST_GOES_ON = re.compile(r"[^.?!]*(?:,|\bor\b)[^.?!]*")
-_OR = re.compile(r"[^.?!]*\bor\b[^.?!]*")
+_TO_QUESTION_MARK = re.compile(r"[^.!?]*\?")
 _OWNED = re.compile(r"\b(?:your|my|our) $", re.I)
 _OPEN_QUESTION = re.compile(r"(?:^|[.!?,] )(?:Which|What|Where|When|Who) [^,:.?!-]*[,:]$")
 _ROUGHLY = re.compile(r" or (?:so|two|more|less|thereabouts)\b")
@@ -140,14 +140,18 @@ def _joined(text: str, spans: Sequence[Span]) -> list[Span]:
 
 def _listed(text: str, spans: list[Span]) -> list[Span]:
     """Where an "or" joins marks, its list alone: the encoder also marks other days and things near it."""
-    gaps = [text[one[1] : other[0]] for one, other in pairwise(spans)]
-    joining = [place for place, gap in enumerate(gaps) if _OR.fullmatch(gap)]
-    if not joining or any(re.search(r"\bor\b", gap, re.I) for gap in gaps[joining[-1] + 1 :]):
-        return spans
-    first = joining[-1]
-    while first and _LIST_GOES_ON.fullmatch(gaps[first - 1]):
-        first -= 1
-    return spans[first : joining[-1] + 2]
+    lists: list[list[Span]] = []
+    start = 0
+    for place, gap in enumerate(text[one[1] : other[0]] for one, other in pairwise(spans)):
+        if not _LIST_GOES_ON.fullmatch(gap):
+            if re.search(r"\bOr\b", gap):  # The options are sentences of their own.
+                return spans
+            start = place + 1
+        elif re.search(r"\bor\b", gap):
+            lists.append(spans[start : place + 2])
+    return max(
+        lists, key=lambda each: (bool(_TO_QUESTION_MARK.match(text, each[-1][1])), len(each)), default=spans
+    )
 
 
 def _completed(text: str, end: int) -> int:
