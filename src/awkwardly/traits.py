@@ -12,6 +12,7 @@ AUTOMATED = 0.2
 SENSITIVE = 0.12  # a breezy reply to a death costs far more than a missing one
 GRIEF, SHARED = 0.7, 0.45  # sympathy is an insult to someone who is blaming the reader
 STAKES = 0.08  # a holding reply where a yes was harmless costs one key
+_CAN_WAIT = 0.65  # that a holding reply would fit
 # On `scam`: words alone raise a warning from SCAM on, and the lower two count beside other signs.
 SCAM_HINT, SCAM_LIKELY, SCAM, SCAM_FROM_KNOWN = 0.12, 0.18, 0.25, 0.65
 NOTICE, _SURE_NOTICE = 0.4, 0.7  # for mail that reads as automated, and for mail that does not
@@ -88,8 +89,13 @@ def is_no_joke(reading: Reading) -> bool:
 
 
 def has_stakes(reading: Reading) -> bool:
-    """Whether a yes may cost money, settle terms or give access."""
+    """Whether a yes may cost money or days, settle terms or give access."""
     return reading.stakes >= STAKES
+
+
+def is_worth_holding(reading: Reading) -> bool:
+    """A hint of a cost is enough to put the answer off, where doing so is natural anyway."""
+    return has_stakes(reading) or (reading.stakes >= _SUSPECT and reading.sensible["will_check"] >= _CAN_WAIT)
 
 
 def asks(message: Message, reading: Reading) -> bool:

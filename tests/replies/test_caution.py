@@ -44,6 +44,11 @@ def test_where_a_yes_would_cost_something_a_holding_reply_leads(yes):
     assert shown({yes: 0.95}, stakes=0.9) == ["will_check", yes]
 
 
+def test_a_hint_of_a_cost_is_enough_only_where_putting_the_answer_off_is_natural():
+    assert shown({"go_ahead": 0.95, "will_think": 0.8}, stakes=0.05)[0] == "will_think"
+    assert shown({"go_ahead": 0.95, "will_think": 0.55}, stakes=0.05)[0] == "go_ahead"
+
+
 def test_news_of_a_price_that_asks_nothing_is_only_acknowledged():
     assert shown({"thanks_update": 0.95}, stakes=0.9, asks=()) == ["thanks_update"]
     assert shown({"thanks_update": 0.95}, stakes=0.9)[0] == "will_check"
@@ -210,6 +215,7 @@ def test_a_strangers_question_on_a_list_gets_no_reply_that_takes_a_part_in_it_fo
         ("where_meet", "Shall we meet?", "Where would you like to meet?"),
         ("how_much", "I could build you a shed.", "What is your price for a shed?"),
         ("either_is_fine", "Upstairs or downstairs?", "Are you in the shop or at home?"),
+        ("yes_please", "Shall I keep your seat?", "Do you want your seat, or shall I give it away?"),
         ("not_yet", "Has the roof been fixed?", "Has the roof ever leaked?"),
         ("not_received", "Did you get my form?", "Did you send the form in?"),
         ("please_send", "I have a draft.", "Attached is my draft."),

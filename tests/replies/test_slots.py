@@ -93,6 +93,7 @@ def test_alternative_times():
         ("Could you send a list of everyone who came?", "I'll send it."),
         ("Have you got the receipts?", "I'll send them."),
         ("Can you send it?", "I'll send it."),
+        ("Could you send the current one?", "I'll send it."),
     ],
 )
 def test_the_thing_asked_for(request_, reply):

@@ -31,7 +31,7 @@ def safe_first(
         len(wording.reading.asks) >= _MANY_ASKS or any(re.search(AMOUNT, each.text) for each in replies)
     )
     acknowledges = first.act in COURTESIES and not wording.reading.asks  # news of a price needs no answer
-    if (traits.has_stakes(wording.reading) and not acknowledges) or is_rash_pick:
+    if (traits.is_worth_holding(wording.reading) and not acknowledges) or is_rash_pick:
         safe = first if first.act == "will_check" else wording.holding()
     elif first.intent in _COMMITTING:
         looks = wording.say(wording.reply_set["will_review"]) if first.act == "will_do" else None

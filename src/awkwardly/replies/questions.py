@@ -11,7 +11,7 @@ from awkwardly.replies.letters import Manner
 from awkwardly.replies.reply_set import ReplySet
 from awkwardly.replies.suggest import suggest
 from awkwardly.replies.voice import Voice
-from awkwardly.traits import has_stakes, is_sensitive
+from awkwardly.traits import is_sensitive, is_worth_holding
 
 # The acts that answer a request. A fact, an opinion or a choice is for the owner to fill in.
 _ANSWERING = frozenset({"will_do", "attend", "agree", "approve", "interested", "doing_well", "other"})
@@ -29,7 +29,7 @@ def answer_each(
         return Questions()
     sensitive = sensitive or any(is_sensitive(reading) for _, reading, _ in asking)
     # What a yes would cost may be said in another sentence, or in another message.
-    costly = any(has_stakes(reading) for _, reading, _ in asking)
+    costly = any(is_worth_holding(reading) for _, reading, _ in asking)
     questions = []
     for ask, message in asked.items():
         if sensitive:

@@ -86,7 +86,7 @@ class Details(Slots):
                 verb in lists["sending"]
                 and determiner != "them"
                 and 0 < len(name) <= _LONGEST_THING
-                and following[len(name) : len(name) + 1] not in (["of"], ["and"], ["or"])
+                and following[len(name) : len(name) + 1] not in (["of"], ["and"], ["or"], ["one"])
             )
             thing = from_the_other_side(" ".join([determiner, *name])) if named else ""
             return thing, "them" if plural else "it"
