@@ -28,7 +28,7 @@ class Thresholds:
     """Thresholds on an act's chance of being sensible. `awkwardly lab encoder evaluate` shows their effect."""
 
     least: float = 0.5  # of any reply, however likely
-    least_on_a_list: float = 0.45  # in its place, where a message's fitting replies are fewer and less sure
+    least_on_a_list: float = 0.4  # in its place, where a message's fitting replies are fewer and less sure
     laugh: float = 0.65  # of a laugh, which hurts where it is out of place
     fits: float = 0.3  # on the chance that any stock reply fits
     instead: float = 0.3  # of a reply that goes first in place of one that claims a fact or a deed

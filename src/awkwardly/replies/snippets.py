@@ -31,7 +31,8 @@ TIMES, PEOPLE = 3, 2  # An answer is a snippet once it was given this often, and
 MOST_SNIPPETS, _EXAMPLES = 20, 4
 # The least cosine of a request and an earlier one: if it shares any of their words; one that several of them had;
 # or such a word, and brings none of its own.
-_WITH_ANY_WORD, _WITH_KEY_WORD, _WITH_NO_NEW_WORD = 0.8, 0.7, 0.4
+_WITH_ANY_WORD, _WITH_KEY_WORD, _WITH_NO_NEW_WORD = 0.8, 0.63, 0.4
+_FOR_A_PRICE = 0.7  # in place of the second, since a word added often asks for the price of another thing
 _LOOKED_AT, _LONGEST = 600, 240  # characters of a reply, and of a snippet
 
 _SORTS = {"link": LINK, "amount": AMOUNT, "street": STREET, "phone": f"{INTERNATIONAL_PHONE}|{PHONE}"}
@@ -170,6 +171,8 @@ def _answers(snippet: Snippet, ask: str, language: str) -> bool:
     least = _WITH_ANY_WORD
     if new.topic & _key_words(snippet.asks):
         known = topic_of(" ".join((snippet.text, *snippet.asks))) | load_phrasings().ways_of_asking
-        least = _WITH_NO_NEW_WORD if new.topic <= known and asks_in_general(ask) else _WITH_KEY_WORD
+        least = _FOR_A_PRICE if re.search(AMOUNT, snippet.text) else _WITH_KEY_WORD
+        if new.topic <= known and asks_in_general(ask):
+            least = _WITH_NO_NEW_WORD
     meaning = example_reading(ask, language).embedding
     return any(meaning @ example_reading(each, language).embedding >= least for each in examples)
