@@ -14,7 +14,7 @@ GRIEF, SHARED = 0.7, 0.45  # sympathy is an insult to someone who is blaming the
 STAKES = 0.08  # a holding reply where a yes was harmless costs one key
 _CAN_WAIT = 0.65  # that a holding reply would fit
 # On `scam`: words alone raise a warning from SCAM on, and the lower two count beside other signs.
-SCAM_HINT, SCAM_LIKELY, SCAM, SCAM_FROM_KNOWN = 0.12, 0.18, 0.25, 0.65
+SCAM_HINT, SCAM_LIKELY, SCAM, SCAM_FROM_KNOWN = 0.08, 0.12, 0.15, 0.55
 NOTICE, _SURE_NOTICE = 0.4, 0.7  # for mail that reads as automated, and for mail that does not
 _OWN_NOTICE = 0.15  # for automated mail that is no mass mailing, and so concerns the owner's own account
 _MAY_BE_COLD, COLD, _SURELY_COLD = 0.3, 0.6, 0.98  # a client taken for a pitch costs more than a row too many
