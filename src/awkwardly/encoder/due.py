@@ -35,7 +35,7 @@ _PLAIN = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)} | str.maketrans
 
 
 class _Language(NamedTuple):
-    forms: list[tuple[str, re.Pattern[str]]]  # each with what it means
+    forms: list[tuple[str, str, bool]]  # each with what it means, and whether it must have a digit
     names: dict[str, list[re.Pattern[str]]]  # of the weekdays, the months, the small numbers and the units
     before_deadline: re.Pattern[str]
     before_past: re.Pattern[str]
@@ -193,7 +193,9 @@ def _moved(day: date, count: int, unit: int) -> date:
 
 
 def _longest_matches(sentence: str, known: _Language) -> Iterator[tuple[str, re.Match[str]]]:
-    matches = [(meaning, found) for meaning, form in known.forms for found in form.finditer(sentence)]
+    has_digit = any(map(str.isdecimal, sentence))  # Without one, the longest forms are not even compiled.
+    forms = ((meaning, form) for meaning, form, needs_digit in known.forms if has_digit or not needs_digit)
+    matches = [(meaning, found) for meaning, form in forms for found in _compiled(form).finditer(sentence)]
     taken: set[int] = set()
     for meaning, found in sorted(matches, key=lambda match: -len(match[1][0])):
         if taken.isdisjoint(span := range(*found.span())):
@@ -275,6 +277,11 @@ def _dates(year: int | None, month: int | None, day: int, written: date) -> Iter
 
 
 @cache
+def _compiled(form: str) -> re.Pattern[str]:
+    return re.compile(form, re.I)
+
+
+@cache
 def _language(code: str) -> _Language | None:
     path = FOLDER / "languages" / code / "dates.toml"
     if not path.exists():
@@ -300,7 +307,7 @@ def _language(code: str) -> _Language | None:
     forms = [(meaning, form) for meaning, each in table["forms"].items() for form in each]
     return _Language(
         [
-            (meaning, re.compile(f"{start}(?:{filled(form)}){end}", re.I))
+            (meaning, f"{start}(?:{filled(form)}){end}", "{day}" in form and "days" not in table)
             for meaning, form in (*forms, ("date", _ISO))
         ],
         {part: [re.compile(name, re.I) for name in each] for part, each in names.items()},
