@@ -139,7 +139,7 @@ RELATED = MessageStage(  # the mail outside its conversation that bears on this 
 )
 WORD = MessageStage(
     name="word",
-    version=7,
+    version=8,
     inputs=(ENCODE, VOICE),
     make=per_message.word,
     to_bytes=per_message.to_json,

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 from enum import IntEnum
+from functools import lru_cache
 from typing import NamedTuple
 
 from awkwardly.encoder.sentences import sentences
@@ -89,8 +90,8 @@ def _own_sentences(message: Message) -> tuple[str, ...]:
     text = _LINK_ADDRESS.sub("", message.text)
     if len(text) > HEAD + TAIL:
         text = f"{text[:HEAD]}\n\n{text[-TAIL:]}"
-    if found := sentences(text):
-        return tuple(found)
+    if found := _sentences(text):
+        return found
     if "?" in text:
         return ("?",)
     # With no words of its own, a message says what such mail says when it does have some.
@@ -100,6 +101,11 @@ def _own_sentences(message: Message) -> tuple[str, ...]:
     if message.attachments:
         return ("See attached.",)
     return () if kind else tuple(sentences(as_written(message.subject)))
+
+
+@lru_cache(maxsize=4)  # triage and suggest, called in turn, each make the passage
+def _sentences(text: str) -> tuple[str, ...]:
+    return tuple(sentences(text))
 
 
 def with_subject(passage: Passage, message: Message) -> Passage | None:

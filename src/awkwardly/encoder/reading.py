@@ -104,8 +104,13 @@ def read(
     owner: Sequence[Address] = (),
     language: str | None = None,
     encoder: Encoder | None = None,
+    *,
+    once: bool = False,
 ) -> Reading:
-    """Read a message as its `owner` would. Any number of threads may call this at once."""
+    """Read a message as its `owner` would. Any number of threads may call this at once.
+
+    Unless `once`, a text that asks nothing is read again with its subject, where the request may stand.
+    """
     if message.machine and message.machine not in _MAY_BE_NOTICE:
         return UNREAD
     passage = passage_of(message, owner)
@@ -113,7 +118,7 @@ def read(
     windows = _NOTICE_WINDOWS if message.machine else MOST_WINDOWS
     how = (day_of(message), language, encoder or starter_encoder(language), windows)
     reading = _read(passage, *how)
-    if not reading.asks and (whole := with_subject(passage, message)):
+    if not (once or reading.asks) and (whole := with_subject(passage, message)):
         second = _read(whole, *how)
         reading = second if second.needs >= _SUBJECT_ASKS and second.asks else reading
     return replace(reading, **_BY_MACHINE, promises=()) if message.machine else reading  # type: ignore[arg-type]

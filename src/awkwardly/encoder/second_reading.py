@@ -21,9 +21,10 @@ def reread(message: Message, reading: Reading, owner: Sequence[Address] = ()) ->
     """The reading to go by for replies: the same one or, on suspicion, one with the two encoders' chances averaged."""
     if reading.language != ENGLISH or message.machine or reading.sensitive < _SUSPICION:
         return reading
-    if len(message.text) > GIST:  # The sentences that counted most give as good an opinion, in one window.
+    # The sentences that counted most give as good an opinion, in one window. The subject may be among them.
+    if not len(reading.text) <= len(message.text) <= GIST:
         message = replace(message, text=reading.text)
-    second = read(message, owner, ENGLISH, starter_encoder(_ANY_OTHER_LANGUAGE))
+    second = read(message, owner, ENGLISH, starter_encoder(_ANY_OTHER_LANGUAGE), once=True)
     return replace(
         reading,
         sensitive=_mean(reading.sensitive, second.sensitive),
