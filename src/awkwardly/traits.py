@@ -1,5 +1,6 @@
 """What kind of message this is, and what it does to an earlier one. Nothing else sets a threshold on these."""
 
+from functools import lru_cache
 from pathlib import Path
 
 from awkwardly.encoder.reading import Effect, Reading
@@ -36,6 +37,7 @@ LEAVES = 0.7  # the owner's answer passed over one ask of several, or only asked
 _HINT, _SUSPECT, _SORRY, _LIKELY, _SURE = 0.01, 0.03, 0.3, 0.5, 0.75
 _WORDS = Path(__file__).with_name("traits.toml")
 _LOOKED_AT = 1500  # characters in which a question mark counts
+_terms = lru_cache(maxsize=1)(terms)  # Several traits look at one text in turn.
 
 
 def is_automated(message: Message, reading: Reading) -> bool:
@@ -176,4 +178,4 @@ def may_ask(message: Message, reading: Reading) -> bool:
 
 
 def _has_word(reading: Reading, kind: str) -> bool:
-    return not terms(reading.text).isdisjoint(word_lists(_WORDS)[kind])
+    return not _terms(reading.text).isdisjoint(word_lists(_WORDS)[kind])

@@ -2,6 +2,7 @@
 
 import re
 import time
+from functools import lru_cache
 from hashlib import blake2b
 from typing import NamedTuple
 
@@ -120,7 +121,10 @@ def ending_mark(message: Message) -> int | None:
 
 def arriving(message: Message) -> Envelope:
     """The envelope of a received message that is judged without being stored."""
-    return envelope(message, believable_date(message.date) or int(time.time()), sent=False)
+    return _latest_envelope(message, believable_date(message.date) or int(time.time()), False)
+
+
+_latest_envelope = lru_cache(maxsize=1)(envelope)  # A verdict and its replies ask for it several times.
 
 
 def believable_date(*dates: int | None) -> int | None:
