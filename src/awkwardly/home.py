@@ -127,12 +127,13 @@ class Home:
     def _me_in(self, row: AccountRow) -> tuple[Address, ...]:
         """`me` without the address of another person's account, whose requests must not pass for this owner's."""
         mine = {canonical(each.email) for each in self.me}
-        is_unnamed = mine and row.owner and canonical(row.owner[0].email) not in mine
-        name = first_name(row.owner[0]) if is_unnamed else ""
+        if not mine or not row.owner or canonical(row.owner[0].email) in mine:
+            return self.me
+        name = first_name(row.owner[0])
         theirs = {
             canonical(other.owner[0].email)
-            for other in (accounts.every(self.database.sql) if name else ())
-            if other.owner and first_name(other.owner[0]) not in ("", name)
+            for other in accounts.every(self.database.sql)
+            if name and other.owner and first_name(other.owner[0]) not in ("", name)
         }
         return tuple(each for each in self.me if canonical(each.email) not in theirs)
 

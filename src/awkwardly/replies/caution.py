@@ -12,8 +12,9 @@ from awkwardly.replies.wording import Wording
 
 # These commit money or terms, whatever the message says.
 _COMMITTING = frozenset({"will_pay", "will_sign", "approved", "ill_take_it"})
+# For two reports of a deed, the phrase of letters.toml that only promises it.
+_PROMISE_FOR = {"working_on_it": "will_report", "on_my_way": "will_come"}
 # These report a deed, as every intent of the act "done" does.
-_PROMISE_FOR = {"working_on_it": "will_report", "on_my_way": "will_come"}  # phrases that claim nothing
 _DEEDS = frozenset({*_PROMISE_FOR, "works_now", "yes_received", "not_received"})
 _FACTS = frozenset({"yes", "no", "dont_know"})  # acts
 _PICKING = frozenset({"pick_time", "pick_option"})
