@@ -9,6 +9,7 @@ import subprocess
 import sys
 import time
 from contextlib import contextmanager
+from dataclasses import dataclass, replace
 from subprocess import PIPE
 
 import httpx
@@ -62,10 +63,23 @@ def moments(longest):
     return [chance.uniform(0, longest) for _ in range(-(-KILLS // 4))]
 
 
+@dataclass(eq=False)
+class Chance:
+    """Sums over batches of other sizes can differ in their last bit."""
+
+    value: float
+
+    def __eq__(self, other):
+        return self.value == pytest.approx(other.value, abs=1e-5)
+
+
 def state(home):
     with Assistant(home) as assistant:
         assert assistant.check() == []
-        return assistant.inbox(), assistant.outcomes(), assistant.status().accounts
+        rows = [
+            replace(row, reply=Chance(row.reply), forward=Chance(row.forward)) for row in assistant.inbox()
+        ]
+        return rows, assistant.outcomes(), assistant.status().accounts
 
 
 @pytest.fixture
