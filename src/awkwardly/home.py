@@ -120,8 +120,9 @@ class Home:
             if accounts.every(self.database.sql):  # An empty home judges mail under any name.
                 self._require_account()
             return self.account(AccountRow(0, "", owner=self.me))
-        if not row.addresses.issuperset(canonical(each.email) for each in self._me_in(row)):
-            row = replace(row, owner=(*row.owner, *self._me_in(row)))
+        me = self._me_in(row)
+        if not row.addresses.issuperset(canonical(each.email) for each in me):
+            row = replace(row, owner=(*row.owner, *me))
         return self.account(row)
 
     def _me_in(self, row: AccountRow) -> tuple[Address, ...]:

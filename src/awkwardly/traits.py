@@ -12,6 +12,7 @@ MAY_NEED = 0.15  # From here up to NEEDS, the owner's habits decide.
 AUTOMATED = 0.2
 SENSITIVE = 0.12  # a breezy reply to a death costs far more than a missing one
 GRIEF, SHARED = 0.7, 0.45  # sympathy is an insult to someone who is blaming the reader
+_SURE_SORROW = 0.7  # on `sensitive`
 STAKES = 0.08  # a holding reply where a yes was harmless costs one key
 _CAN_WAIT = 0.65  # that a holding reply would fit
 # On `scam`: words alone raise a warning from SCAM on, and the lower two count beside other signs.
@@ -61,6 +62,11 @@ def is_grief(reading: Reading) -> bool:
     is_own_loss = reading.sensitive >= _LIKELY and reading.grief >= GRIEF and reading.shared < SHARED
     needs_help = reading.urgent >= _LIKELY or _has_word(reading, "despair")
     return is_own_loss and reading.sensible["sympathy"] >= _LIKELY and not (blames_reader or needs_help)
+
+
+def is_sure_grief(reading: Reading) -> bool:
+    """Sure enough to offer sympathy, which embarrasses where nothing is amiss."""
+    return is_grief(reading) and reading.sensitive >= _SURE_SORROW
 
 
 def is_shared_sorrow(reading: Reading) -> bool:

@@ -11,19 +11,12 @@ from awkwardly.cli.options import Account, Home
 
 # Each is a function in a module of this package. Help lists them in this order.
 _COMMANDS = (
-    *("demo.demo", "learn.learn", "lists.inbox", "lists.waiting", "lists.todo", "search.search"),
-    *("judge.triage", "judge.suggest", "reply.reply"),
-    *(
-        "controls.done",
-        "controls.snooze",
-        "controls.dismiss",
-        "controls.vip",
-        "controls.mute",
-        "controls.hidden",
-    ),
-    *("watch.watch", "filter.filter", "serve.serve", "mcp.mcp"),
-    *("lists.intents", "evaluate.evaluate", "store.status", "store.forget", "batch.batch"),
-)
+    "demo.demo", "learn.learn", "lists.inbox", "lists.waiting", "lists.todo", "search.search",
+    "judge.triage", "judge.suggest", "reply.reply",
+    "controls.done", "controls.snooze", "controls.dismiss", "controls.vip", "controls.mute", "controls.hidden",
+    "watch.watch", "filter.filter", "serve.serve", "mcp.mcp",
+    "lists.intents", "evaluate.evaluate", "store.status", "store.forget", "batch.batch",
+)  # fmt: skip
 _GROUPS = ("service", "thunderbird", "lab")
 
 

@@ -16,9 +16,8 @@ Line: TypeAlias = list[Segment]
 Lines: TypeAlias = Iterator[Line]
 NARROWEST = 20
 _END = Segment.line()
-_is_narrow = re.compile(
-    "[ -~¡-¬®-ÿ‘-”…]*"
-).fullmatch  # a column for each character, so that Rich need not measure
+# Each of these characters takes one column, so Rich need not measure.
+_is_narrow = re.compile("[ -~¡-¬®-ÿ‘-”…]*").fullmatch
 
 
 def styled(text: str, style: str = "") -> Line:

@@ -40,12 +40,13 @@ def listed(home: Home) -> list[KeptDraft]:
     found = []
     with home.reading() as sql:
         for account in home.in_view():
+            results = Results(account)
             taken: set[int] = set()
             for draft in drafts.every(sql, account.row.id):
                 thread = drafts.conversation_of(sql, account.row, draft.message)
                 if draft.message not in taken and not _was_sent(sql, draft, thread):
                     taken.update(thread)
-                    found.append(_record(Results(account), draft, thread))
+                    found.append(_record(results, draft, thread))
     return sorted(found, key=lambda each: each.date, reverse=True)
 
 

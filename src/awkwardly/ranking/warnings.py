@@ -38,9 +38,8 @@ _NO_SIGN = Sign(0)
 
 def warnings(known: Known, message: Message, reading: Reading) -> tuple[str, ...]:
     signs = _about_sender(known, message)
-    if (
-        _weight(signs) >= DOUBTFUL or reading.scam >= traits.SCAM_LIKELY
-    ):  # Otherwise no words would be enough.
+    words_may_count = _weight(signs) >= DOUBTFUL or reading.scam >= traits.SCAM_LIKELY
+    if words_may_count:
         signs.append(_wording(message, reading, known.trusts(message.sender.email)))
     return tuple(sign.text for sign in signs if sign.text) if _weight(signs) >= ALARM else ()
 

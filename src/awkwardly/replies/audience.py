@@ -22,7 +22,8 @@ def may_repeat(exchange: Exchange, message: Message, own: Set[str] = frozenset()
     readers = readers_of_reply(message, {*own, canonical(exchange.reply.sender.email)})
     if readers <= had_it and not message.forged:
         return True
-    return not (is_private(exchange) or may_be_private_news(read(Message(text=_texts(exchange)[1]))))
+    answer = Message(text=split_courtesies(exchange.reply.text)[1])
+    return not (is_private(exchange) or may_be_private_news(read(answer)))
 
 
 def readers_of_reply(message: Message, own: Set[str]) -> set[str]:

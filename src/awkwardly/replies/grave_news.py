@@ -20,7 +20,7 @@ def to_grave_news(wording: Wording) -> list[Suggestion]:
     if traits.is_relief(reading):
         return _said(wording, "glad_to_hear")
     answer = _to_request(wording)
-    if not traits.is_grief(reading) or reading.sensitive < _SURE:
+    if not traits.is_sure_grief(reading):
         return [answer] if answer and traits.is_shared_sorrow(reading) else []
     # "Sorry to hear that" suits any sorrow, but condolences suit only a death, and "Get well" only what will heal.
     leading = "condolences" if reading.intents["condolences"] >= _DEATH else "sorry_to_hear"

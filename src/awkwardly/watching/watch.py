@@ -23,9 +23,8 @@ Location = str | os.PathLike[str]
 
 LOOK_SECONDS = 60.0  # even with no news: quiet folders, and dismissals made elsewhere, send none
 _RETRY_SECONDS = 10.0
-_LONGEST_RETRY_SECONDS = (
-    900.0  # for a source that could not be opened, as each try may run a password command
-)
+# For a source that could not be opened, as each try may run a password command.
+_LONGEST_RETRY_SECONDS = 900.0
 _NO_ORDERS, _STORED_LOGIN = Orders(), Login()
 
 

@@ -8,8 +8,8 @@ from awkwardly.derive.account import Account
 from awkwardly.derive.results import Results
 from awkwardly.encoder.reading import read
 from awkwardly.errors import InputError
+from awkwardly.inbox.belief import warnings_of
 from awkwardly.inbox.owed import Owed
-from awkwardly.inbox.rows import inbox_item
 from awkwardly.mail.addresses import canonical, first_name
 from awkwardly.mail.drafts import answering_address, private_recipients, recipients
 from awkwardly.mail.exchange import Exchange
@@ -101,14 +101,11 @@ def brief_for(account: Account, message: Message, row: int | None, days: float) 
     """`row` is the message's own, if it is stored."""
     owner, sql = account.row.owner, account.sql
     reading = read(message, owner)
-    if warnings := Results(account).warner.of(message, reading):
+    results = Results(account)
+    if warnings := results.warner.of(message, reading):
         raise InputError(f"this message may be a scam ({warnings[0]}), so it goes to no language model")
-    if row is not None and account.wrote(message):
-        owed = Owed(Results(account), "inbox", days)
-        if warnings := inbox_item(owed, owed.row_of(row)).warnings:
-            raise InputError(
-                f"this answers what may be a scam ({warnings[0]}), so it goes to no language model"
-            )
+    if row is not None and account.wrote(message) and (warnings := warnings_of(results, [row])[row]):
+        raise InputError(f"this answers what may be a scam ({warnings[0]}), so it goes to no language model")
     to_all, cc = recipients(message, owner, reply_all=True)
     to = private_recipients(message, owner) or to_all
     audience = _Audience(account, message, _addresses(to), _addresses((*to, *to_all, *cc)))
